@@ -1,0 +1,29 @@
+"""Give a text encoder your ontology."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hiernum.algebra import HierNum
+from hiernum.errors import HiernumError
+
+if TYPE_CHECKING:
+    from hiernum.encoding import Encoder
+    from hiernum.ontology import Ontology
+    from hiernum.tagging import Tagger
+    from hiernum.training import train
+
+__version__ = "0.1.0"
+__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "train"]
+
+# Imported on first use, so that `import hiernum` costs neither torch nor NumPy.
+_ROOMS = {"Encoder": "encoding", "Ontology": "ontology", "Tagger": "tagging", "train": "training"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ROOMS:
+        raise AttributeError(f"module 'hiernum' has no attribute {name!r}")
+    return getattr(import_module(f"hiernum.{_ROOMS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,30 @@
+"""The `hiernum` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
+
+import logging
+import sys
+
+import typer
+
+from hiernum.errors import HiernumError
+
+app = typer.Typer(
+    help="Give a text encoder your ontology.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _log_to_standard_error() -> None:
+    logger = logging.getLogger("hiernum")
+    logger.handlers = [logging.StreamHandler()]
+    logger.setLevel(logging.INFO)
+
+
+def main() -> None:
+    try:
+        app()
+    except HiernumError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,5 @@
+"""Finding an ontology's concepts in text."""
+
+from hiernum.tagging.tagger import Mention, Tagger
+
+__all__ = ["Mention", "Tagger"]

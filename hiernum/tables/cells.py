@@ -1,0 +1,79 @@
+"""What a cell, or a column of them, holds. Every cell is text, so `NA` and `01` stay what they are."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_ID_NAME = re.compile(r"|(?:.* )?(?:[qsu]?id|guid|uuid|idx|index)(?: \d)?|no|nr|row|key|unnamed \d+|номер")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MAX_CATEGORIES = 20
+
+# What a spreadsheet would run, behind any number of the apostrophes that stop it from doing so.
+FORMULA = re.compile(r"'*\s*[-=+@]")
+
+
+def to_text(value: object) -> str:
+    """A typed value as the text that a spreadsheet shows; a missing one is empty."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, list | tuple):
+        return "|".join(map(to_text, value))
+    if isinstance(value, float):
+        return "" if value != value else str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def to_number(cell: str) -> float | None:
+    """The number in a cell, written with a decimal point or comma, or as true or false."""
+    cell = cell.strip()
+    if _NUMBER.fullmatch(cell):
+        return float(cell.replace(",", ".").replace("−", "-"))
+    return _TRUTHS.get(cell.lower())
+
+
+def is_number(cell: str) -> bool:
+    return to_number(cell) is not None
+
+
+def plain_name(cell: str) -> str:
+    """A column's name without its letter case and punctuation.
+
+    >>> [plain_name(cell) for cell in ("Sentence_1 ", "textA", "Human (mean)")]
+    ['sentence 1', 'text a', 'human mean']
+    """
+    return " ".join(_WORD.findall(_HUMP.sub(" ", unicodedata.normalize("NFKC", cell[:200])).casefold()))
+
+
+def is_id_name(cell: str) -> bool:
+    """True for a blank too: that is how a data frame's index is saved."""
+    return bool(_ID_NAME.fullmatch(plain_name(cell)))
+
+
+def filled(cells: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell and not cell.isspace()]
+
+
+def holds_numbers(column: Sequence[str]) -> bool:
+    """Half are enough, so that a bad value is reported and does not turn its column into text."""
+    cells = filled(column)
+    return 0 < len(cells) <= 2 * sum(map(is_number, cells))
+
+
+def holds_texts(column: Sequence[str]) -> bool:
+    return 2 * len(filled(column)) >= len(column) and not holds_numbers(column)
+
+
+def holds_phrases(column: Sequence[str]) -> bool:
+    return 2 * sum(" " in cell for cell in filled(column)) > len(column)
+
+
+def holds_codes(column: Sequence[str]) -> bool:
+    """Single words that are ids such as `D001`, or that name a few categories over and over."""
+    cells = filled(column)
+    if any(" " in cell for cell in cells):
+        return False
+    has_digits = all(any(map(str.isdigit, cell)) for cell in cells)
+    return has_digits or len(set(cells)) <= min(len(cells) / 2, _MAX_CATEGORIES)

@@ -1,0 +1,156 @@
+"""Text with separators: which separator it has, and which of its quotes are quoting."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hiernum.tables.cells import FORMULA, filled, is_number
+from hiernum.tables.table import HeaderTest, Row, Table, find_header, usual_width
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+# In a tie the earlier wins: a file with semicolons often has a decimal comma on every line.
+_SEPARATORS = "\t;|,"
+_SAMPLE_LINES = 200
+# No file that is text holds this character, so splitting at it leaves one column.
+_NO_SEPARATOR = "\x1f"
+_HINT = re.compile(r'"?sep=(.)"?\s*')
+_GUARD = re.compile(r"'\s*[-=+@]")
+
+csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this breaks only where an editor does."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool = False) -> Table:
+    """With `prose`, the file may be one column of sentences, whose commas are only punctuation."""
+    lines = split_lines(text)
+    if lines and (hint := _HINT.fullmatch(lines[0])):
+        separator, lines[0] = hint[1], ""
+    else:
+        separator = _find_separator(
+            [line for line in lines[:_SAMPLE_LINES] if line.strip()], is_header, prose
+        )
+    rows, numbers = _split(lines, separator)
+    if _GUARD.search(text):
+        rows = [tuple(c[1:] if c[:1] == "'" and FORMULA.match(c) else c for c in row) for row in rows]
+    return Table(origin, rows, numbers, separator=separator)
+
+
+def _find_separator(lines: list[str], is_header: HeaderTest, prose: bool) -> str:
+    if not prose and _is_spaced(lines):
+        return " "
+    best, best_fit = _NO_SEPARATOR, (False, 0.5 if prose else 0.0)
+    for separator in _SEPARATORS:
+        rows = _split(lines, separator)[0] if any(separator in line for line in lines) else []
+        split = [row for row in rows if len(row) > 1]
+        if not split:
+            continue
+        header = find_header(rows, is_header)
+        named = header is not None and len(rows[header]) > 1
+        if (
+            prose
+            and not named
+            and (header == 0 or (len(split) < len(rows) and _punctuates(separator, lines)))
+        ):
+            continue
+        width = usual_width(split)
+        fit = (named, sum(separator == "\t" or len(row) == width for row in split) / len(rows))
+        if fit > best_fit:
+            best, best_fit = separator, fit
+    return best
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Lines of `word word number`, the form of many published word lists."""
+    rows = [line.split() for line in lines if "\t" not in line]
+    fitting = [r for r in rows if len(r) == 3 and is_number(r[2]) and not set(r[0] + r[1]) & set(_SEPARATORS)]
+    return 2 * len(fitting) >= len(lines) > 0
+
+
+def _punctuates(separator: str, lines: list[str]) -> bool:
+    """Whether the separator mostly has a space after it, or digits around it, as in a sentence."""
+    bare = re.compile(rf"{re.escape(separator)}(?! )(?!(?<=\d.)\d)")
+    return 2 * sum(bool(bare.search(line)) for line in lines) < len(lines)
+
+
+def _split(lines: list[str], separator: str) -> tuple[list[Row], Sequence[int]]:
+    """The rows, and the line that each starts on."""
+    each_line = range(1, len(lines) + 1)
+    if separator == " ":
+        return [tuple(line.split()) for line in lines], each_line
+    quoted = [line for line in lines if '"' in line]
+    if not quoted and separator == "\t":
+        return _split_literally(lines, separator), each_line
+    try:
+        rows = list(map(tuple, _reader(lines, separator)))
+        if len(rows) == len(lines) and separator != "\t":
+            return rows, each_line
+    except csv.Error:
+        pass
+    rows, numbers = [], []
+    for number, row in _records(lines, separator):
+        if row is None and separator == "\t":
+            # Whatever wrote this file does not quote, so every quote in it belongs to a text.
+            return _split_literally(lines, separator), each_line
+        rows.append(_split_leniently(lines[number - 1], separator) if row is None else row)
+        numbers.append(number)
+    return rows, numbers
+
+
+def _reader(lines: Iterator[str] | list[str], separator: str) -> "Reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Row | None]]:
+    """Each record with its first line; None for a line whose quotes are stray."""
+    head = [_split_leniently(line, separator) for line in lines[:_SAMPLE_LINES]]
+    width = usual_width(head)
+    always_quotes = lines[0] == separator.join(f'"{cell}"' for cell in head[0])
+    start = 0
+    while start < len(lines):
+        base, reader = start, _reader((lines[i] + "\n" for i in range(start, len(lines))), separator)
+        try:
+            for row in map(tuple, reader):
+                end = base + reader.line_num
+                if not always_quotes and _swallows(row, lines[start:end], separator, width):
+                    break
+                yield start + 1, row
+                start = end
+            else:
+                return
+        except csv.Error:
+            pass
+        start += 1
+        yield start, None
+
+
+def _swallows(row: Row, lines: list[str], separator: str, width: int) -> bool:
+    """Whether two stray quotes have paired up, and made one cell of what lies between them."""
+    if len(lines) == 1:
+        return separator == "\t" and len(row) < width <= lines[0].count("\t") + 1
+    apart = [_split_leniently(line, separator) for line in filled(lines)]
+    if width < 2 or any(len(cells) < width for cells in apart):
+        return False
+    numbers = [is_number(cell) for cell in row]
+    alike = any(numbers) and all([is_number(cell) for cell in cells] == numbers for cells in apart)
+    return separator == "\t" or len(row) != width or alike
+
+
+def _split_literally(lines: list[str], separator: str) -> list[Row]:
+    return [tuple(line.split(separator)) for line in lines]
+
+
+def _split_leniently(line: str, separator: str) -> Row:
+    """Unquote the cells that are quoted properly, and take the others as they stand."""
+    mark = re.escape(separator)
+    cells = re.findall(rf'(?:^|{mark}) *+(?:"((?:[^"]|"")*+)" *(?={mark}|$)|([^{mark}]*))', f" {line}")
+    return tuple(quoted.replace('""', '"') or bare for quoted, bare in cells)

@@ -1,0 +1,47 @@
+"""The one way from a user's file or object to a `Table`."""
+
+from os import PathLike
+from pathlib import Path
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, decode, read_bytes
+from hiernum.tables.delimited import read_delimited, split_lines
+from hiernum.tables.records import looks_like_json, read_json, read_object, read_parquet
+from hiernum.tables.table import HeaderTest, Table, lay_out
+from hiernum.tables.workbook import is_workbook, read_workbook
+
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+JSON_LINES = (".jsonl", ".ndjson")
+
+
+def ending(path: StrPath) -> str:
+    """`.csv` for both `a.csv` and `A.CSV.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def open_table(source: object, is_header: HeaderTest, *, texts: bool = False, plain: bool = False) -> Table:
+    """Read any table. The format is told from the content where the file's ending does not name it.
+
+    With `texts` the table may have a single column, where an empty row is an empty text. With `plain`, a
+    text file is one text a line unless its ending, or a first line of names between tabs, makes it a table.
+    """
+    if not isinstance(source, str | PathLike):
+        return read_object(source)
+    origin, data = str(source), read_bytes(source)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or ending(source) == ".parquet"):
+        return read_parquet(data, origin)
+    if is_workbook(data):
+        return lay_out(read_workbook(data, origin, is_header), is_header, keep_gaps=texts)
+    text = decode(data, source)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise HiernumError(f"{origin}, line {line}: a zero byte, which no text has. Save it as UTF-8 text.")
+    if ending(source) in (".json", *JSON_LINES) or looks_like_json(text):
+        return read_json(text, origin)
+    if plain and ending(source) not in SEPARATORS:
+        lines = split_lines(text)
+        while lines and not lines[-1].strip():
+            lines.pop()
+        if not (lines and "\t" in lines[0].strip() and is_header(tuple(lines[0].split("\t")), [])):
+            return Table(origin, list(zip(lines)), range(1, len(lines) + 1))
+    return lay_out(read_delimited(text, origin, is_header, prose=texts), is_header, keep_gaps=texts)

@@ -1,0 +1,212 @@
+"""A table of text cells that knows where its rows came from, and where its header is."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, islice, zip_longest
+from operator import itemgetter
+
+from hiernum.errors import HiernumError
+from hiernum.tables.cells import filled, is_number, plain_name
+
+log = logging.getLogger(__name__)
+
+Row = tuple[str, ...]
+# Whether a row is the header, given the rows just below it. Each kind of table has its own names.
+HeaderTest = Callable[[Row, Sequence[Row]], bool]
+
+HEAD_ROWS = 50
+_SAMPLE_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows may differ in length; `lines[i]` is where row i stands in `origin`, counted in `unit`s."""
+
+    origin: str
+    rows: Sequence[Row]
+    lines: Sequence[int]
+    unit: str = "line"
+    header: Row | None = None
+    separator: str = ""
+
+    def where(self, row: int) -> str:
+        return f"{self.origin}, {self.unit} {self.lines[row]}"
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.header) if self.header is not None else usual_width(self._spread)
+
+    @cached_property
+    def sample(self) -> list[Row]:
+        """The columns of some rows from all over the table."""
+        found = transpose(self._spread)[: self.width]
+        return found + [("",) * len(self._spread)] * (self.width - len(found))
+
+    @property
+    def _spread(self) -> Sequence[Row]:
+        return self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]
+
+    def column(self, index: int) -> list[str]:
+        try:
+            return list(map(itemgetter(index), self.rows))
+        except IndexError:
+            return [row[index] if index < len(row) else "" for row in self.rows]
+
+    def name(self, index: int) -> str:
+        """The column's name, or else its position from 1."""
+        return (self.header[index].strip() if self.header else "") or str(index + 1)
+
+    def describe(self) -> str:
+        if self.header:
+            return "Its columns are " + ", ".join(repr(self.name(i)) for i in range(self.width))
+        return f"It has no header that hiernum knows, and {self.unit} {self.lines[0]} is {show(self.rows[0])}"
+
+    def locate(self, wanted: str | int) -> int:
+        """The index of the column that a user named, or numbered from 1."""
+        text = str(wanted).strip()
+        if is_position(text) and 1 <= int(text) <= self.width:
+            return int(text) - 1
+        for same in (str.strip, plain_name):
+            found = [i for i, name in enumerate(self.header or ()) if same(name) == same(text)]
+            if len(found) == 1:
+                return found[0]
+        raise HiernumError(
+            f"{self.origin} has no single column {text!r}. {self.describe()}. "
+            f"Give a column's name, or its position from 1 to {self.width}."
+        )
+
+    def keep(self, marks: Sequence[object]) -> "Table":
+        if all(marks):
+            return self
+        return replace(self, rows=list(compress(self.rows, marks)), lines=list(compress(self.lines, marks)))
+
+    def start_at(self, row: int, header: Row | None = None) -> "Table":
+        return replace(self, rows=self.rows[row:], lines=self.lines[row:], header=header)
+
+
+def is_position(wanted: str | int) -> bool:
+    return str(wanted).strip().removeprefix("-").isdecimal()
+
+
+def show(cells: Sequence[str]) -> str:
+    return ", ".join(repr(cell if len(cell) <= 40 else cell[:37] + "...") for cell in cells[:12])
+
+
+def transpose(rows: Sequence[Row]) -> list[Row]:
+    return list(zip_longest(*rows, fillvalue=""))
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest length of the rows that are not empty; in a tie, the greater."""
+    counts = Counter(len(row) for row in rows if any(row))
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def has_names(row: Row, wanted: Sequence[str | int]) -> bool:
+    """Whether the user gave columns by name, and this row holds them all."""
+    names = {plain_name(str(name)) for name in wanted if not is_position(name)}
+    return bool(names) and names <= set(map(plain_name, row))
+
+
+def find_header(rows: Sequence[Row], is_header: HeaderTest) -> int | None:
+    """The index of the first row near the top that passes the test."""
+    head = list(islice((i for i, row in enumerate(rows) if filled(row)), HEAD_ROWS))
+    for place, index in enumerate(head):
+        row = rows[index]
+        # A data frame without names is saved with 0, 1, 2 for a header.
+        numbered = place == 0 and len(row) > 1 and filled(row) == list(map(str, range(len(filled(row)))))
+        if (numbered and len(filled(row)) > 1) or is_header(row, [rows[i] for i in head[place + 1 :][:10]]):
+            return index
+    return None
+
+
+def lay_out(grid: Table, is_header: HeaderTest, *, keep_gaps: bool = False) -> Table:
+    """Take the title and the header off a sheet or a text file, and drop its empty rows.
+
+    With `keep_gaps`, a table of one column keeps the empty rows before its last text.
+    """
+    table = _below_header(grid, is_header) or _below_title(grid)
+    marks = [(row and row[0].strip()) or "".join(row).strip() for row in table.rows]
+    if keep_gaps and sum(bool(filled(column)) for column in table.sample) == 1 >= len(
+        filled(table.header or ())
+    ):
+        last = max(compress(range(len(marks)), marks), default=-1)
+        marks[: last + 1] = ["kept"] * (last + 1)
+    table = table.keep(marks)
+    _check_widths(table)
+    return table
+
+
+def _below_header(grid: Table, is_header: HeaderTest) -> Table | None:
+    index = find_header(grid.rows, is_header)
+    if index is None:
+        return None
+    header, above = grid.rows[index], grid.rows[:index]
+    width = len(filled(header))
+    wide = [i for i, row in enumerate(above) if len(filled(row)) >= width and not _is_comment(row)]
+    if wide == [0] and not filled(above[-1]) and not any(map(is_number, above[0])):
+        log.warning("%s: read as a title, not as a row: %s.", grid.where(0), show(filled(above[0])))
+    elif wide and all(cell.isalpha() and cell.lower() != "id" for cell in filled(header)):
+        return None  # Among rows of words, "left, right" is one more row.
+    elif wide:
+        raise HiernumError(
+            f"{grid.where(wide[0])} stands above the header on {grid.unit} {grid.lines[index]}, and may be "
+            f"a row of the table: {show(above[wide[0]])}. Delete it, or move it below the header."
+        )
+    if all(map(is_number, filled(header))):
+        return grid.start_at(index + 1)
+    return grid.start_at(index + 1, header)
+
+
+def _below_title(grid: Table) -> Table:
+    """Without a header, a title is a comment or stands apart, and has too few cells to be a row."""
+    width = usual_width([tuple(filled(row)) for row in grid.rows[:HEAD_ROWS]])
+    start = 0
+    for index, row in enumerate(grid.rows[:HEAD_ROWS]):
+        count = len(filled(row))
+        if count >= width or (count > 1 and not _is_comment(row)):
+            break
+        if width > 1 and (not count or _is_comment(row)):
+            start = index + 1
+    for index, row in enumerate(grid.rows[:start]):
+        if filled(row) and not _is_comment(row):
+            log.warning("%s: read as a title, not as a row: %s.", grid.where(index), show(filled(row)))
+    return grid.start_at(start) if start else grid
+
+
+def _is_comment(row: Row) -> bool:
+    return row[0].startswith(("# ", "#\t", "##")) if row else False
+
+
+def _check_widths(table: Table) -> None:
+    """A row with cells to spare has a separator inside a text, and its cells are in the wrong columns."""
+    width = table.width
+    if table.header and table.separator:
+        # A separator at the end of every line must not hide a row that is one cell too long.
+        while (
+            width > 1
+            and not table.header[width - 1].strip()
+            and len(filled(table.sample[width - 1])) <= len(table.sample[0]) // 2
+        ):
+            width -= 1
+    if max(map(len, table.rows), default=0) <= width:
+        return
+    long = [index for index, row in enumerate(table.rows) if len(row) > width and filled(row[width:])]
+    if long and table.separator == "\t" and not table.header:
+        # Texts hardly ever hold tabs; published files do add notes to some rows.
+        log.warning(
+            "%s: cells past column %d are not read (rows that have some: %d).",
+            table.where(long[0]),
+            width,
+            len(long),
+        )
+    elif long:
+        row = table.rows[long[0]]
+        raise HiernumError(
+            f"{table.where(long[0])} has {len(row)} cells where {width} were expected: {show(row)}. "
+            f"Put double quotes around a text or a number that holds {table.separator!r}, "
+            "or give every column a name."
+        )

@@ -1,0 +1,88 @@
+"""One text for each row of a table, or for each line of a plain file."""
+
+import re
+from collections.abc import Sequence
+
+from hiernum.errors import HiernumError
+from hiernum.tables import cells
+from hiernum.tables.cells import filled, plain_name
+from hiernum.tables.reading import open_table
+from hiernum.tables.table import Row, Table, has_names, is_position, show, transpose
+
+_TEXT = re.compile(r"texts?|sentences?|тексты?|предложени[ея]")
+# These show that a row is a header, but a table often has several of them.
+_OTHER = re.compile(
+    r"(?:text|sentence|word|term|phrase|document|doc|content|body|abstract|passage|paragraph|mention|"
+    r"question|answer|description|summary|title|headline|name|label|note|comment|review|message|tweet|"
+    r"input|category|score|date)s?(?: [12ab])?|quer(?:y|ies)|слово|термин|название|описание|заголовок"
+)
+_NAME_IT = "Name the column with --column (column= in Python), by name or by position from 1."
+
+
+def read_texts(source: object, *, column: str | int | None = None) -> list[str]:
+    """Read texts, exactly as they stand, from a table or from a plain file with one text a line.
+
+    Where there is a single column, a blank line before the last text is an empty text, so that results
+    line up with the file. In a wider table, rows with nothing in them are skipped.
+    """
+    wanted = [] if column is None else [column]
+    table = open_table(
+        source,
+        lambda row, below: has_names(row, wanted) or _is_header(row, below),
+        texts=True,
+        plain=column is None,
+    )
+    if not table.rows:
+        raise HiernumError(
+            f"{table.origin} has no texts. Give one text a line, or a table with a text column."
+        )
+    if table.header is None and table.unit != "item" and (column is None or is_position(column)):
+        _check_first_row(table)
+    return table.column(_find_column(table) if column is None else table.locate(column))
+
+
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
+    names = [plain_name(cell) for cell in filled(row)]
+    if not names or any(map(cells.is_number, row)):
+        return False
+    ids = [name for name in names if name and cells.is_id_name(name) and name != "no"]
+    known = [name for name in names if _TEXT.fullmatch(name) or _OTHER.fullmatch(name)] + ids
+    if len(names) == 1:
+        # A title has one cell too, but wider rows below it.
+        alone = 2 * sum(len(filled(other)) > 1 for other in below) <= len(below)
+        return bool(known) and not ids and (alone or not row[0] or names[0] in ("text", "sentence"))
+    unknown = [name for name in names if name not in known]
+    sure = bool(ids) or any(map(_TEXT.fullmatch, names))
+    short = all(len(name.split()) <= 4 for name in unknown)
+    return short and (len(known) > 1 or (sure and not any(map(str.isdigit, "".join(unknown)))))
+
+
+def _check_first_row(table: Table) -> None:
+    """Refuse to guess whether a word above a column of numbers is a name or a value."""
+    for cell, column in zip(table.rows[0], transpose(table.rows[1:20]), strict=False):
+        is_word = (
+            any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell)) and not cells.is_number(cell)
+        )
+        if table.width > 1 and is_word and all(map(cells.is_number, column)):
+            raise HiernumError(
+                f"{table.where(0)} may be a header or a row: {show(table.rows[0])}. If it is a header, give "
+                "the name of the text column with --column (column= in Python); if not, add a header."
+            )
+
+
+def _find_column(table: Table) -> int:
+    header = table.header or ()
+    found = [i for i, cell in enumerate(header) if _TEXT.fullmatch(plain_name(cell))]
+    if not found:
+        found = [i for i, column in enumerate(table.sample) if filled(column)] or [0]
+    if len(found) > 1:
+        ids = {i for i, cell in enumerate(header) if cell.strip() and cells.is_id_name(cell)}
+        found = [i for i in found if i not in ids and not cells.holds_numbers(table.sample[i])]
+    if len(found) > 1:
+        found = [i for i in found if not cells.holds_codes(table.sample[i])]
+    if len(found) != 1:
+        plain = " If each line is one text, give the file the ending .txt." if table.separator else ""
+        raise HiernumError(
+            f"{table.origin}: cannot tell which column holds the texts. {table.describe()}. {_NAME_IT}{plain}"
+        )
+    return found[0]

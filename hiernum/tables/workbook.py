@@ -1,0 +1,59 @@
+"""Spreadsheet files: xlsx, and also xls and ods."""
+
+import zipfile
+from io import BytesIO
+
+from hiernum.errors import HiernumError
+from hiernum.files import MAX_BYTES, MAX_PACKING_RATIO
+from hiernum.tables.cells import filled, to_text
+from hiernum.tables.table import HEAD_ROWS, HeaderTest, Table, find_header
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ALWAYS_UNPACKED = 64 << 20
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
+
+
+def read_workbook(data: bytes, origin: str, is_header: HeaderTest) -> Table:
+    """The one visible sheet that holds the table; others may hold notes."""
+    sheets = [sheet for sheet in _sheets(data, origin) if any(map(filled, sheet[1].rows))]
+    named = [sheet for sheet in sheets if find_header(sheet[1].rows, is_header) is not None]
+    wide = [sheet for sheet in sheets if any(len(filled(row)) > 1 for row in sheet[1].rows[:HEAD_ROWS])]
+    found = named or wide or sheets
+    if len(found) > 1:
+        raise HiernumError(
+            f"{origin} has a table on each of the sheets {', '.join(repr(name) for name, _ in found)}. "
+            "Save the one to read as a file of its own, or hide the others."
+        )
+    return found[0][1] if found else Table(origin, [], [])
+
+
+def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+    sheets = []
+    try:
+        if data.startswith(_ZIP):
+            _check_size(data, origin)
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
+            values = book.get_sheet_by_name(name).to_python(skip_empty_area=False, preserve_errors=True)
+            rows = [tuple([v.value if type(v) is CellError else to_text(v) for v in row]) for row in values]
+            sheets.append((name, Table(f"{origin}, sheet {name!r}", rows, range(1, len(rows) + 1), "row")))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise HiernumError(
+            f"{origin} is an archive or a damaged or locked workbook ({error}). "
+            "Unpack it, or save it again as xlsx or CSV."
+        ) from error
+    return sheets
+
+
+def _check_size(data: bytes, origin: str) -> None:
+    limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_PACKING_RATIO * len(data)))
+    if sum(member.file_size for member in zipfile.ZipFile(BytesIO(data)).infolist()) > limit:
+        raise HiernumError(
+            f"{origin} unpacks to more than {limit >> 20} MiB, the limit for a workbook of its size. "
+            "Save it as CSV."
+        )

@@ -1,0 +1,159 @@
+"""What an ontology holds once every rule is applied, and the snapshot that stores exactly that."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, read_bytes, replacing
+from hiernum.ontology.arrays import pairs_array
+from hiernum.ontology.names import KINDS, LABEL, Fields
+
+RELATIONS = IS_A, PART_OF, CAUSE_EFFECT = "is-a", "part-of", "cause-effect"
+FORMAT, VERSION = "hiernum-ontology", 1
+_MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Contents:
+    """Concepts by row, in the order of their ids. Each array holds sorted, distinct pairs of rows."""
+
+    name: str
+    language: str | None
+    ids: tuple[str, ...]
+    names: list[list[Fields]]
+    definitions: list[str]
+    links: dict[str, ndarray]  # by relation: a concept and its parent, whole or cause; free of cycles
+    equivalents: ndarray  # a concept and the first of its equivalents, where that is another
+    opposites: ndarray  # both ways
+    old_ids: dict[str, int]  # obsolete and alternative ids
+
+    def keep(self, rows: ndarray) -> "Contents":
+        """Only these rows, which rise and include each other's equivalents."""
+        new = np.full(len(self.ids), -1)
+        new[rows] = np.arange(len(rows))
+
+        def inside(pairs: ndarray) -> ndarray:
+            return new[pairs][(new[pairs] >= 0).all(axis=1)]
+
+        return Contents(
+            self.name,
+            self.language,
+            tuple(self.ids[row] for row in rows),
+            [self.names[row] for row in rows],
+            [self.definitions[row] for row in rows],
+            {relation: inside(pairs) for relation, pairs in self.links.items()},
+            inside(self.equivalents),
+            inside(self.opposites),
+            {old: int(new[row]) for old, row in self.old_ids.items() if new[row] >= 0},
+        )
+
+    def plain(self) -> dict[str, Any]:
+        """The concepts and their links as JSON values."""
+        return {
+            "ids": self.ids,
+            "names": self.names,
+            "definitions": self.definitions,
+            "links": {relation: pairs.tolist() for relation, pairs in self.links.items()},
+            "equivalents": self.equivalents.tolist(),
+            "opposites": self.opposites.tolist(),
+            "old_ids": self.old_ids,
+        }
+
+
+def write_snapshot(contents: Contents, path: StrPath) -> None:
+    header = {"format": FORMAT, "version": VERSION, "name": contents.name, "language": contents.language}
+    text = json.dumps(header | contents.plain(), ensure_ascii=False, separators=(",", ":"))
+    with replacing(path) as scratch:
+        # A lone surrogate has no UTF-8 form, and its backslash form is its JSON escape.
+        scratch.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+
+
+def find_snapshot(source: StrPath) -> Path | None:
+    """The snapshot that `source` is or, as a model folder, holds."""
+    path = Path(source).expanduser()
+    try:
+        if path.is_dir():
+            if (path / "ontology.json").is_file() and (path / "config.json").is_file():
+                return path / "ontology.json"
+            path /= "ontology.json"
+        if not path.is_file():
+            return None
+        with path.open("rb") as stream:
+            head = stream.read(256)
+    except OSError:
+        return None  # the readers say what is wrong with a path
+    return (
+        path if _MARK.search(head) or (".json" in path.suffixes and _MARK.search(read_bytes(path))) else None
+    )
+
+
+def read_snapshot(path: Path) -> Contents:
+    try:
+        saved = json.loads(read_bytes(path))
+        _expect(saved["format"] == FORMAT and saved["version"] >= 1, "format")
+        if saved["version"] > VERSION:
+            raise HiernumError(
+                f"{path} is a snapshot of version {saved['version']}, and this release of hiernum reads "
+                f"up to version {VERSION}. Upgrade hiernum."
+            )
+        return _checked(saved)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise HiernumError(
+            f"{path} is a damaged ontology snapshot ({type(error).__name__}: {error}). "
+            "Copy it again, or save it anew from the ontology."
+        ) from error
+
+
+def _checked(saved: dict[str, Any]) -> Contents:
+    ids, definitions, old_ids = saved["ids"], saved["definitions"], saved["old_ids"]
+    names = [list(map(tuple, own)) for own in saved["names"]]
+
+    def rows(values: list[Any], field: str) -> ndarray:
+        array = np.array(values)
+        fits = not array.size or (array.dtype.kind == "i" and array.min() >= 0 and array.max() < len(ids))
+        _expect(fits, field)
+        return array
+
+    def pairs(values: list[Any], field: str) -> ndarray:
+        array = rows(values, field)
+        _expect(not array.size or array.shape[1:] == (2,), field)
+        return pairs_array(array)
+
+    _expect(_are_texts([saved["name"], saved["language"] or ""]), "name")
+    _expect(_are_texts(ids) and ids == sorted(ids) and 0 < len(set(ids)) == len(ids), "ids")
+    _expect(_are_texts(definitions) and len(definitions) == len(ids), "definitions")
+    _expect(len(names) == len(ids) and all(own[0][2] == LABEL for own in names), "names")
+    _expect(all(type(t) is type(tag) is str and k in KINDS for own in names for t, tag, k in own), "names")
+    _expect(bool(saved["links"]) and set(saved["links"]) <= set(RELATIONS), "links")
+    _expect(rows(list(old_ids.values()), "old_ids").ndim == 1, "old_ids")
+    links = {r: pairs(saved["links"][r], "links") for r in RELATIONS if r in saved["links"]}
+    equivalents, opposites = (pairs(saved[field], field) for field in ("equivalents", "opposites"))
+    others, firsts = equivalents.T
+    _expect((firsts < others).all() and not np.isin(firsts, others).any(), "equivalents")
+    return Contents(
+        saved["name"],
+        saved["language"],
+        tuple(ids),
+        names,
+        definitions,
+        links,
+        equivalents,
+        opposites,
+        old_ids,
+    )
+
+
+def _are_texts(values: Iterable[object]) -> bool:
+    return set(map(type, values)) <= {str}
+
+
+def _expect(holds: object, field: str) -> None:
+    if not holds:
+        raise ValueError(f"{field!r} is not valid")

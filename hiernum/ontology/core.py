@@ -1,0 +1,329 @@
+"""`Ontology`, a mapping from ids to concepts, and `Concept`, a view of one of its rows."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+from numpy.typing import ArrayLike
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath
+from hiernum.ontology.arrays import Links, pairs_array
+from hiernum.ontology.building import build, chosen_relations
+from hiernum.ontology.contents import IS_A, Contents, find_snapshot, read_snapshot, write_snapshot
+from hiernum.ontology.draft import Draft
+from hiernum.ontology.hierarchy import Hierarchy
+from hiernum.ontology.names import KINDS, LOOSE, Name, fold
+from hiernum.ontology.numbers import Numbers
+from hiernum.ontology.similarity import MEASURES, Measure
+
+
+class UnknownConcept(HiernumError, KeyError):
+    __str__ = HiernumError.__str__  # KeyError would put the message in quotes
+
+
+def bundled_folder() -> Path:
+    """Where the bundled ontology and its sample data are, in an installed package or in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "bundled" if (package / "bundled").is_dir() else package.parent / "ontologies"
+
+
+class Concept:
+    """A concept's names and numbers. Its links are tuples of ids, over the relations that were chosen."""
+
+    __slots__ = ("_ontology", "_row")
+
+    def __init__(self, ontology: Ontology, row: int) -> None:
+        self._ontology, self._row = ontology, row
+
+    @property
+    def id(self) -> str:
+        return self._ontology.ids[self._row]
+
+    @property
+    def label(self) -> str:
+        return self._ontology.contents.names[self._row][0][0]
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        """Every name with its language and kind, the label first."""
+        return tuple(map(Name._make, self._ontology.contents.names[self._row]))
+
+    @property
+    def synonyms(self) -> tuple[str, ...]:
+        """The other names that mean the same, translations among them. Loose synonyms are only in `names`."""
+        names = self._ontology.contents.names[self._row]
+        return tuple(dict.fromkeys(text for text, _, kind in names if kind != LOOSE))[1:]
+
+    @property
+    def definition(self) -> str:
+        """Empty where there is none."""
+        return self._ontology.contents.definitions[self._row]
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return self._ids(self._ontology.hierarchy.parents[self._node])
+
+    @property
+    def children(self) -> tuple[str, ...]:
+        return self._ids(self._ontology.hierarchy.children[self._node])
+
+    @property
+    def equivalents(self) -> tuple[str, ...]:
+        return tuple(other for other in self._ids([self._node]) if other != self.id)
+
+    @property
+    def opposites(self) -> tuple[str, ...]:
+        return self._ids(self._ontology._opposites[self._node])
+
+    @property
+    def numbers(self) -> Numbers:
+        return Numbers(self._ontology.hierarchy, self._node)
+
+    @property
+    def _node(self) -> int:
+        return self._ontology.hierarchy.nodes.item(self._row)
+
+    def _ids(self, nodes: list[int]) -> tuple[str, ...]:
+        members, ids = self._ontology.hierarchy.members, self._ontology.ids
+        return tuple(sorted(ids[row] for node in nodes for row in members[node]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Concept) and (self.id, self.names) == (other.id, other.names)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"Concept({self.id!r}, {self.label!r})"
+
+
+class Ontology(Mapping[str, Concept]):
+    """Live concepts by id, in the order of their ids. It never changes, so threads can share it.
+
+    An obsolete or alternative id is not `in` it, but stands for its concept wherever an id is taken.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.hierarchy = contents, Hierarchy(contents)
+        self.name, self.ids, self.language = contents.name, contents.ids, contents.language
+        self.relations = tuple(contents.links)
+        self._rows = contents.old_ids | dict(zip(self.ids, range(len(self.ids)), strict=True))
+        self._measures: dict[str, Measure] = {}
+
+    @classmethod
+    def load(
+        cls,
+        source: Any = None,
+        *,
+        language: str | None = None,
+        relations: str | Iterable[str] = (IS_A,),
+        individuals: bool = False,
+        reason: bool = False,
+    ) -> Ontology:
+        """Read a file or folder, a snapshot or model folder, an `rdflib.Graph` or an owlready2 ontology.
+
+        With no source, the bundled ontology of political news. With no language, names in all languages.
+        `relations` are those that numbers follow: any of "is-a", "part-of" and "cause-effect".
+        """
+        if isinstance(source, Ontology):
+            return source
+        relations = chosen_relations(relations)
+        source = bundled_folder() / "political-news.ttl" if source is None else source
+        is_path = isinstance(source, str | PathLike)
+        with _collector_paused():
+            if is_path and (snapshot := find_snapshot(source)):
+                saved = cls(read_snapshot(snapshot))
+                same_language = language is None or language.lower() == saved.language
+                if individuals or reason or not same_language or relations not in ((IS_A,), saved.relations):
+                    raise HiernumError(
+                        f"{snapshot} is a snapshot, whose names and links were chosen when it was saved. "
+                        f"Leave the options out, or give them with the ontology itself, {saved.name}."
+                    )
+                return saved
+            from hiernum.ontology.readers import read
+
+            name = Path(source).expanduser().absolute().name if is_path else "the ontology"
+            return cls(build(read(source, reason=reason), name, language, relations, individuals))
+
+    @classmethod
+    def from_draft(
+        cls,
+        draft: Draft,
+        *,
+        language: str | None = None,
+        relations: str | Iterable[str] = (IS_A,),
+        individuals: bool = False,
+        name: str = "the ontology",
+    ) -> Ontology:
+        with _collector_paused():
+            return cls(build(draft, name, language, chosen_relations(relations), individuals))
+
+    def save(self, path: StrPath) -> None:
+        """Write a JSON snapshot, which `load` turns into the same rows, names and numbers."""
+        write_snapshot(self.contents, path)
+
+    def row(self, concept: str) -> int:
+        """The place of an id in `ids`, and so in every array."""
+        try:
+            return self._rows[concept]
+        except (KeyError, TypeError):
+            named = self.find(concept) if isinstance(concept, str) else []
+            fix = f"That is a name of {named[0].id!r}." if named else "To look up a name, use find."
+            raise UnknownConcept(f"{self.name} has no live concept with the id {concept!r}. {fix}") from None
+
+    def find(self, name: str) -> list[Concept]:
+        """The concepts with this name, in any letter case: by label, then by synonym, then by loose synonym."""
+        return [Concept(self, row) for row in dict.fromkeys(self.rows_by_name.get(fold(name), ()))]
+
+    def subset(self, ids: str | Iterable[str]) -> Ontology:
+        """The branches under these concepts, numbered anew."""
+        nodes = self.hierarchy.branches(self._nodes_of_ids(ids))
+        if not len(nodes):
+            raise HiernumError(f"A subset of {self.name} needs the id of at least one concept.")
+        return Ontology(self.contents.keep(self.hierarchy.concept_rows(nodes)))
+
+    def similarity(self, a: str, b: str, measure: str = "best-pair") -> float:
+        """By "best-pair" or "information", in 0..1; or by "paper", the paper's S, which can pass 1."""
+        nodes = self.hierarchy.nodes
+        return self._measure(measure).single(nodes.item(self.row(a)), nodes.item(self.row(b)))
+
+    def similarity_matrix(self, a: Iterable[str], b: Iterable[str], measure: str = "best-pair") -> ndarray:
+        """Each id of `a` against each id of `b`, as a float64 array."""
+        return self._measure(measure).matrix(self._nodes_of_ids(a), self._nodes_of_ids(b))
+
+    def similarity_of_rows(self, a: ArrayLike, b: ArrayLike, measure: str = "best-pair") -> ndarray:
+        """`similarity_matrix` for rows."""
+        return self._measure(measure).matrix(self._nodes_of_rows(a), self._nodes_of_rows(b))
+
+    def paired_similarity(self, a: ArrayLike, b: ArrayLike, measure: str = "best-pair") -> ndarray:
+        """The similarity of each row of `a` and the row at the same place in `b`."""
+        first, second = self._nodes_of_rows(a), self._nodes_of_rows(b)
+        if len(first) != len(second):
+            raise HiernumError(
+                f"Pairs need equally many rows on each side, not {len(first)} and {len(second)}."
+            )
+        return self._measure(measure).paired(first, second)
+
+    def common_ancestor(self, a: str, b: str, measure: str = "best-pair") -> Concept | None:
+        """The shared ancestor that gives the similarity; None if that is the top above several roots.
+
+        The paper's S sums over all shared ancestors, so for it this is the best pair's.
+        """
+        rows = self.row(a), self.row(b)
+        chosen = self._measure("best-pair" if measure == "paper" else measure)
+        members = self.hierarchy.members[chosen.best(*map(self.hierarchy.nodes.item, rows))[1]]
+        return Concept(self, next((row for row in rows if row in members), members[0])) if members else None
+
+    @cached_property
+    def ancestry(self) -> tuple[ndarray, ndarray, ndarray]:
+        """`offsets, rows, distances`: row r, its equivalents and its ancestors are `rows[offsets[r]:offsets[r + 1]]`.
+
+        A distance is the count of steps on the shortest way up.
+        """
+        table, members = self.hierarchy.shortest, self.hierarchy.members
+        owners, entries = table.entries(self.hierarchy.nodes)
+        ancestors = table.ancestors[entries]
+        times = members.sizes[ancestors]
+        offsets = owners.repeat(times).searchsorted(np.arange(len(self) + 1))
+        return offsets, members.of(ancestors), table.steps[entries].repeat(times).astype(np.int64)
+
+    @cached_property
+    def information(self) -> ndarray:
+        """Intrinsic information content by row: 1 at the leaves, 0 at a single root."""
+        return self.hierarchy.information[self.hierarchy.nodes]
+
+    @cached_property
+    def deepest(self) -> int:
+        """The length of the longest number."""
+        return int(self.hierarchy.lengths.max())
+
+    @cached_property
+    def counterparts(self) -> ndarray:
+        """The pairs of rows that are opposites, both ways, with the shape (count, 2)."""
+        members, pairs = self.hierarchy.members, self.hierarchy.nodes[self.contents.opposites].tolist()
+        return pairs_array((x, y) for a, b in pairs for x in members[a] for y in members[b])
+
+    @cached_property
+    def rows_by_name(self) -> dict[str, list[int]]:
+        """Rows under each folded name, in the order that `find` gives."""
+        rows: dict[str, list[int]] = {}
+        with _collector_paused():
+            for wanted in KINDS:
+                for row, names in enumerate(self.contents.names):
+                    for text, _, kind in names:
+                        if kind == wanted:
+                            rows.setdefault(fold(text), []).append(row)
+        return rows
+
+    @cached_property
+    def _opposites(self) -> Links:
+        return Links(self.hierarchy.nodes[self.contents.opposites], self.hierarchy.count)
+
+    def _measure(self, name: str) -> Measure:
+        if name not in self._measures:
+            if name not in MEASURES:
+                raise HiernumError(f"There is no measure {name!r}. Choose one of {', '.join(MEASURES)}.")
+            self._measures[name] = MEASURES[name](self.hierarchy)
+        return self._measures[name]
+
+    def _nodes_of_ids(self, ids: str | Iterable[str]) -> ndarray:
+        rows = np.fromiter(map(self.row, [ids] if isinstance(ids, str) else ids), np.int64)
+        return self.hierarchy.nodes[rows]
+
+    def _nodes_of_rows(self, rows: ArrayLike) -> ndarray:
+        array = np.asarray(rows)
+        if array.shape == (0,):
+            return array.astype(np.int64)
+        if array.ndim != 1 or array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= len(self.ids):
+            raise HiernumError(f"Expected a list of rows of {self.name}: integers from 0 to {len(self) - 1}.")
+        return self.hierarchy.nodes[array]
+
+    def __getitem__(self, concept: str) -> Concept:
+        return Concept(self, self.row(concept))
+
+    def get(self, concept: str, default: Any = None) -> Any:
+        return self[concept] if concept in self._rows else default
+
+    def __contains__(self, concept: object) -> bool:
+        return concept in self._rows and concept not in self.contents.old_ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (
+            isinstance(other, Ontology) and self.contents.plain() == other.contents.plain()
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.ids[0], self.ids[-1]))
+
+    def __reduce__(self) -> tuple[type[Ontology], tuple[Contents]]:
+        return type(self), (self.contents,)
+
+    def __repr__(self) -> str:
+        return f"<Ontology {self.name}: {len(self):,} concepts over {', '.join(self.relations)}>"
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes millions of lists and no cycles; searching them for cycles would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,164 @@
+"""The graph that numbers walk, and the tables of ancestors that spare walking it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy import ndarray
+
+from hiernum.errors import HiernumError
+from hiernum.ontology.arrays import Links, batches, run_starts, spread
+from hiernum.ontology.contents import Contents
+
+MAX_DEPTH = 10_000
+MAX_TABLE = 100_000_000
+_STEP_BITS = 14  # holds MAX_DEPTH
+_BATCH = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Node x has `sizes[x]` entries from `starts[x]` on, sorted by ancestor; x is its own, at 0 steps."""
+
+    starts: ndarray
+    sizes: ndarray
+    ancestors: ndarray
+    steps: ndarray
+    ways: ndarray | None  # None: one entry an ancestor, the shortest. Else how many ways have that length.
+
+    def entries(self, nodes: ndarray) -> tuple[ndarray, ndarray]:
+        """For all the entries of these nodes: the node's place among them, and the entry's in the table."""
+        sizes = self.sizes[nodes]
+        return np.arange(len(nodes)).repeat(sizes), spread(self.starts[nodes], sizes)
+
+
+class Hierarchy:
+    """Nodes, one for each concept with its equivalents, in the order of their first ids.
+
+    Several roots hang under one more node, the last, which has no concept. Cached properties may be
+    computed by two threads at once, with the same result; nothing else changes after construction.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self.name = contents.name
+        rows = np.arange(len(contents.ids))
+        first = rows.copy()
+        first[contents.equivalents[:, 0]] = contents.equivalents[:, 1]
+        self.nodes = (first == rows).cumsum()[first] - 1  # by row
+        count = int(self.nodes.max()) + 1
+        edges = self.nodes[np.concatenate(list(contents.links.values()))]
+        roots = np.flatnonzero(np.bincount(edges[:, 0], minlength=count) == 0)
+        self.top = int(roots[0]) if len(roots) == 1 else count
+        if self.top == count:
+            edges = np.concatenate([edges, np.stack([roots, np.full_like(roots, count)], axis=1)])
+            count += 1
+        self.count = count
+        self.members = Links(np.stack([self.nodes, rows], axis=1), count)
+        self.parents, self.children = Links(edges, count), Links(edges[:, ::-1], count)
+        self.lengths = np.zeros(count, np.int64)  # of each node's longest number
+        self._levels = self._find_levels()
+        self.shortest = self._table(all_ways=False)
+
+    @cached_property
+    def all_ways(self) -> Table:
+        with np.errstate(over="ignore"):
+            return self._table(all_ways=True)
+
+    @cached_property
+    def information(self) -> ndarray:
+        """Intrinsic information content by node (Seco, Veale and Hayes): 1 - log(size of branch) / log(all)."""
+        branch = np.zeros(self.count, np.int64)
+        np.add.at(branch, self.shortest.ancestors, 1)
+        information = 1 - np.log(branch) / np.log(max(self.count, 2))
+        information[self.top] = 0
+        return information
+
+    @cached_property
+    def parent_lists(self) -> list[list[int]]:
+        return self.parents.lists()
+
+    @cached_property
+    def child_lists(self) -> list[list[int]]:
+        return self.children.lists()
+
+    def concept_rows(self, nodes: ndarray) -> ndarray:
+        """The rows of these nodes' concepts, rising."""
+        return np.sort(self.members.of(nodes))
+
+    def branches(self, nodes: ndarray) -> ndarray:
+        """These nodes and all below them."""
+        inside = np.zeros(self.count, bool)
+        while len(nodes := np.unique(nodes[~inside[nodes]])):
+            inside[nodes] = True
+            nodes = self.children.of(nodes)
+        return inside.nonzero()[0]
+
+    def _find_levels(self) -> list[ndarray]:
+        """Nodes by the length of their longest number, so that each comes after all its parents."""
+        waits, level = self.parents.sizes.copy(), np.array([self.top])
+        levels: list[ndarray] = []
+        while len(level):
+            levels.append(level)
+            if len(levels) > MAX_DEPTH:
+                raise HiernumError(
+                    f"{self.name} is too deep: the limit on depth is {MAX_DEPTH:,} levels. "
+                    "Check that it names parents, and not neighbours in a list."
+                )
+            self.lengths[level] = len(levels)
+            below, times = np.unique(self.children.of(level), return_counts=True)
+            waits[below] -= times
+            level = below[waits[below] == 0]
+        if waits.any():
+            raise HiernumError(f"{self.name} is a damaged snapshot: its links form a cycle. Save it anew.")
+        return levels
+
+    def _table(self, *, all_ways: bool) -> Table:
+        # A node has at least as many ancestors as its longest number has parts.
+        least = self._within_limit(int(self.lengths.sum()))
+        starts, sizes = np.zeros(self.count, np.int64), np.zeros(self.count, np.int64)
+        columns = [np.empty(least, dtype) for dtype in (np.int32, np.int16, np.float64)[: 2 + all_ways]]
+        used = 0
+        for level in self._levels:
+            fans = self.parents.sizes[level]
+            inherited = np.bincount(
+                np.arange(len(level)).repeat(fans), sizes[self.parents.of(level)], len(level)
+            )
+            for batch in batches(inherited, _BATCH):
+                nodes = level[batch]
+                sizes[nodes], new = self._inherit(nodes, starts, sizes, columns)
+                starts[nodes] = used + sizes[nodes].cumsum() - sizes[nodes]
+                least = self._within_limit(least + len(new[0]) - int(self.lengths[nodes].sum()))
+                for column, values in zip(columns, new, strict=True):
+                    if len(column) < least:
+                        column.resize(least + least // 4, refcheck=False)
+                    column[used : used + len(values)] = values
+                used += len(new[0])
+        for column in columns:
+            column.resize(used, refcheck=False)
+        return Table(starts, sizes, columns[0], columns[1], columns[2] if all_ways else None)
+
+    def _inherit(
+        self, nodes: ndarray, starts: ndarray, sizes: ndarray, columns: list[ndarray]
+    ) -> tuple[ndarray, list[ndarray]]:
+        """The count and the columns of these nodes' entries: their own, and their parents' a step further."""
+        places, parents = np.arange(len(nodes)), self.parents.of(nodes)
+        source = spread(starts[parents], sizes[parents])
+        heirs = places.repeat(self.parents.sizes[nodes]).repeat(sizes[parents])
+        inherited = (heirs * self.count + columns[0][source]) << _STEP_BITS | columns[1][source] + 1
+        keys = np.concatenate([inherited, (places * self.count + nodes) << _STEP_BITS])
+        if len(columns) == 3:
+            keys, merged = np.unique(keys, return_inverse=True)
+            ways = [np.bincount(merged, np.concatenate([columns[2][source], np.ones(len(nodes))]))]
+        else:
+            keys.sort()
+            keys, ways = keys[run_starts(keys >> _STEP_BITS)], []
+        heirs, ancestors = np.divmod(keys >> _STEP_BITS, self.count)
+        return np.bincount(heirs), [ancestors, keys & ((1 << _STEP_BITS) - 1), *ways]
+
+    def _within_limit(self, size: int) -> int:
+        if size > MAX_TABLE:
+            raise HiernumError(
+                f"{self.name} is too entangled: its table of concepts and their ancestors would pass the "
+                f"limit of {MAX_TABLE:,} entries. Number it over fewer relations, or split it."
+            )
+        return size

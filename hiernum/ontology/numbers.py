@@ -1,0 +1,138 @@
+"""A concept's numbers, made only when asked for: a ladder of 40 diamonds gives its last rung 2^40."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from operator import eq, index
+from sys import maxsize
+from typing import overload
+
+from hiernum.algebra import HierNum
+from hiernum.errors import HiernumError
+from hiernum.ontology.hierarchy import Hierarchy
+
+
+class _TooMany(HiernumError, OverflowError):
+    pass
+
+
+class Numbers(Sequence[HierNum]):
+    """One number for each path from the top, in sorted order. `total` is `len` without Python's ceiling."""
+
+    def __init__(self, hierarchy: Hierarchy, node: int) -> None:
+        self._hierarchy, self._node = hierarchy, node
+
+    @cached_property
+    def _turns(self) -> dict[int, list[tuple[int, int]]]:
+        """For each ancestor, the children that lead here, each after its part."""
+        parents, children = self._hierarchy.parent_lists, self._hierarchy.child_lists
+        turns: dict[int, list[tuple[int, int]]] = {self._node: []}
+        queue = [self._node]
+        for node in queue:
+            for parent in parents[node]:
+                if parent not in turns:
+                    turns[parent] = []
+                    queue.append(parent)
+                turns[parent].append((bisect_left(children[parent], node), node))
+        return {node: sorted(own) for node, own in turns.items()}
+
+    @cached_property
+    def _ways(self) -> dict[int, int]:
+        """For each ancestor, the count of paths from it to here."""
+        ways: dict[int, int] = {}
+        for node in sorted(self._turns, key=self._hierarchy.lengths.item, reverse=True):
+            ways[node] = sum(ways[child] for _, child in self._turns[node]) or 1
+        return ways
+
+    @property
+    def total(self) -> int:
+        return self._ways[self._hierarchy.top]
+
+    def __len__(self) -> int:
+        if self.total > maxsize:
+            raise _TooMany("This concept has more numbers than len() can count. Use numbers.total.")
+        return self.total
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[HierNum]:
+        parts: list[int] = []
+        stack, turns = [(0, 0, self._hierarchy.top)], self._turns
+        while stack:
+            depth, part, node = stack.pop()
+            parts[depth:] = [part]
+            if node == self._node:
+                yield HierNum(tuple(parts))
+            for part, child in reversed(turns[node]):
+                stack.append((depth + 1, part, child))
+
+    def __reversed__(self) -> Iterator[HierNum]:
+        return (self[place] for place in reversed(range(self.total)))
+
+    @overload
+    def __getitem__(self, place: int) -> HierNum: ...
+    @overload
+    def __getitem__(self, place: slice) -> tuple[HierNum, ...]: ...
+    def __getitem__(self, place: int | slice) -> HierNum | tuple[HierNum, ...]:
+        if isinstance(place, slice):
+            return tuple(self[one] for one in range(self.total)[place])
+        if not -self.total <= index(place) < self.total:
+            raise IndexError(f"This concept has no number at place {place}.")
+        left, parts, node = index(place) % self.total, [0], self._hierarchy.top
+        while node != self._node:
+            for part, node in self._turns[node]:  # noqa: B020
+                if left < self._ways[node]:
+                    parts.append(part)
+                    break
+                left -= self._ways[node]
+        return HierNum(tuple(parts))
+
+    def _place(self, number: object) -> int | None:
+        if not isinstance(number, HierNum) or number.negative or number.parts[0]:
+            return None
+        place, node = 0, self._hierarchy.top
+        for wanted in number.parts[1:]:
+            turns = dict(self._turns[node])
+            if wanted not in turns:
+                return None
+            place += sum(self._ways[child] for part, child in turns.items() if part < wanted)
+            node = turns[wanted]
+        return place if node == self._node else None
+
+    def __contains__(self, number: object) -> bool:
+        return self._place(number) is not None
+
+    def count(self, value: object) -> int:
+        return int(value in self)
+
+    def index(self, value: object, start: int = 0, stop: int | None = None) -> int:
+        place = self._place(value)
+        if place is None or place not in range(self.total)[start:stop]:
+            raise ValueError(f"{value!r} is not among this concept's numbers.")
+        return place
+
+    def _shape(self) -> list[list[tuple[int, int]]]:
+        """The paths as a graph that is free of node ids, so that comparing two needs no enumeration."""
+        queue, places = [self._hierarchy.top], {self._hierarchy.top: 0}
+        for node in queue:
+            for _, child in self._turns[node]:
+                if child not in places:
+                    places[child] = len(queue)
+                    queue.append(child)
+        return [[(part, places[child]) for part, child in self._turns[node]] for node in queue]
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Numbers):
+            return self.total == other.total and (
+                self._shape() == other._shape() or all(map(eq, self, other))
+            )
+        if isinstance(other, tuple | list):
+            return self.total == len(other) and all(map(eq, self, other))
+        return NotImplemented
+
+    def __repr__(self) -> str:
+        shown = [str(number) for number in islice(self, 5)]
+        more = f", ... {self.total:,} in all" if self.total > len(shown) else ""
+        return f"Numbers({', '.join(shown)}{more})"

@@ -1,0 +1,119 @@
+"""Any ontology that a user has, as a `Draft`."""
+
+import logging
+import os
+from collections import defaultdict
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath
+from hiernum.ontology.draft import Draft, Entry
+from hiernum.ontology.readers.formats import read_file
+from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, instances, relative, resolve
+from hiernum.ontology.readers.imports import Folder, bare, find_relative
+from hiernum.ontology.readers.meaning import interpret
+
+__all__ = ["read"]
+
+logger = logging.getLogger(__name__)
+
+
+def read(source: Any, *, reason: bool = False) -> Draft:
+    """Read a file or folder with its imports, an `rdflib.Graph` or an owlready2 ontology.
+
+    With `reason`, what a reasoner infers is added. The draft's `imports` are those that were not found.
+    """
+    graph: Graph = defaultdict(list)
+    if isinstance(source, str | os.PathLike):
+        name, base = str(source), _base(Path(source).name)
+        drafts, missing = _read_with_imports(source, base, graph)
+    else:
+        name, base = "The ontology", _base("ontology")
+        _read_live(source, base, graph)
+        drafts, missing = [], [iri for _, iri in graph[OWL + "imports"]]
+    loaded = _ontologies(graph) if missing else set()
+    missing = sorted({relative(iri) for iri in missing if isinstance(iri, str) and bare(iri) not in loaded})
+    if missing:
+        logger.warning(
+            "%s is read without these imports, which were not found and are never fetched: %s. "
+            "To include them, put their files beside it or list them in catalog-v001.xml.",
+            *(name, ", ".join(missing)),
+        )
+    if reason:
+        from hiernum.ontology.readers.reasoning import classify
+
+        if drafts and not any(graph.values()):
+            raise HiernumError(
+                f"Reasoning needs OWL, and {name} is not. Leave --reason out, or give an OWL file."
+            )
+        classify(graph, name)
+    draft = interpret(graph, base) if any(graph.values()) or not drafts else drafts.pop(0)
+    for other in drafts:
+        _merge(draft, other)
+    draft.imports = missing
+    return draft
+
+
+def _read_with_imports(source: StrPath, base: str, graph: Graph) -> tuple[list[Draft], list[str]]:
+    """Fills `graph`. Returns the drafts of the files that are not made of triples, and the imports not found."""
+    if "://" in str(source):
+        raise HiernumError(
+            f"{source} is an address, and hiernum fetches nothing. Download it and give the file."
+        )
+    home = Path(source).expanduser().parent
+    folders = {home: Folder(home)}
+    drafts, missing = [], []
+    queue, seen = [(source, base)], {os.path.realpath(Path(source).expanduser())}
+    for path, own_base in queue:
+        before = len(graph[OWL + "imports"])
+        if draft := read_file(path, own_base, graph):
+            drafts.append(draft)
+        imports = draft.imports if draft else [iri for _, iri in graph[OWL + "imports"][before:]]
+        importer = Path(path).expanduser()
+        near = folders.setdefault(importer.parent, Folder(importer.parent))
+        for iri in dict.fromkeys(iri for iri in imports if isinstance(iri, str)):
+            file = find_relative(resolve(iri, own_base), home) or folders[home].find(iri, importer)
+            file = file or (None if near is folders[home] else near.find(iri, importer))
+            if not file:
+                missing.append(iri)
+            elif (real := os.path.realpath(file)) not in seen:
+                seen.add(real)
+                queue.append((file, _base(Path(os.path.relpath(file, home)).as_posix())))
+    return drafts, missing
+
+
+def _base(relative_path: str) -> str:
+    return resolve("./" + quote(os.fsencode(relative_path.removesuffix(".gz"))), FOLDER)
+
+
+def _ontologies(graph: Graph) -> set[str]:
+    versions = (iri for _, iri in graph[OWL + "versionIRI"] if isinstance(iri, str))
+    return set(map(bare, (*instances(graph, OWL + "Ontology"), *versions)))
+
+
+def _read_live(source: Any, base: str, graph: Graph) -> None:
+    from hiernum.ontology.readers.rdf import read_owlready, read_rdflib
+
+    # By name, since neither library need be installed.
+    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(source).__mro__}
+    if ("rdflib", "Graph") in kinds:
+        read_rdflib(source, graph)
+    elif kinds & {("owlready2", "Ontology"), ("owlready2", "World")}:
+        read_owlready(source, base, graph)
+    else:
+        raise HiernumError(
+            f"Cannot read an ontology from a value of the type {type(source).__name__}. "
+            "Give a path, an rdflib.Graph or an owlready2 ontology."
+        )
+
+
+def _merge(draft: Draft, other: Draft) -> None:
+    names = [field.name for field in fields(Entry)]
+    for identifier, entry in other.entries.items():
+        own = draft.entries.setdefault(identifier, entry)
+        for name in names if own is not entry else ():
+            a, b = getattr(own, name), getattr(entry, name)
+            setattr(own, name, a + b if isinstance(a, list) else a or b)

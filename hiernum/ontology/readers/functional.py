@@ -1,0 +1,57 @@
+"""OWL's functional syntax."""
+
+import re
+
+from hiernum.ontology.readers.axioms import AxiomError, Tree, add_axiom
+from hiernum.ontology.readers.graph import MAX_NESTING, Graph
+from hiernum.ontology.readers.tokens import IRI, QUOTED, SPACE, Document
+
+_NAME = rf'{IRI}|[^\s()<>"=:]*+:[^\s()<>"=]*+'
+_TOKEN = re.compile(
+    rf"{SPACE}(?:(?P<close>\))|(?P<open>[A-Za-z]*+)\s*+\(|(?P<prefix>[^\s()<>\"=:]*+):\s*+=|(?P<name>{_NAME})"
+    rf"|(?P<literal>{QUOTED}(?:\s*+@[\w-]++|\s*+\^\^\s*+(?:{_NAME}))?)|(?P<number>[0-9]{{1,18}})|(?P<other>\S*+))"
+)
+
+
+class Functional(Document):
+    syntax = "OWL functional syntax"
+
+    def read(self, graph: Graph) -> None:
+        tree: Tree = []
+        outer: list[Tree] = []
+        finished = False
+        for token in _TOKEN.finditer(self.text):
+            kind = token.lastgroup or ""
+            text, self.position = token[kind], token.start(kind)
+            if kind == "open":
+                outer.append(tree)
+                tree = [text]
+                if len(outer) > MAX_NESTING:
+                    raise self.too_deep()
+            elif kind == "other" or not outer:
+                if text or outer or not finished:
+                    raise self.error(f"did not expect '{text[:60]}'" if text else "it ends too early")
+            elif kind == "name":
+                tree.append(self.iri(text))
+            elif kind == "close":
+                closed, tree = tree, outer.pop()
+                if len(outer) > 1:
+                    if closed[0] != "Annotation":
+                        tree.append(closed)
+                else:
+                    self.add(closed, graph)
+                    finished = closed[0] == "Ontology"
+            else:
+                tree.append(
+                    self.literal(text) if kind == "literal" else int(text) if kind == "number" else text
+                )
+
+    def add(self, tree: Tree, graph: Graph) -> None:
+        match tree:
+            case ["Prefix", str(prefix), str(iri)]:
+                self.prefixes[prefix] = iri
+            case _:
+                try:
+                    add_axiom(graph, tree)
+                except AxiomError as error:
+                    raise self.error(str(error)) from error

@@ -1,0 +1,163 @@
+"""JSON-LD and OBO Graphs JSON."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import RdfFormat
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, decode, read_bytes
+from hiernum.ontology.readers.axioms import add_axiom
+from hiernum.ontology.readers.graph import (
+    MAX_NESTING,
+    OBO,
+    OBO_IN_OWL,
+    OWL,
+    RDFS,
+    TYPE,
+    Graph,
+    malformed,
+    too_deep,
+)
+from hiernum.ontology.readers.rdf import add_parsed, problem
+
+_NODE_TYPES = {"CLASS": "Class", "INDIVIDUAL": "NamedIndividual", "PROPERTY": "ObjectProperty"}
+_EDGES = {
+    "is_a": RDFS + "subClassOf",
+    "subClassOf": RDFS + "subClassOf",
+    "subPropertyOf": RDFS + "subPropertyOf",
+    "inverseOf": OWL + "inverseOf",
+    "type": TYPE,
+}
+
+
+def load_json(data: bytes, path: StrPath) -> Any:
+    try:
+        return json.loads(decode(data, path), strict=False, parse_int=_integer)
+    except json.JSONDecodeError as error:
+        raise malformed(path, error.lineno, "JSON", error.msg.removesuffix(" at").lower()) from error
+    except RecursionError as error:
+        raise too_deep(path) from error
+
+
+def _integer(digits: str) -> int | str:
+    # Python refuses to convert thousands of digits.
+    return int(digits) if len(digits) < 100 else digits
+
+
+def read_jsonld(document: Any, path: StrPath, base: str, graph: Graph) -> None:
+    for node in _objects(document, path):
+        if "@context" in node:
+            contexts = node["@context"] if isinstance(node["@context"], list) else [node["@context"]]
+            node["@context"] = [part for context in contexts for part in _local_context(context, path)]
+    try:
+        add_parsed(json.dumps(document).encode(), RdfFormat.JSON_LD, base, graph)
+    except SyntaxError as error:
+        raise HiernumError(f"{path} is not valid JSON-LD: {problem(error)}. Correct it.") from error
+
+
+def _objects(document: Any, path: StrPath) -> Iterator[dict[str, Any]]:
+    """Every object, outermost first. Deep nesting would overflow pyoxigraph's stack."""
+    level = [document]
+    for _ in range(MAX_NESTING):
+        yield from (node for node in level if isinstance(node, dict))
+        inner = (node.values() if isinstance(node, dict) else node for node in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+    if level:
+        raise too_deep(path)
+
+
+def _local_context(context: Any, path: StrPath) -> list[Any]:
+    """A context that is given by its address is taken from the file of that name beside the ontology."""
+    if not isinstance(context, str):
+        return [context]
+    name = context.rstrip("/").rpartition("/")[2]
+    file = Path(path).expanduser().parent / name
+    saved = (
+        load_json(read_bytes(file), file)
+        if os.path.isfile(file) and not file.samefile(Path(path).expanduser())
+        else None
+    )
+    if not isinstance(saved, dict) or "@context" not in saved:
+        raise HiernumError(
+            f"{path} needs the JSON-LD context {context}, and hiernum fetches nothing from the network. "
+            f"Save that context beside it as '{name}'."
+        )
+    return saved["@context"] if isinstance(saved["@context"], list) else [saved["@context"]]
+
+
+def read_obographs(document: Any, path: StrPath, graph: Graph) -> None:
+    item = document
+    try:
+        for part in document.get("graphs", [document]):
+            for item in part.get("nodes") or ():
+                _add_node(item, graph)
+            individuals = {
+                _iri(node["id"]) for node in part.get("nodes") or () if node.get("type") == "INDIVIDUAL"
+            }
+            for item in part.get("edges") or ():
+                subject, predicate, target = (
+                    _iri(item.get("sub") or item["subj"]),
+                    item["pred"],
+                    _iri(item["obj"]),
+                )
+                if predicate in _EDGES or subject in individuals:
+                    graph[_EDGES.get(predicate) or _iri(predicate)].append((subject, target))
+                else:
+                    add_axiom(
+                        graph, ["SubClassOf", subject, ["ObjectSomeValuesFrom", _iri(predicate), target]]
+                    )
+            for item in part.get("equivalentNodesSets") or ():
+                add_axiom(graph, ["EquivalentClasses", *map(_iri, item["nodeIds"])])
+            for item in part.get("logicalDefinitionAxioms") or ():
+                conjuncts: list[Any] = [_iri(genus) for genus in item.get("genusIds") or ()]
+                for some in filter(None, item.get("restrictions") or ()):
+                    conjuncts.append(
+                        ["ObjectSomeValuesFrom", _iri(some["propertyId"]), _iri(some["fillerId"])]
+                    )
+                defined = _iri(item["definedClassId"])
+                add_axiom(graph, ["EquivalentClasses", defined, ["ObjectIntersectionOf", *conjuncts]])
+    except (KeyError, TypeError, AttributeError) as error:
+        fault = f"has no {error}" if isinstance(error, KeyError) else "has a value of the wrong type"
+        raise HiernumError(
+            f"{path} is not valid OBO Graphs JSON: {json.dumps(item)[:100]} {fault}. Export it again."
+        ) from error
+
+
+def _add_node(node: Any, graph: Graph) -> None:
+    iri, meta = _iri(node["id"]), node.get("meta") or {}
+    # A node without a type is a class if it has a label, and otherwise only the end of an edge.
+    if kind := _NODE_TYPES.get(node.get("type") or ("CLASS" if node.get("lbl") else "")):
+        graph[TYPE].append((iri, OWL + kind))
+    texts = [
+        (RDFS + "label", node.get("lbl")),
+        (OBO + "IAO_0000115", (meta.get("definition") or {}).get("val")),
+        (OWL + "deprecated", meta.get("deprecated") and "true"),
+        *((RDFS + "comment", comment) for comment in meta.get("comments") or ()),
+    ]
+    for synonym in meta.get("synonyms") or ():
+        scope = synonym.get("pred") or "hasRelatedSynonym"
+        texts.append((_iri(scope) if ":" in scope else OBO_IN_OWL + scope, synonym.get("val")))
+    for pair in meta.get("basicPropertyValues") or ():
+        # The format does not say whether a value is text or an IRI.
+        if str(pair.get("val")).startswith(("http://", "https://")):
+            graph[_iri(pair["pred"])].append((iri, pair["val"]))
+        else:
+            texts.append((_iri(pair["pred"]), pair.get("val")))
+    for predicate, text in texts:
+        if text:
+            graph[predicate].append((iri, (str(text), "")))
+
+
+def _iri(name: str) -> str:
+    """Some exporters write CURIEs."""
+    prefix, colon, local = name.partition(":")
+    if not colon or local.startswith("//") or prefix in ("urn", "_"):
+        return name
+    return (known + local) if (known := _PREFIXES.get(prefix)) else f"{OBO}{prefix}_{local}"
+
+
+_PREFIXES = {"owl": OWL, "rdfs": RDFS, "oboInOwl": OBO_IN_OWL, "oio": OBO_IN_OWL}

@@ -1,0 +1,355 @@
+"""The meaning of OWL, RDFS and SKOS for a concept hierarchy: triples in, a `Draft` out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from hiernum.ontology.draft import Draft, Entry, Literal
+from hiernum.ontology.readers.graph import (
+    FIRST,
+    LOCAL,
+    OBO,
+    OBO_IN_OWL,
+    OWL,
+    RDF,
+    RDFS,
+    REST,
+    SKOS,
+    TYPE,
+    XSD,
+    Graph,
+    Term,
+    relative,
+)
+from hiernum.ontology.readers.vocabulary import INVERSES, Role, curie, role_of
+
+SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+SUBCLASS, EQUIVALENT = RDFS + "subClassOf", OWL + "equivalentClass"
+
+# The languages' own words, such as owl:Thing, are no concepts; nor are blank nodes.
+_NO_CONCEPT = ("_:", OWL, RDF, RDFS, XSD, SKOS, SKOS_XL, OBO_IN_OWL)
+_CLASS_TYPES = (OWL + "Class", RDFS + "Class", OWL + "DeprecatedClass", SKOS + "Concept")
+_PROPERTY_TYPES = (
+    RDF + "Property",
+    OWL + "ObjectProperty",
+    OWL + "DatatypeProperty",
+    OWL + "AnnotationProperty",
+)
+_OTHER_TYPES = (*_PROPERTY_TYPES, RDFS + "Datatype", OWL + "Ontology", SKOS + "ConceptScheme")
+_LINKS = {
+    Role.PARENT: "parents",
+    Role.WHOLE: "wholes",
+    Role.CAUSE: "causes",
+    Role.OPPOSITE: "opposites",
+}
+
+
+def interpret(graph: Graph, base: str) -> Draft:
+    """`base` is the IRI that the opened file was parsed with."""
+    return _Reading(graph, base).draft
+
+
+class _Reading:
+    def __init__(self, graph: Graph, base: str) -> None:
+        self.graph, self.base = graph, base
+        self.draft = Draft()
+        self._values: dict[str, dict[str, Term]] = {}
+        self._node_texts: dict[str, list[Literal]] | None = None
+        self.members: defaultdict[str, list[str]] = defaultdict(list)
+        for subject, kind in graph[TYPE]:
+            self.members[kind].append(subject)
+        self.roles = self.property_roles()
+        self.statements: defaultdict[Role, list[tuple[str, Term]]] = defaultdict(list)
+        for predicate, role in sorted(self.roles.items()):
+            if predicate != SUBCLASS:
+                self.statements[role] += graph.get(predicate, ())
+
+        classes = self.classes()
+        individuals = self.individuals(classes)
+        self.ids = {iri: self.short(iri) for iri in (*classes, *individuals)}
+        for iri, stated in graph[OBO_IN_OWL + "id"]:
+            # Ontologies such as EFO keep OBO ids under IRIs of their own.
+            if (
+                self.ids.get(iri) == iri
+                and ":" in stated[0]
+                and iri.endswith("/" + stated[0].replace(":", "_"))
+            ):
+                self.ids[iri] = stated[0]
+        self.entries: dict[str, Entry] = {iri: self.draft.entries[id_] for iri, id_ in self.ids.items()}
+
+        self.read_names()
+        self.read_class_axioms()
+        self.read_direct_links()
+        self.read_individuals(individuals)
+        self.read_history()
+
+    # Properties
+
+    def property_roles(self) -> dict[str, Role]:
+        """A property's role is that of its name, else of its label, else of its superproperty or inverse."""
+        graph = self.graph
+        heirs: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
+        for narrow, broad in graph[RDFS + "subPropertyOf"]:
+            heirs[broad].append((narrow, False))
+        for predicate, inverse in (OWL + "equivalentProperty", False), (OWL + "inverseOf", True):
+            for a, b in graph[predicate]:
+                heirs[a].append((b, inverse))
+                heirs[b].append((a, inverse))
+        used = {*graph, *heirs, *self.values(OWL + "onProperty").values()}
+        used.update(heir for pairs in heirs.values() for heir, _ in pairs)
+        names = {name for name in used if isinstance(name, str)}
+        roles = {name: role for name in names if (role := role_of(name))}
+        for name, label in graph[RDFS + "label"] + graph[SKOS + "prefLabel"]:
+            if name in names and name not in roles and (role := role_of(label[0])):
+                roles[name] = role
+        queue = sorted(roles)
+        for name in queue:
+            role = roles[name]
+            if role in (Role.PREFERRED_LABEL, Role.LABEL):
+                role = Role.NAME
+            for heir, inverse in heirs.get(name, ()):
+                passed = INVERSES.get(role) if inverse else role
+                # Editors file any note under rdfs:comment, and SKOS files its mappings under skos:broader.
+                if (
+                    passed not in (None, Role.COMMENT)
+                    and heir in names
+                    and heir not in roles
+                    and SKOS not in heir
+                ):
+                    assert passed
+                    roles[heir] = passed
+                    queue.append(heir)
+        return roles
+
+    # Which things are concepts
+
+    def classes(self) -> dict[str, None]:
+        graph = self.graph
+        found = [iri for kind in self.class_types() for iri in self.members.get(kind, ())]
+        found += (subject for subject, _ in graph[SUBCLASS])
+        for predicate in "intersectionOf", "unionOf", "disjointUnionOf", "complementOf":
+            found += (subject for subject, _ in graph[OWL + predicate])
+        for predicate in SKOS + "broader", SKOS + "narrower":
+            found += (end for pair in graph[predicate] for end in pair)
+        found += (subject for subject, _ in graph[SKOS + "topConceptOf"])
+        found += (top for _, top in graph[SKOS + "hasTopConcept"])
+        classes = dict.fromkeys(found)
+        # An undeclared class that is only named as a parent or an equivalent belongs to another ontology.
+        labelled = {iri for role in (Role.PREFERRED_LABEL, Role.LABEL) for iri, _ in self.statements[role]}
+        classes |= {
+            parent: None for _, parent in graph[SUBCLASS] if parent not in classes and parent in labelled
+        }
+        for a, b in graph[EQUIVALENT]:
+            for one, other in (a, b), (b, a):
+                if one in labelled or _is_blank(other):
+                    classes[one] = None
+        others = self.others()
+        return {iri: None for iri in classes if _is_named(iri) and iri not in others}
+
+    def class_types(self) -> list[str]:
+        """owl:Class, skos:Concept and the like, and the user's own kinds of them."""
+        kinds = list(_CLASS_TYPES)
+        if not any(parent in _CLASS_TYPES for _, parent in self.graph[SUBCLASS]):
+            return kinds
+        children = defaultdict(list)
+        for child, parent in self.graph[SUBCLASS]:
+            children[parent].append(child)
+        for kind in kinds:
+            kinds += children.pop(kind, ())
+        return kinds
+
+    def others(self) -> set[str]:
+        """Properties, datatypes and schemes, unless they are declared as classes too."""
+        others = {iri for kind in _OTHER_TYPES for iri in self.members.get(kind, ())}
+        return others.difference(*(self.members.get(kind, ()) for kind in _CLASS_TYPES))
+
+    def individuals(self, classes: dict[str, None]) -> dict[str, None]:
+        others = self.others()
+        return {
+            iri: None
+            for kind, members in self.members.items()
+            if kind in classes or kind in (OWL + "NamedIndividual", OWL + "Thing") or _is_blank(kind)
+            for iri in members
+            if _is_named(iri) and iri not in classes and iri not in others
+        }
+
+    def short(self, iri: str) -> str:
+        """A CURIE for an OBO term, and a relative reference for an IRI that the files gave as one."""
+        if not iri.startswith(LOCAL):
+            return curie(iri)
+        return iri.removeprefix(self.base) if iri.startswith(self.base + "#") else relative(iri)
+
+    def id(self, iri: str) -> str:
+        return self.ids.get(iri) or self.short(iri)
+
+    # Names
+
+    def read_names(self) -> None:
+        for role in Role.PREFERRED_LABEL, Role.LABEL, Role.NAME:
+            # Sorted out before any is added: only a label of a better kind, in its language, outranks a name.
+            outranked, labels = [], []
+            for _, entry, text in self.texts(role):
+                if entry.labels and any(text[1] in (language, "") for _, language in entry.labels):
+                    outranked.append((entry.synonyms, text))
+                else:
+                    labels.append((entry.labels, text))
+            for names, text in labels + outranked:
+                names.append(text)
+        for _, entry, text in self.texts(Role.SYNONYM):
+            entry.synonyms.append(text)
+        for _, entry, text in self.texts(Role.LOOSE_SYNONYM):
+            entry.loose_synonyms.append(text)
+        for _, entry, text in self.texts(Role.DEFINITION):
+            entry.definitions.append(text)
+        # An OBO term's comment is an editor's note, whatever the syntax.
+        for iri, entry, text in [found for found in self.texts(Role.COMMENT) if not found[1].definitions]:
+            if not iri.startswith(OBO):
+                entry.definitions.append(text)
+
+    def texts(self, role: Role) -> Iterator[tuple[str, Entry, Literal]]:
+        entries = self.entries
+        for subject, value in self.statements[role]:
+            if entry := entries.get(subject):
+                if value.__class__ is tuple:
+                    yield subject, entry, value[:2]
+                else:
+                    yield from ((subject, entry, text) for text in self.node_texts().get(value, ()))
+
+    def node_texts(self) -> dict[str, list[Literal]]:
+        """SKOS-XL, and early conversions from OBO, give a name as a node that carries the text."""
+        if self._node_texts is None:
+            self._node_texts = defaultdict(list)
+            for predicate in SKOS_XL + "literalForm", RDFS + "label", RDF + "value":
+                for node, text in self.graph[predicate]:
+                    if isinstance(text, tuple):
+                        self._node_texts[node].append(text[:2])
+        return self._node_texts
+
+    # Links
+
+    def read_class_axioms(self) -> None:
+        graph, entries, ids = self.graph, self.entries, self.ids
+        for child, parent in graph[SUBCLASS]:
+            if entry := entries.get(child):
+                if parent in ids:
+                    entry.parents.append(ids[parent])
+                else:
+                    self.place_under(child, parent)
+        for a, b in graph[EQUIVALENT]:
+            for one, other in (a, b), (b, a):
+                if one in entries and _is_named(other):
+                    entries[one].equivalents.append(self.id(other))
+                elif one in entries and _is_blank(other):
+                    self.define(one, other)
+        # OWL 1 puts the expression on the named class itself.
+        for predicate in "intersectionOf", "unionOf", "complementOf", "onProperty":
+            for subject in self.values(OWL + predicate).keys() & entries.keys():
+                self.define(subject, subject)
+        for whole, head in graph[OWL + "disjointUnionOf"]:
+            for member in self.items(head):
+                self.link(whole, Role.CHILD, member)
+
+    def define(self, iri: str, expression: str) -> None:
+        """The class is exactly `expression`, which says more than being under it."""
+        self.place_under(iri, expression)
+        for member in self.items(self.values(OWL + "unionOf").get(expression)):
+            self.link(iri, Role.CHILD, member)
+        # "A and not B" is B's opposite among the As. Beside a restriction, "not B" is only one more condition.
+        conjuncts = [expression, *self.items(self.values(OWL + "intersectionOf").get(expression))]
+        complements = self.values(OWL + "complementOf")
+        conditions = [node for node in conjuncts[1:] if _is_blank(node)] or conjuncts[:1]
+        if len(conditions) == 1 and conditions[0] in complements:
+            self.link(iri, Role.OPPOSITE, complements[conditions[0]])
+
+    def place_under(self, iri: str, expression: Term) -> None:
+        intersections, properties = self.values(OWL + "intersectionOf"), self.values(OWL + "onProperty")
+        queue, seen = [expression], {expression}
+        for node in queue:
+            if node == OBO_IN_OWL + "ObsoleteClass":
+                self.entries[iri].obsolete = True
+            elif _is_named(node) and node != iri:
+                self.entries[iri].parents.append(self.id(node))
+            elif node in intersections:
+                queue += (item for item in self.items(intersections[node]) if item not in seen)
+                seen.update(queue[len(seen) :])
+            elif node in properties:
+                role = self.roles.get(properties[node])
+                if role in (Role.WHOLE, Role.PART, Role.CAUSE, Role.EFFECT, Role.OPPOSITE):
+                    self.link(iri, role, self.filler(node), foreign=True)
+
+    def filler(self, restriction: str) -> Term:
+        """What the restriction says there is at least one of."""
+        for predicate in "someValuesFrom", "hasValue":
+            if found := self.values(OWL + predicate).get(restriction):
+                return found
+        for predicate in "minQualifiedCardinality", "qualifiedCardinality":
+            number = self.values(OWL + predicate).get(restriction)
+            if number and number[0].strip(" 0"):
+                return self.values(OWL + "onClass").get(restriction)
+        return None
+
+    def link(self, subject: Term, role: Role, target: Term, *, foreign: bool = False) -> None:
+        """With `foreign`, the target may be a class that the files do not describe."""
+        if role not in _LINKS:
+            subject, role, target = target, INVERSES[role], subject
+        if subject in self.entries and (target in self.entries or (foreign and _is_named(target))):
+            getattr(self.entries[subject], _LINKS[role]).append(self.id(target))
+
+    def read_direct_links(self) -> None:
+        for role in INVERSES:
+            for subject, target in self.statements[role]:
+                self.link(subject, role, target)
+        placed = {
+            iri
+            for iri, _ in self.statements[Role.ANCESTOR]
+            if iri in self.entries and self.entries[iri].parents
+        }
+        for subject, target in self.statements[Role.ANCESTOR]:
+            if subject not in placed:
+                self.link(subject, Role.PARENT, target)
+
+    def read_individuals(self, individuals: Iterable[str]) -> None:
+        for iri in individuals:
+            self.entries[iri].individual = True
+        for iri, kind in self.graph[TYPE] if individuals else ():
+            if iri in individuals and (kind in self.entries or _is_blank(kind)):
+                self.place_under(iri, kind)
+        for a, b in self.graph[OWL + "sameAs"]:
+            if a in self.entries and b in self.entries:
+                self.entries[a].equivalents.append(self.ids[b])
+
+    def read_history(self) -> None:
+        entries = self.entries
+        obsolete = [
+            iri for iri, value in self.statements[Role.OBSOLETE] if value[0].strip().lower() in ("true", "1")
+        ]
+        for iri in obsolete + self.members.get(OWL + "DeprecatedClass", []):
+            if iri in entries:
+                entries[iri].obsolete = True
+        for role, field in (Role.REPLACEMENT, "replaced_by"), (Role.ALTERNATIVE_ID, "alternative_ids"):
+            for iri, value in self.statements[role]:
+                if iri in entries:
+                    other = value if isinstance(value, str) else value[0].strip()
+                    getattr(entries[iri], field).append(self.id(other))
+
+    # Walking blank nodes
+
+    def values(self, predicate: str) -> dict[str, Term]:
+        if predicate not in self._values:
+            self._values[predicate] = dict(self.graph.get(predicate, ()))
+        return self._values[predicate]
+
+    def items(self, cell: Term) -> list[Term]:
+        firsts, rests = self.values(FIRST), self.values(REST)
+        cells = {}
+        while cell in firsts and cell not in cells:
+            cells[cell] = firsts[cell]
+            cell = rests.get(cell)
+        return list(dict.fromkeys(cells.values()))
+
+
+def _is_named(term: Term) -> bool:
+    return isinstance(term, str) and not term.startswith(_NO_CONCEPT)
+
+
+def _is_blank(term: Term) -> bool:
+    return isinstance(term, str) and term.startswith("_:")

@@ -1,0 +1,57 @@
+"""Names and literals, which OWL's functional and Manchester syntax write alike."""
+
+import re
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath
+from hiernum.ontology.readers.graph import (
+    PREFIXES,
+    Term,
+    blank,
+    line_at,
+    literal,
+    malformed,
+    resolve,
+    too_deep,
+)
+
+SPACE = r"(?:\s++|\#[^\n]*+)*+"
+IRI = r"<[^<>\n]*+>"
+QUOTED = r'"[^"\\]*+(?:\\[\s\S][^"\\]*+)*+"'
+_ESCAPE = re.compile(r"""\\(["'\\])""")
+
+
+class Document:
+    """The state of one file's parse. `position` is where an error would be reported."""
+
+    syntax: str
+
+    def __init__(self, text: str, path: StrPath, base: str) -> None:
+        self.text, self.path, self.base = text, path, base
+        self.position = 0
+        self.prefixes = PREFIXES | {"": base + "#", "_": blank() + "-"}
+
+    def iri(self, token: str) -> str:
+        if token[0] == "<":
+            return resolve(token[1:-1], self.base)
+        prefix, colon, local = token.partition(":")
+        if not colon:
+            return self.prefixes[""] + token
+        if prefix not in self.prefixes:
+            raise self.error(f"the prefix '{prefix[:60]}:' is not declared")
+        return self.prefixes[prefix] + local.replace("\\", "")
+
+    def literal(self, token: str) -> Term:
+        end = token.rindex('"')
+        text, suffix = token[1:end], token[end + 1 :].lstrip()
+        if "\\" in text:
+            text = _ESCAPE.sub(r"\1", text)
+        if suffix.startswith("^^"):
+            return literal(text, None, self.iri(suffix[2:].lstrip()))
+        return text, suffix[1:].lower()
+
+    def error(self, problem: str) -> HiernumError:
+        return malformed(self.path, line_at(self.text, self.position), self.syntax, problem)
+
+    def too_deep(self) -> HiernumError:
+        return too_deep(f"{self.path}, line {line_at(self.text, self.position)}")

@@ -1,40 +1,148 @@
 """Text to mentions."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from __future__ import annotations
 
-_WORD = re.compile(r"\w+|[.;,!?]")
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from hiernum.errors import HiernumError
+from hiernum.tagging.coordination import coordinated
+from hiernum.tagging.lexicon import Lexicon
+from hiernum.tagging.negation import denied
+from hiernum.tagging.passage import Passage, Span, outermost
+
+if TYPE_CHECKING:
+    from hiernum.ontology import Ontology
+
+THRESHOLD = 0.75
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """`text[start:end]` speaks of `concept`, an id. `negated` says that the text denies it."""
+
     start: int
     end: int
     concept: str
     negated: bool = False
 
 
-def _key(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word.casefold().removesuffix("s") for word in words)
-
-
 class Tagger:
-    def __init__(self, onto: Any, *, nested: bool = False, ignore: Iterable[str] = ()) -> None:
-        self.settings: dict[str, Any] = {"nested": nested, "ignore": sorted(ignore)}
-        self._names = {_key(_WORD.findall(name.text)): id for id in onto for name in onto[id].names}
-        for name in self.settings["ignore"]:
-            self._names.pop(_key(_WORD.findall(name)), None)
+    """Finds an ontology's concepts in text. It can be pickled, and shared between threads.
+
+    nested: also give the mentions inside longer ones.
+    ignore: names to leave out, in any letter case.
+    vectors: word vectors, as a mapping from word to vector or gensim's KeyedVectors. A word in which nothing
+        is found takes the concept of the nearest name, if their cosine is `threshold` or more.
+    neighbours: such words with their concepts' ids, as `settings` gives them.
+    """
+
+    def __init__(
+        self,
+        onto: Ontology,
+        *,
+        nested: bool = False,
+        ignore: Iterable[str] = (),
+        vectors: Any = None,
+        threshold: float = THRESHOLD,
+        neighbours: Mapping[str, str] | None = None,
+    ) -> None:
+        self._onto, self._ids, self._nested = onto, onto.ids, nested
+        self._ignore = sorted({ignore} if isinstance(ignore, str) else set(ignore))
+        self._neighbours = dict(neighbours or {})
+        self._lexicon = self._build()
+        if vectors is not None:
+            from hiernum.tagging.widening import widen
+
+            self._neighbours |= widen(onto, self._names(), vectors, threshold, self.tag)
+            self._lexicon = self._build()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """JSON-safe keywords with which `Tagger(onto, **settings)` tags the same, needing no vectors."""
+        return {"nested": self._nested, "ignore": list(self._ignore), "neighbours": dict(self._neighbours)}
 
     def tag(self, text: str, nested: bool | None = None) -> list[Mention]:
-        nested = self.settings["nested"] if nested is None else nested
-        words = list(_WORD.finditer(text))
-        keys, found, free = _key(word[0] for word in words), [], 0
-        for i in range(len(keys)):
-            for j in range(min(len(keys), i + 10), i, -1):
-                if keys[i:j] in self._names and (nested or i >= free):
-                    negated = i > 0 and keys[i - 1] in ("no", "without", "без")
-                    found.append(Mention(words[i].start(), words[j - 1].end(), self._names[keys[i:j]], negated))
-                    free = j
-        return found
+        """The mentions in text order, the longer first. Unless nested, only coordinated ones overlap."""
+        if not isinstance(text, str):
+            raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
+        passage = Passage(text, self._lexicon)
+        spans = passage.spans()
+        outer = outermost(spans)
+        shared = coordinated(passage, spans, outer)
+        if not (spans or shared):
+            return []
+        places = _places(outer + shared)
+        negated = denied(passage, places, 0, len(passage.tokens))
+        if self._nested if nested is None else nested:
+            kept = _without_repeats(spans + shared)
+        else:
+            kept = _with_shared(outer, shared) if shared else outer
+
+        mentions, place = [], 0
+        for span in kept:
+            while place + 1 < len(places) and places[place + 1][0] <= span.first:
+                place += 1
+            first, stop = places[place] if places else (0, 0)
+            minus = place in negated and first <= span.first < stop
+            if first < span.first < stop:  # "speech" inside "absence of speech"
+                minus ^= bool(denied(passage, [(span.first, span.stop)], first, span.stop))
+            start, end = passage.characters(span.first, span.stop)
+            mentions.append(Mention(start, end - span.match.trim, self._ids[span.match.row], minus))
+        return mentions
+
+    def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:
+        # The lexicon is keyed by string hashes, which differ from process to process.
+        return self._onto, self.settings
+
+    def __setstate__(self, state: tuple[Ontology, dict[str, Any]]) -> None:
+        Tagger.__init__(self, state[0], **state[1])
+
+    def _names(self) -> list[tuple[str, str, str, int]]:
+        ignored = {name.casefold() for name in self._ignore}
+        return [
+            (name.text, name.language, name.kind, row)
+            for row, id in enumerate(self._ids)
+            for name in self._onto[id].names
+            if not ignored or name.text.casefold() not in ignored
+        ]
+
+    def _build(self) -> Lexicon:
+        ignored = {name.casefold() for name in self._ignore}
+        near = [(word, "", "neighbour", self._onto.row(id)) for word, id in self._neighbours.items()]
+        return Lexicon(self._names() + [name for name in near if name[0].casefold() not in ignored])
+
+
+def _in_order(spans: Iterable[Span]) -> list[Span]:
+    return sorted(spans, key=lambda span: (span.first, -span.stop, span.match))
+
+
+def _places(spans: list[Span]) -> list[tuple[int, int]]:
+    """The runs of tokens that spans cover, with overlapping spans as one."""
+    places: list[tuple[int, int]] = []
+    for first, stop in sorted(span[:2] for span in spans):
+        if places and first < places[-1][1]:
+            places[-1] = places[-1][0], max(stop, places[-1][1])
+        else:
+            places.append((first, stop))
+    return places
+
+
+def _without_repeats(spans: list[Span]) -> list[Span]:
+    """Drop a span that lies inside another of the same concept."""
+    kept, reach = [], {}
+    for span in _in_order(spans):
+        if span.stop > reach.get(span.match.row, 0):
+            reach[span.match.row] = span.stop
+            kept.append(span)
+    return kept
+
+
+def _with_shared(outer: list[Span], shared: list[Span]) -> list[Span]:
+    """A name that includes the conjunction beats coordination, which beats the names inside its words."""
+    whole = {i for span in outer for i in range(span.first, span.stop)}
+    shared = [span for span in shared if not whole.issuperset(span.skipped)]
+    used = {i: span for span in shared for i in range(span.first, span.stop) if i not in span.skipped}
+    rest = [span for span in outer if not all(i in used for i in range(span.first, span.stop))]
+    return _without_repeats(rest + shared)

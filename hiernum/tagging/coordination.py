@@ -1,0 +1,117 @@
+"""Names that share words across "and" or "or": "hypoplastic or absent nails", "short fingers and toes"."""
+
+import re
+from collections.abc import Iterator
+
+from hiernum.tagging.english import QUANTITIES
+from hiernum.tagging.passage import Passage, Span
+
+_MOST_ITEMS = 6
+_OWN_WORDS = 3  # in one item
+_SHARED_TOKENS = 6
+# A conjunction with a word before it, and the first word after it. "/&" is "and/or".
+_CONJUNCTION = re.compile(r"(?<=w)(?:,?&(?:/&)?|/)(l?d?)(?=w)")
+
+
+def coordinated(passage: Passage, spans: list[Span], outer: list[Span]) -> list[Span]:
+    """The longest name that each item of a list makes with the words that the list shares.
+
+    `spans` are all the unbroken names, and `outer` the outermost of them. An item that belongs to a longer
+    name takes no part: "short neck and back pain" has no "neck pain".
+    """
+    conjunctions = list(_CONJUNCTION.finditer(passage.shape))
+    if not conjunctions:
+        return []
+    named = {(span.first, span.stop) for span in spans}
+    inside = {i for span in outer for i in range(span.first + 1, span.stop)}  # no item starts or stops here
+    found = []
+    for conjunction in conjunctions:
+        ends, last = _item_ends(passage.shape, conjunction.start()), conjunction.end()
+        if not conjunction[1]:
+            for end in ends:
+                found += _longest(passage, _with_tail(passage, end, last, named, inside))
+        for item, start in enumerate([last, *(end + 1 for end in ends[1:])]):
+            found += _longest(passage, _with_head(passage, ends[item:], start, named, inside))
+    return found
+
+
+_Parts = tuple[int, int, int, int]  # the first token and the stop of two pieces
+
+
+def _item_ends(shape: str, end: int) -> list[int]:
+    """Where the items before a conjunction end, the nearest first."""
+    ends = [end]
+    while len(ends) < _MOST_ITEMS:
+        comma = shape.rfind("w,w", max(ends[-1] - _OWN_WORDS - 2, 0), ends[-1]) + 1
+        if not comma or shape[comma + 1 : ends[-1]].strip("w"):
+            break
+        ends.append(comma)
+    return ends
+
+
+def _with_tail(
+    passage: Passage, end: int, last: int, named: set[tuple[int, int]], inside: set[int]
+) -> Iterator[_Parts]:
+    """The item that stops at `end`, with what follows the own words of the last item."""
+    shape, weights, pairs = passage.shape, passage.weights, passage.lexicon.pairs
+    for tail in range(last + 1, min(last + _OWN_WORDS + 1, len(shape))):
+        word = shape.find("w", tail, tail + 3)
+        if word < 0 or shape[tail - 1] != "w":
+            return
+        if weights[end - 1] + weights[word] not in pairs:
+            continue
+        for stop in range(word + 1, _phrase_end(shape, tail, tail + _SHARED_TOKENS) + 1):
+            if (last, stop) in named or (tail == last + 1 and _parallel(passage, end - 1, last)):
+                for first in range(end - 1, max(end - _OWN_WORDS, 0) - 1, -1):
+                    if shape[first] != "w":
+                        break
+                    if first not in inside:
+                        yield first, end, tail, stop
+
+
+def _with_head(
+    passage: Passage, ends: list[int], start: int, named: set[tuple[int, int]], inside: set[int]
+) -> Iterator[_Parts]:
+    """The item that starts at `start`, with what precedes the own words of an item that stops in `ends`."""
+    shape, weights, pairs = passage.shape, passage.weights, passage.lexicon.pairs
+    for end in ends:
+        for own in range(end - 1, max(end - _OWN_WORDS - 1, 0), -1):
+            word = shape.rfind("w", max(own - 3, 0), own)
+            if word < 0 or shape[own] != "w":
+                break
+            if weights[word] + weights[start] not in pairs:
+                continue
+            for first in range(word, max(own - _SHARED_TOKENS, 0) - 1, -1):
+                if shape[first] not in "wld":
+                    break
+                if (first, end) in named or ("l" in shape[word:own] and end == ends[-1]):
+                    for stop in range(start + 1, _phrase_end(shape, start, start + _OWN_WORDS) + 1):
+                        if stop not in inside:
+                            yield first, own, start, stop
+
+
+def _phrase_end(shape: str, start: int, limit: int) -> int:
+    piece = shape[start:limit]
+    return start + len(piece) - len(piece.lstrip("wld"))
+
+
+def _parallel(passage: Passage, a: int, b: int) -> bool:
+    """Whether two words can modify the same noun: "cargo and passenger ships", not "cargo and two ships"."""
+    left, right = passage.words[a], passage.words[b]
+    if right.form in QUANTITIES or (right.suffix == "number") != (left.suffix == "number"):
+        return False
+    return bool(left.suffix) or (left.form == left.lemma and right.suffix not in ("past", "gerund"))
+
+
+def _longest(passage: Passage, candidates: Iterator[_Parts]) -> list[Span]:
+    best: list[Span] = []
+    size, weights = 0, passage.weights
+    for first, end, start, stop in candidates:
+        if (
+            end - first + stop - start > size
+            and sum(weights[first:end] + weights[start:stop]) in passage.lexicon.bags
+        ):
+            tokens = passage.tokens[first:end] + passage.tokens[start:stop]
+            for match in passage.lexicon.match(" ".join(tokens), tokens)[:1]:
+                best, size = [Span(first, stop, match, range(end, start))], len(tokens)
+    return best

@@ -1,0 +1,93 @@
+"""An ontology's names as tokens, with the other ways in which each is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from hiernum.tagging.tokens import FULL_STOP, JOINTS, fold, split
+from hiernum.tagging.vocabulary import FUNCTION_WORDS
+
+KINDS = {"label": 0, "synonym": 1, "loose": 2, "neighbour": 3}
+_FINAL = frozenset(".!?,;:")
+_DROPPED = frozenset([FULL_STOP, "(", ")", "-", ":", "/", ",", "!"])
+
+
+class Entry(NamedTuple):
+    """One way to write a name."""
+
+    tokens: list[str]
+    text: str  # the name as the ontology has it
+    row: int
+    kind: int  # a value of KINDS
+    language: str
+    cost: int = 0  # how far the tokens are from the name's own
+
+
+def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], set[str]]:
+    """From (text, language, kind, row): all entries, and the closed forms that names also write in two."""
+    own, hyphenated = [], {}
+    for text, language, kind, row in names:
+        parts = split(text)
+        tokens = parts[1::2]
+        while len(tokens) > 1 and tokens[-1][0] in _FINAL:
+            tokens.pop()
+        if tokens:
+            own.append(Entry(tokens, text, row, KINDS[kind], language.partition("-")[0].lower()))
+        if not JOINTS.isdisjoint(parts):
+            for a, gap, b in zip(tokens, parts[2::2], tokens[1:], strict=False):
+                if gap in JOINTS and closes(a, b):
+                    hyphenated[a, b] = None
+    halves = _halves(own, hyphenated)
+    joints = set(halves.values())
+    words = set(chain.from_iterable(entry.tokens for entry in own))
+    forms = {token: fold(token) for token in words}
+    firsts = {a for a, _ in joints}
+    notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
+    others = [
+        Entry(tokens, *entry[1:5], cost)
+        for entry in own
+        if len(entry.tokens) == 2 or not notable.isdisjoint(entry.tokens)
+        for tokens, cost in _variants(entry.tokens, [forms[token] for token in entry.tokens], halves, joints)
+    ]
+    return own + others, set(halves)
+
+
+def closes(a: str, b: str) -> bool:
+    """Whether two tokens could be one word. 2-3 is not 23."""
+    return a[-1].isalnum() and b[0].isalnum() and not (a[-1].isdigit() and b[0].isdigit())
+
+
+def _halves(own: list[Entry], hyphenated: Iterable[tuple[str, str]]) -> dict[str, tuple[str, str]]:
+    """Closed form -> its halves, where a name has them hyphenated, or one has them apart and one closed."""
+    words = {token.lower() for token in set(chain.from_iterable(entry.tokens for entry in own))}
+    pairs = set(chain.from_iterable(pairwise(entry.tokens) for entry in own))
+    apart = sorted((a, b) for a, b in pairs if (a + b).lower() in words and _compound(a.lower(), b.lower()))
+    return {fold(a + b): (fold(a), fold(b)) for a, b in chain(apart, hyphenated)}
+
+
+def _compound(a: str, b: str) -> bool:
+    """Whether two words apart mean the same closed. "In activity" is not "inactivity"."""
+    return len(a) > 2 < len(b) and (a + b).isalpha() and a not in FUNCTION_WORDS and b not in FUNCTION_WORDS
+
+
+def _variants(
+    tokens: list[str], forms: list[str], halves: dict[str, tuple[str, str]], joints: set[tuple[str, str]]
+) -> Iterator[tuple[list[str], int]]:
+    short = len(forms) == 2 and len(forms[0]) + len(forms[1]) <= 12 and _compound(*forms)
+    for i, pair in enumerate(pairwise(forms)):
+        if short or pair in joints:
+            yield [*tokens[:i], tokens[i] + tokens[i + 1], *tokens[i + 2 :]], 1
+    for i, form in enumerate(forms):
+        if form in halves:
+            yield [*tokens[:i], *halves[form], *tokens[i + 1 :]], 1
+    if not _DROPPED.isdisjoint(forms):
+        kept = [token for token, form in zip(tokens, forms, strict=True) if form not in _DROPPED]
+        if len(kept) > 1:
+            yield kept, 1
+    # "Aplasia/hypoplasia of the radius" covers each alone. Short or signed halves are one thing: Na+/K+.
+    if forms[1:2] == ["/"] and len(forms) > 3 and all(len(f) > 4 and f.isalpha() for f in forms[:3:2]):
+        yield [tokens[0], "or", *tokens[2:]], 1
+        yield [tokens[0], *tokens[3:]], 8
+        yield tokens[2:], 8

@@ -1,0 +1,138 @@
+"""What each token is, judged against the words of an ontology's names."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os.path import commonprefix
+from threading import Lock
+from types import ModuleType
+
+import Stemmer
+
+from hiernum.tagging import english, russian
+from hiernum.tagging.tokens import fold
+
+FUNCTION_WORDS = english.FUNCTION_WORDS | russian.FUNCTION_WORDS
+CACHE_SIZE = 200_000
+LONGEST_WORD = 48
+
+# One letter a token, so that phrases are recognised by regular expressions. Any other word is "w", and any
+# other sign is ".".
+_ROLES = (
+    dict.fromkeys(FUNCTION_WORDS, "f")
+    | dict.fromkeys(english.LINKS, "l")
+    | dict.fromkeys(english.DETERMINERS, "d")
+    | dict.fromkeys(english.COPULAS, "v")
+    | dict.fromkeys(["and", "or", "nor", "и", "или", "либо"], "&")
+    | {",": ",", "/": "/", "i": "w", "other": "w"}
+)
+FILLERS = "ldv"
+
+
+@dataclass(slots=True)
+class Word:
+    """A token at ever looser levels. Tokens that agree at one level agree at all later ones."""
+
+    form: str  # without case or accents
+    lemma: str  # without inflection, in one spelling
+    root: str  # without derivation
+    code: int  # the root's hash, shared with the roots that the ontology uses in its place
+    suffix: str  # the kind of derivation, "" for none
+    role: str
+    weight: int  # the code as it counts in a bag of words: 0 for fillers
+
+
+class Vocabulary(dict[str, Word]):
+    """Token -> Word for any token, worked out on first use. At most CACHE_SIZE are remembered."""
+
+    def __init__(self, forms: Mapping[str, Iterable[str]]) -> None:
+        """`forms`: the folded words of the names, by language."""
+        self._lemmas: dict[str, str] = {}
+        self._heads: dict[str, str] = {}
+        self._stemmers: list[tuple[Stemmer.Stemmer, dict[str, str]]] = []
+        self._lock = Lock()  # stemmers keep state
+        own = {form for language in forms if is_own(language) for form in forms[language]}
+        # Short words first, so that a singular is in place before its plural looks for it.
+        for form in sorted(own, key=lambda form: (len(form), form)):
+            self._add(form)
+        for language in sorted(forms):
+            if not is_own(language):
+                self._add_foreign(language, sorted(forms[language]))
+
+    def __missing__(self, token: str) -> Word:
+        form = fold(token)
+        if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
+            form = form[:-1] or form
+        lemma = self._lemmas.get(form) or self._lemma(form)
+        root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else _language(lemma).root(lemma)
+        role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
+        if role != "w" and token.isupper() and (len(token) > 1 or token == "A") and role not in "l&v":
+            role = "d" if form == "the" else "w"  # WHO, vitamin A
+        code = hash(self._heads.get(root, root))
+        word = Word(form, lemma, root, code, suffix, role, 0 if role in FILLERS else code)
+        if len(self) >= CACHE_SIZE:
+            self.clear()
+        if len(token) <= LONGEST_WORD:
+            self[token] = word
+        return word
+
+    def knows(self, token: str) -> bool:
+        """Whether some name has this word, in any inflection."""
+        return self[token].lemma in self._lemmas
+
+    def equate(self, heads: dict[str, str]) -> None:
+        """Give each of these roots the code of another, also in the words already handed out."""
+        self._heads = heads
+        for word in self.values():
+            if word.root in heads:
+                word.code = hash(heads[word.root])
+                word.weight = word.weight and word.code
+
+    def _add(self, form: str) -> None:
+        guesses = _language(form).guesses(form)
+        lemma = next(
+            (self._lemmas[guess] for guess in guesses if guess in self._lemmas),
+            _language(form).likeliest(guesses),
+        )
+        for guess in (form, *guesses):
+            self._lemmas.setdefault(guess, lemma)
+
+    def _add_foreign(self, language: str, forms: list[str]) -> None:
+        try:
+            stemmer = Stemmer.Stemmer(language, 0)
+        except (KeyError, UnicodeError):  # no stemmer: these names match as they are written
+            self._lemmas = {form: form for form in forms} | self._lemmas
+            return
+        stems: dict[str, str] = {}
+        self._stemmers.append((stemmer, stems))
+        for form, stem in zip(forms, stemmer.stemWords(forms), strict=True):
+            first = stems.setdefault(stem, form)
+            self._lemmas.setdefault(form, self._lemmas.get(first, form) if _inflects(form, first) else form)
+
+    def _lemma(self, form: str) -> str:
+        if len(form) > LONGEST_WORD:
+            return form
+        guesses = _language(form).guesses(form)
+        for guess in guesses:
+            if guess in self._lemmas:
+                return self._lemmas[guess]
+        for stemmer, stems in self._stemmers:
+            with self._lock:
+                known = stems.get(stemmer.stemWord(form))
+            if known and _inflects(form, known) and form not in FUNCTION_WORDS:
+                return self._lemmas[known]
+        return _language(form).likeliest(guesses)
+
+
+def is_own(language: str) -> bool:
+    """Whether names in this language go by the rules here rather than by a Snowball stemmer."""
+    return language in ("", "en", "ru")
+
+
+def _language(form: str) -> ModuleType:
+    return russian if "а" <= form[-1] <= "я" else english
+
+
+def _inflects(a: str, b: str) -> bool:
+    """Snowball also strips derivations (organe, organisation). An inflection changes only a short ending."""
+    shared = len(commonprefix([a, b]))
+    return shared >= 3 and max(len(a), len(b)) - shared <= 3 and len(a) + len(b) - 2 * shared <= 4

@@ -7,7 +7,7 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath, decode, read_bytes
 from hiernum.tables.delimited import read_delimited, split_lines
 from hiernum.tables.records import looks_like_json, read_json, read_object, read_parquet
-from hiernum.tables.table import HeaderTest, Table, lay_out
+from hiernum.tables.table import HeaderTest, NoTableError, Table, lay_out
 from hiernum.tables.workbook import is_workbook, read_workbook
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
@@ -19,6 +19,20 @@ def ending(path: StrPath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
+def text_of(data: bytes, path: StrPath) -> str | None:
+    """None for a workbook or a Parquet file."""
+    if is_workbook(data) or (data.startswith(b"PAR1") and b"\0" in data):
+        return None
+    try:
+        text = decode(data, path)
+    except HiernumError as error:
+        raise NoTableError(str(error)) from error
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise NoTableError(f"{path}, line {line}: a zero byte, which no text has. Save it as UTF-8 text.")
+    return text
+
+
 def open_table(source: object, is_header: HeaderTest, *, texts: bool = False, plain: bool = False) -> Table:
     """Read any table. The format is told from the content where the file's ending does not name it.
 
@@ -28,14 +42,11 @@ def open_table(source: object, is_header: HeaderTest, *, texts: bool = False, pl
     if not isinstance(source, str | PathLike):
         return read_object(source)
     origin, data = str(source), read_bytes(source)
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or ending(source) == ".parquet"):
-        return read_parquet(data, origin)
-    if is_workbook(data):
+    text = text_of(data, source)
+    if text is None and is_workbook(data):
         return lay_out(read_workbook(data, origin, is_header), is_header, keep_gaps=texts)
-    text = decode(data, source)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise HiernumError(f"{origin}, line {line}: a zero byte, which no text has. Save it as UTF-8 text.")
+    if text is None:
+        return read_parquet(data, origin)
     if ending(source) in (".json", *JSON_LINES) or looks_like_json(text):
         return read_json(text, origin)
     if plain and ending(source) not in SEPARATORS:

@@ -21,6 +21,10 @@ HEAD_ROWS = 50
 _SAMPLE_ROWS = 500
 
 
+class NoTableError(HiernumError):
+    """A fault met before any header, so the file may be no table at all."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows may differ in length; `lines[i]` is where row i stands in `origin`, counted in `unit`s."""
@@ -205,7 +209,7 @@ def _check_widths(table: Table) -> None:
         )
     elif long:
         row = table.rows[long[0]]
-        raise HiernumError(
+        raise (HiernumError if table.header else NoTableError)(
             f"{table.where(long[0])} has {len(row)} cells where {width} were expected: {show(row)}. "
             f"Put double quotes around a text or a number that holds {table.separator!r}, "
             "or give every column a name."

@@ -6,7 +6,7 @@ from io import BytesIO
 from hiernum.errors import HiernumError
 from hiernum.files import MAX_BYTES, MAX_PACKING_RATIO
 from hiernum.tables.cells import filled, to_text
-from hiernum.tables.table import HEAD_ROWS, HeaderTest, Table, find_header
+from hiernum.tables.table import HEAD_ROWS, HeaderTest, NoTableError, Table, find_header
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ALWAYS_UNPACKED = 64 << 20
@@ -43,7 +43,7 @@ def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
             rows = [tuple([v.value if type(v) is CellError else to_text(v) for v in row]) for row in values]
             sheets.append((name, Table(f"{origin}, sheet {name!r}", rows, range(1, len(rows) + 1), "row")))
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise HiernumError(
+        raise NoTableError(
             f"{origin} is an archive or a damaged or locked workbook ({error}). "
             "Unpack it, or save it again as xlsx or CSV."
         ) from error

@@ -1,48 +1,250 @@
-"""The OBO flat file format, 1.0 to 1.4. Only the tags that we use are parsed, so faults in others do no harm."""
+"""The OBO flat file format, 1.0 to 1.4. Only the tags in use are parsed, so faults in others do no harm."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 
-from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.ontology.draft import Draft, Entry
+from hiernum.ontology.readers.graph import malformed
+from hiernum.ontology.readers.vocabulary import INVERSES, Role, curie, role_of
 
-_RELATIONS = {
-    "part_of": ("wholes", False),
-    "BFO:0000050": ("wholes", False),
-    "has_part": ("wholes", True),
-    "BFO:0000051": ("wholes", True),
+Clause = tuple[str, str]
+
+_ID_TAGS = {
+    "is_a": "parents",
+    "instance_of": "parents",
+    "alt_id": "alternative_ids",
+    "replaced_by": "replaced_by",
+    "equivalent_to": "equivalents",
 }
-_STANZA = re.compile(r"\n[ \t]*\[(\w+)\]")
+_LINK_FIELDS = {
+    Role.PARENT: "parents",
+    Role.WHOLE: "wholes",
+    Role.CAUSE: "causes",
+    Role.OPPOSITE: "opposites",
+}
+_TEXT_FIELDS = {
+    Role.PREFERRED_LABEL: "synonyms",
+    Role.NAME: "synonyms",
+    Role.SYNONYM: "synonyms",
+    Role.LOOSE_SYNONYM: "loose_synonyms",
+    Role.DEFINITION: "definitions",
+}
+_SCOPES = "EXACT|RELATED|BROAD|NARROW"
+
+_STANZA = re.compile(r"\n[ \t]*+\[(\w++)\](?=[ \t]*+(?:[!\n]|\Z))")
 _CLAUSE = re.compile(
-    r"\n[ \t]*(synonym|is_a|id|name|def|alt_id|relationship|intersection_of|is_obsolete|replaced_by"
-    r"|equivalent_to|instance_of|(?:exact|related|broad|narrow)_synonym|import)[ \t]*:[ \t]*(.*)"
+    r"\n[ \t]*+(synonym|is_a|id|name|def|property_value|alt_id|relationship|intersection_of|is_obsolete"
+    r"|replaced_by|equivalent_to|union_of|instance_of|(?:exact|related|broad|narrow)_synonym)[ \t]*+:[ \t]*+(.*)"
 )
-_QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"[ \t]*(\w*)')
+_ANY_CLAUSE = re.compile(r"\n[ \t]*+([\w-]++)[ \t]*+:[ \t]*+(.*)")
+# Released files leave inner quotes unescaped, so a quote closes only before something that may follow one.
+_AFTER_QUOTE = rf"[ \t]*+(?:$|[\[{{!]|(?i:{_SCOPES})\b|[^\s\"]++[ \t]*+(?:\[[^\"]*+)?$)"
+_QUOTED = re.compile(rf'"([^"\\]*+(?:(?:\\.|"(?!{_AFTER_QUOTE}))[^"\\]*+)*+)"[ \t]*+([\w:-]*+)')
+_BEFORE_COMMENT = re.compile(r'(?:\\.|\{(?:[^"{}]++|"(?:\\.|[^"\\])*+")*+\}|[^!]|(?<=\S)!)*+')
+_MODIFIERS = re.compile(r'(?<!\S)\{\s*+[^\s={}]++\s*+=(?:[^"{}]++|"(?:\\.|[^"\\])*+")*+\}\s*+$')
+_WORD = re.compile(r"(?:[^\s!{\\]++|\\.)++")
+# The link holds only in some context, or says that there is no such thing.
+_CONDITIONAL = re.compile(r'[{,]\s*(?:gci_|all_only\s*=\s*"?true|(?:(?:min|max)C|c)ardinality\s*=\s*"?0)')
+_ESCAPE, _ESCAPED = re.compile(r"\\(.)"), {"n": "\n", "t": "\t", "W": " "}
+_CONTINUATION = re.compile(r"\\(?<!\\\\)\n(?![ \t]*+(?:[\w-]++:|\[\w++\]|\n))")
+
+
+class _Fault(Exception):
+    """What is wrong, and the text of the clause if one is to blame."""
 
 
 def read_obo(text: str, path: StrPath) -> Draft:
-    draft = Draft()
-    header, *stanzas = _STANZA.split("\n" + text.replace("\r\n", "\n"))
-    draft.imports = [value.strip() for tag, value in _CLAUSE.findall(header) if tag == "import"]
-    for kind, body in zip(stanzas[::2], stanzas[1::2], strict=True):
-        if kind != "Term":
-            continue
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # A continued line is joined by a mark that keeps the count of lines.
+    pieces = _STANZA.split("\n" + _CONTINUATION.sub("\r", text))
+    reading, place = _Reading(pieces), 0
+    try:
+        if any(tag == "id" for tag, _ in _CLAUSE.findall(pieces[0])):
+            raise _Fault("expected [Term] above the id", "id:")
+        for place in range(2, len(pieces), 2):
+            kind = pieces[place - 1].lower()
+            if kind in ("term", "instance"):
+                reading.stanza(pieces[place]).individual |= kind == "instance"
+    except _Fault as fault:
+        problem, clause = fault.args
+        before = [*pieces[:place:2], pieces[place][: max(pieces[place].rfind(clause), 0) if clause else 0]]
+        line = sum(piece.count("\n") + piece.count("\r") + 1 for piece in before) - 1
+        raise malformed(path, line, "OBO", problem) from None
+    _refuse_cut_off(text, path, reading.draft)
+    return reading.finish()
+
+
+class _Reading:
+    def __init__(self, pieces: list[str]) -> None:
+        header = _ANY_CLAUSE.findall(pieces[0])
+        self.draft = Draft(imports=[_plain(value) for tag, value in header if tag == "import"])
+        self.exact = {"EXACT"} | {
+            value.split()[0].upper()
+            for tag, value in header
+            if tag == "synonymtypedef" and re.search(r'"\s*EXACT\b', value)
+        }
+        stanzas = zip(pieces[1::2], pieces[2::2], strict=True)
+        roles = _roles([_ANY_CLAUSE.findall(body) for kind, body in stanzas if kind.lower() == "typedef"])
+        self.role = cache(lambda relation: roles.get(relation) or role_of(relation))
+        self.reversed_links: list[tuple[str, str, str]] = []
+
+    def stanza(self, body: str) -> Entry:
         clauses = _CLAUSE.findall(body)
-        if not clauses or clauses[0][0] != "id":
-            raise HiernumError(f"{path}: a stanza has no id.")
-        entry: Entry = draft.entries[clauses[0][1].split()[0]]
+        if "\r" in body:
+            clauses = [(tag, value.replace("\r", "")) for tag, value in clauses]
+        own = _own_id([value for tag, value in clauses if tag == "id"])
+        entry = self.draft.entries[own]
         for tag, value in clauses:
-            if tag == "is_a":
-                entry.parents.append(value.split()[0])
+            if tag == "synonym":
+                text, scope = _quoted(value)
+                (entry.synonyms if scope.upper() in self.exact else entry.loose_synonyms).append((text, ""))
+            elif tag in _ID_TAGS:
+                if "{" not in value or not _CONDITIONAL.search(value):
+                    getattr(entry, _ID_TAGS[tag]).append(_id(value, tag))
             elif tag == "name":
-                entry.labels.append((value, ""))
-            elif tag == "alt_id":
-                entry.alternative_ids.append(value.split()[0])
-            elif tag == "replaced_by":
-                entry.replaced_by.append(value.split()[0])
-            elif tag == "is_obsolete":
-                entry.obsolete = value.startswith("true")
-            elif tag in ("def", "synonym") and (quoted := _QUOTED.match(value)):
-                names = entry.synonyms if quoted[2] == "EXACT" else entry.loose_synonyms
-                (entry.definitions if tag == "def" else names).append((quoted[1].replace("\\", ""), ""))
-    return draft
+                entry.labels.append((_plain(value), ""))
+            elif tag == "def":
+                entry.definitions.append((_quoted(value, must_close=False)[0], ""))
+            elif tag == "property_value":
+                relation, _, rest = value.replace("\t", " ").partition(" ")
+                if role := self.role(relation):
+                    self.property(own, role, rest.strip())
+            elif tag != "id":
+                self.rare_clause(own, tag, value)
+        return entry
+
+    def rare_clause(self, own: str, tag: str, value: str) -> None:
+        entry = self.draft.entries[own]
+        if tag == "is_obsolete":
+            entry.obsolete |= _plain(value).strip('"').lower() == "true"
+        elif tag.endswith("_synonym"):
+            (entry.synonyms if tag == "exact_synonym" else entry.loose_synonyms).append(
+                (_quoted(value)[0], "")
+            )
+        elif tag == "union_of":
+            self.link(own, Role.CHILD, _id(value, tag))
+        elif "{" not in value or not _CONDITIONAL.search(value):
+            words = _WORD.findall(re.split("[!{]", value, maxsplit=1)[0])
+            if len(words) > 1:
+                self.link(own, self.role(words[0]), _id(words[1], tag))
+            elif tag == "intersection_of":
+                entry.parents.append(_id(value, tag))
+            else:
+                raise _Fault("expected a relation and an id, such as `part_of X:1`", value or f"{tag}:")
+
+    def property(self, own: str, role: Role, value: str) -> None:
+        entry = self.draft.entries[own]
+        text = _quoted(value, must_close=False)[0] if value.startswith('"') else ""
+        if role in _TEXT_FIELDS and text:
+            getattr(entry, _TEXT_FIELDS[role]).append((text, ""))
+        elif role is Role.OBSOLETE:
+            entry.obsolete |= text.lower() == "true"
+        elif role is Role.REPLACEMENT and (text or value).strip('" '):
+            entry.replaced_by.append(_id(text or value, "property_value"))
+        elif _WORD.match(value) and not text:
+            self.link(own, role, _id(value, "property_value"))
+
+    def link(self, own: str, role: Role | None, target: str) -> None:
+        if role in _LINK_FIELDS:
+            getattr(self.draft.entries[own], _LINK_FIELDS[role]).append(target)
+        elif role in INVERSES:
+            self.reversed_links.append((target, _LINK_FIELDS[INVERSES[role]], own))
+
+    def finish(self) -> Draft:
+        for subject, field, target in self.reversed_links:
+            if subject in self.draft.entries:
+                getattr(self.draft.entries[subject], field).append(target)
+        return self.draft
+
+
+def _roles(typedefs: list[list[Clause]]) -> dict[str, Role]:
+    """A relation's role is that of its id, xref or name, else of its superrelation or inverse."""
+    roles: dict[str, Role] = {}
+    heirs: dict[str, list[tuple[str, bool]]] = {}
+    for clauses in typedefs:
+        for own in _first_words(clauses, "id"):
+            names = [own, *_first_words(clauses, "xref"), *(_plain(v) for tag, v in clauses if tag == "name")]
+            if role := next(filter(None, map(role_of, names)), None):
+                roles[own] = role
+            for tag in "is_a", "equivalent_to", "inverse_of":
+                for other in _first_words(clauses, tag):
+                    heirs.setdefault(other, []).append((own, tag == "inverse_of"))
+                    if tag != "is_a":
+                        heirs.setdefault(own, []).append((other, tag == "inverse_of"))
+    roles = {name: role for name in heirs if (role := role_of(name))} | roles
+    queue = sorted(roles)
+    for name in queue:
+        for heir, inverse in heirs.get(name, ()):
+            if heir not in roles and (role := INVERSES.get(roles[name]) if inverse else roles[name]):
+                roles[heir] = role
+                queue.append(heir)
+    return roles
+
+
+def _first_words(clauses: list[Clause], wanted: str) -> Iterator[str]:
+    return (word[0] for tag, value in clauses if tag == wanted and (word := _WORD.match(value)))
+
+
+def _own_id(values: list[str]) -> str:
+    if not values:
+        raise _Fault("the stanza has no line `id: ...`", "")
+    if len(values) > 1:
+        raise _Fault("the stanza has a second id; expected [Term] above it", values[-1])
+    # Taking only the first word would merge `cargo ship` with `cargo plane`.
+    if " " in values[0] and len(_WORD.findall(_uncommented(values[0]))) > 1:
+        raise _Fault(f"the id {values[0].strip()!r} has a space in it", values[0])
+    return _id(values[0], "id")
+
+
+def _id(value: str, tag: str) -> str:
+    word = _WORD.match(value)
+    if not word or word[0].endswith(":"):
+        raise _Fault(f"expected an id such as X:1 after `{tag}:`", value or f"{tag}:")
+    identifier = _unescaped(word[0])
+    return curie(identifier) if identifier.startswith("http") else identifier
+
+
+def _quoted(value: str, *, must_close: bool = True) -> tuple[str, str]:
+    """The text and the word after it."""
+    if quoted := _QUOTED.match(value):
+        return _unescaped(quoted[1]), quoted[2]
+    if not value.startswith('"'):
+        bare = re.split(rf"(?<=\s)(?:({_SCOPES})\b|\[)", _plain(value), maxsplit=1)
+        return bare[0].strip(), "".join(filter(None, bare[1:2]))
+    if '"' in value[1:].replace('\\"', ""):
+        return _unescaped(value[1 : value.rindex('"')]), ""
+    if must_close:
+        raise _Fault("the quoted text has no closing quote", value)
+    return _unescaped(value[1:]), ""
+
+
+def _plain(value: str) -> str:
+    """An unquoted value without its comment, modifiers and escapes."""
+    return _unescaped(_uncommented(value)).strip()
+
+
+def _uncommented(value: str) -> str:
+    if "!" in value:
+        value = _BEFORE_COMMENT.match(value)[0]  # type: ignore[index]
+    return _MODIFIERS.sub("", value) if "{" in value else value
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), text) if "\\" in text else text
+
+
+def _refuse_cut_off(text: str, path: StrPath, draft: Draft) -> None:
+    """People leave out the last line break too, so only a last line that is itself unfinished counts."""
+    last = text[text.rfind("\n") + 1 :].strip()
+    if not last or last.startswith("!") or not draft.entries:
+        return
+    tag, _, value = (part.strip() for part in last.partition(":"))
+    open_quote = value.startswith('"') and not re.search(r'(?<!\\)"[^\[]*+(?:$|\[.*\])', value[1:])
+    half_an_id = (
+        tag == "is_a" and value not in draft.entries and any(i.startswith(value) for i in draft.entries)
+    )
+    if not value or open_quote or half_an_id:
+        raise malformed(path, text.count("\n") + 1, "OBO", f"the file ends in the middle of {last[:60]!r}")

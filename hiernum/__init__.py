@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import wrapt
+
 from hiernum.algebra import HierNum
 from hiernum.errors import HiernumError
 
@@ -27,3 +29,9 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+@wrapt.when_imported("transformers")
+def _register_with_transformers(_: object) -> None:
+    """Registering takes seconds, so it waits for a program that has a use for it."""
+    import_module("hiernum.modeling")

@@ -55,25 +55,31 @@ def decode(data: bytes, path: StrPath) -> str:
         ) from error
 
 
+def check_not_input(output: StrPath, source: StrPath) -> None:
+    target, origin = Path(output).expanduser(), Path(source).expanduser()
+    if target.exists() and origin.exists() and target.samefile(origin):
+        raise HiernumError(f"{output} is the input, and writing to it would lose it. Choose another file.")
+
+
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """A scratch path for a file or folder, which takes the place of `path` only if the block succeeds."""
-    target = Path(path).expanduser().resolve()
+def filling(folder: StrPath, *, name: StrPath | None = None) -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` only if the block succeeds. Other files there stay."""
+    target = Path(folder).expanduser()
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=".hiernum-") as scratch:
-            new, old = Path(scratch, target.name), Path(scratch, f"{target.name}.old")
-            yield new
-            # A folder cannot be renamed over a full one.
-            if new.is_dir() and target.is_dir():
-                target.rename(old)
-            try:
-                new.replace(target)
-            except BaseException:
-                if old.exists():
-                    old.rename(target)
-                raise
+        target.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=target, prefix=".hiernum-") as scratch:
+            yield Path(scratch)
+            for file in list(Path(scratch).iterdir()):
+                file.replace(target / file.name)
     except OSError as error:
         raise HiernumError(
-            f"Cannot write {path}: {error.strerror or error}. Choose another place."
+            f"Cannot write {name or folder}: {error.strerror or error}. Choose another place."
         ) from error
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """A scratch path for a file, which takes the place of `path` only if the block succeeds."""
+    target = Path(path).expanduser().resolve()
+    with filling(target.parent, name=path) as scratch:
+        yield scratch / target.name

@@ -7,6 +7,8 @@ from math import isfinite
 
 from hiernum.errors import HiernumError
 
+DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Routes:

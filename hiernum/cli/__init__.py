@@ -5,6 +5,10 @@ import sys
 
 import typer
 
+from hiernum.cli.encode import encode
+from hiernum.cli.inspect import inspect
+from hiernum.cli.score import score
+from hiernum.cli.train import train
 from hiernum.errors import HiernumError
 
 app = typer.Typer(
@@ -14,6 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(train)
+app.command()(score)
+app.command()(encode)
+app.command()(inspect)
 
 
 @app.callback()

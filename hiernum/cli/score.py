@@ -1,0 +1,70 @@
+"""`hiernum score`."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from hiernum.cli.output import AsJson, print_json, print_table, printable
+from hiernum.errors import HiernumError
+
+Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="A,B,SCORE", help="The columns of the pairs, by name or position, if they are unclear."
+    ),
+]
+
+
+def score(
+    model: Model,
+    texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT TEXT]", help="The two texts.")] = None,
+    pairs: Annotated[str | None, typer.Option(metavar="FILE", help="A table of pairs, instead.")] = None,
+    columns: Columns = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the concepts and each part's share.")
+    ] = False,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the scores to this table.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score how alike two texts are, from -1 to 1."""
+    from hiernum.files import check_not_input
+    from hiernum.tables import read_pairs, write_table
+
+    texts = texts or []
+    if len(texts) != (2 if pairs is None else 0):
+        raise HiernumError(
+            f"Give either two texts, each in quotes, or --pairs FILE. Got {len(texts)} text(s)."
+        )
+    if pairs is None:
+        first, second = texts[:1], texts[1:]
+    else:
+        table = read_pairs(pairs, scores=False, columns=columns)
+        first, second = table.first, table.second
+        if out is not None:
+            check_not_input(out, pairs)
+
+    from hiernum.encoding import Encoder
+
+    encoder = Encoder.from_pretrained(model)
+    explanations = list(map(encoder.explain, first, second)) if explain else []
+    scores = [one.score for one in explanations] or encoder.score(first, second, progress=True).tolist()
+    header, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
+    if out is not None:
+        write_table(out, header, rows)
+
+    if as_json:
+        results: list[dict[str, Any]] = [dict(zip(header, row, strict=True)) for row in rows]
+        for result, explanation in zip(results, explanations, strict=False):
+            result["explanation"] = asdict(explanation)
+        print_json(results[0] if pairs is None else results)
+    elif explain:
+        shown = zip(first, second, explanations, strict=True)
+        print(
+            "\n\n".join(f"first:   {printable(a)}\nsecond:  {printable(b)}\n\n{why}" for a, b, why in shown)
+        )
+    elif pairs is None:
+        print(f"{scores[0]:.3f}")
+    elif out is None:
+        print_table(("score", "first", "second"), zip(scores, first, second, strict=True))

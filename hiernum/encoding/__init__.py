@@ -1,0 +1,7 @@
+"""Sentence vectors, scores and their explanations."""
+
+from hiernum.encoding.encoder import Encoder
+from hiernum.encoding.explanation import Explanation, Match, Phrase
+from hiernum.routes import Routes
+
+__all__ = ["Encoder", "Explanation", "Match", "Phrase", "Routes"]

@@ -1,0 +1,118 @@
+"""Why two texts got their score."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from hiernum.encoding import matching
+from hiernum.layout import format_table
+from hiernum.modeling import HiernumTokenizer
+from hiernum.tagging import Mention
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A mention, with its words and its concept's label."""
+
+    start: int
+    end: int
+    text: str
+    concept: str
+    label: str
+    negated: bool
+
+    def __str__(self) -> str:
+        words = self.text if self.text.casefold() == self.label.casefold() else f"{self.text} ({self.label})"
+        return f"[not] {words}" if self.negated else words
+
+
+@dataclass(frozen=True)
+class Match:
+    """A concept of one text, and its best match in the other.
+
+    Attributes:
+        relation: "same", "related", "opposite", or "negated" if just one of the two is.
+        similarity: What the match counts for; 0 for opposites, and for a concept against its negation.
+        ancestor: The id of the common ancestor that gives the similarity; None if they share only the top.
+    """
+
+    first: Phrase
+    second: Phrase
+    relation: str
+    similarity: float
+    ancestor: str | None
+    ancestor_label: str | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`print` shows it as tables.
+
+    Attributes:
+        shares: What "text", "channel" and "correction" each add to the score. They sum to it.
+        similarities: The similarity behind each share; None if its route is off or a text has no concept.
+        first, second: Every mention in each text.
+    """
+
+    score: float
+    shares: dict[str, float]
+    similarities: dict[str, float | None]
+    first: tuple[Phrase, ...]
+    second: tuple[Phrase, ...]
+    matches: tuple[Match, ...]
+
+    def __str__(self) -> str:
+        parts = [
+            (part, "-" if self.similarities[part] is None else self.similarities[part], share)
+            for part, share in self.shares.items()
+        ]
+        summary = format_table(("part", "similarity", "share"), [*parts, ("score", "", self.score)])
+        if not self.matches:
+            bare = "Neither text has a" if not self.first and not self.second else "One of the texts has no"
+            return f"{summary}\n\n{bare} concept of the ontology, so the text vectors alone give the score."
+        matches = [
+            (m.first, m.second, m.relation, m.similarity, m.ancestor_label or "-") for m in self.matches
+        ]
+        return (
+            f"{summary}\n\n{format_table(('first', 'second', 'relation', 'similarity', 'ancestor'), matches)}"
+        )
+
+
+def match_concepts(
+    tokenizer: HiernumTokenizer, measure: str, first: str, second: str
+) -> tuple[tuple[Phrase, ...], tuple[Phrase, ...], tuple[Match, ...]]:
+    """Both texts' mentions, and the best match of each concept, shown at its first mention."""
+    ontology = tokenizer.ontology
+
+    def phrase(text: str, m: Mention) -> Phrase:
+        return Phrase(m.start, m.end, text[m.start : m.end], m.concept, ontology[m.concept].label, m.negated)
+
+    phrases: list[tuple[Phrase, ...]] = []
+    sides: list[dict[int, Phrase]] = []
+    for text in (first, second):
+        mentions = tokenizer.tagger.tag(text)
+        phrases.append(tuple(phrase(text, mention) for mention in mentions))
+        sides.append({})
+        for mention, found in zip(mentions, phrases[-1], strict=True):
+            sides[-1].setdefault(tokenizer.h_id(mention), found)
+    if not all(sides):
+        return phrases[0], phrases[1], ()
+
+    keys = matching.keys(ontology, measure, list(sides[0]), list(sides[1]))
+    worths = matching.worth(keys)
+    left, right = (list(side.values()) for side in sides)
+    best = {
+        *enumerate(keys.argmax(axis=1)),
+        *((row, column) for column, row in enumerate(keys.argmax(axis=0))),
+    }
+    matches = []
+    for row, column in sorted(best):
+        a, b = left[row], right[column]
+        if keys[row, column] & 1:
+            relation = "same" if a.concept == b.concept else "related"
+        else:
+            relation = "opposite" if a.negated == b.negated else "negated"
+        ancestor = ontology.common_ancestor(a.concept, b.concept, measure)
+        named = (ancestor.id, ancestor.label) if ancestor else (None, None)
+        matches.append(Match(a, b, relation, float(worths[row, column]), *named))
+    return phrases[0], phrases[1], tuple(matches)

@@ -1,0 +1,28 @@
+"""What a training run leaves with its model. It holds figures only, and none of the user's texts."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from hiernum.layout import format_table
+
+
+class Result(NamedTuple):
+    """The base and the trained model on one task of data that training never saw."""
+
+    task: str
+    metric: str
+    size: int
+    base: float
+    trained: float
+
+
+@dataclass(frozen=True)
+class Record:
+    recipe: dict[str, Any]
+    losses: list[float]
+    results: list[Result]
+
+    def __str__(self) -> str:
+        if not self.results:
+            return "There was too little data to hold any back, so base and trained were not compared."
+        return format_table(("held-out task", *Result._fields[1:]), self.results)

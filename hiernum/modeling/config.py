@@ -1,0 +1,102 @@
+"""The stock configurations, with what the ontology adds."""
+
+from dataclasses import asdict
+from typing import Any
+
+from transformers import (
+    BertConfig,
+    DistilBertConfig,
+    MPNetConfig,
+    PreTrainedConfig,
+    RobertaConfig,
+    XLMRobertaConfig,
+)
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath
+from hiernum.modeling.pointer import MODULE, Installed, write_pointer
+from hiernum.routes import Routes
+
+FORMAT = 1
+
+
+class HiernumConfig(Installed, PreTrainedConfig):
+    """What every hiernum model's configuration has beside its base's.
+
+    Attributes:
+        hiernum_format: The version of the saved folder's format.
+        base_name: The model that this one was made from.
+        concept_count: H-ids run from 1 to this.
+        concept_checksum: Of the concepts' ids in order, to tell that a tokenizer belongs to these weights.
+        ancestor_links: How many (concept, ancestor) pairs the H-id embedding sums over; 0 for a flat table.
+        routes: The fields of `Routes`.
+        pooling: How the base pools tokens: "mean", "cls" or "max".
+        dense_layers: The base's layers after pooling, each with `size`, `bias` and `tanh`.
+    """
+
+    hiernum_format: int = FORMAT
+    base_name: str = ""
+    concept_count: int = 0
+    concept_checksum: str = ""
+    ancestor_links: int = 0
+    routes: dict[str, Any] | None = None
+    pooling: str = "mean"
+    dense_layers: list[dict[str, Any]] | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        check_format(self.hiernum_format, "This model")
+        # Spelt out in full, so that a saved model keeps its settings when the defaults change.
+        self.routes = asdict(Routes(**(self.routes or {})))
+        name = type(self).__name__
+        kwargs["auto_map"] = {
+            "AutoConfig": f"{MODULE}.{name}",
+            "AutoModel": f"{MODULE}.{name.removesuffix('Config')}Model",
+        }
+        super().__post_init__(**kwargs)
+
+    def get_routes(self) -> Routes:
+        return Routes(**(self.routes or {}))
+
+    @property
+    def text_size(self) -> int:
+        return self.dense_layers[-1]["size"] if self.dense_layers else self.hidden_size
+
+    @property
+    def channel_size(self) -> int:
+        return min(self.get_routes().channel_size, self.concept_count)
+
+    @property
+    def projection_dim(self) -> int:
+        """The width of a sentence vector, under the name that sentence-transformers looks for."""
+        return self.text_size + (self.channel_size if self.get_routes().channel_weight else 0)
+
+    def save_pretrained(self, save_directory: StrPath, push_to_hub: bool = False, **kwargs: Any) -> None:
+        super().save_pretrained(save_directory, push_to_hub, **kwargs)
+        write_pointer(save_directory)
+
+
+def check_format(version: object, name: str) -> None:
+    if version != FORMAT:
+        raise HiernumError(
+            f"{name} has format version {version!r}, and this release reads version {FORMAT}. Upgrade hiernum."
+        )
+
+
+class HiernumDistilBertConfig(HiernumConfig, DistilBertConfig):
+    model_type = "hiernum-distilbert"
+
+
+class HiernumBertConfig(HiernumConfig, BertConfig):
+    model_type = "hiernum-bert"
+
+
+class HiernumMPNetConfig(HiernumConfig, MPNetConfig):
+    model_type = "hiernum-mpnet"
+
+
+class HiernumRobertaConfig(HiernumConfig, RobertaConfig):
+    model_type = "hiernum-roberta"
+
+
+class HiernumXLMRobertaConfig(HiernumConfig, XLMRobertaConfig):
+    model_type = "hiernum-xlm-roberta"

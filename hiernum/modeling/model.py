@@ -1,0 +1,147 @@
+"""Stock encoders that take `hierarchic_index_ids` beside `input_ids`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import (
+    BertModel,
+    DistilBertModel,
+    MPNetModel,
+    PreTrainedModel,
+    RobertaModel,
+    XLMRobertaModel,
+    initialization,
+)
+from transformers.modeling_outputs import BaseModelOutputWithPooling
+
+from hiernum.errors import HiernumError
+from hiernum.modeling.config import (
+    HiernumBertConfig,
+    HiernumConfig,
+    HiernumDistilBertConfig,
+    HiernumMPNetConfig,
+    HiernumRobertaConfig,
+    HiernumXLMRobertaConfig,
+)
+from hiernum.modeling.layers import ConceptChannel, HierarchicEmbedding, Projection, TextPooling, join
+from hiernum.modeling.pointer import Installed
+
+
+@dataclass
+class HiernumOutput(BaseModelOutputWithPooling):
+    """The base's output, and a vector a text: `text_embedding` joined with `concept_embedding`, if any."""
+
+    sentence_embedding: Tensor | None = None
+    text_embedding: Tensor | None = None
+    concept_embedding: Tensor | None = None
+
+
+class HiernumModel(Installed, PreTrainedModel):
+    """Goes before a stock encoder class, and hands it token embeddings that the H-ids have enriched."""
+
+    config: HiernumConfig
+    config_class: type[HiernumConfig]
+    # Whether positions are counted over the tokens that are not padding, which takes `input_ids`.
+    positions_skip_padding = False
+
+    def __init__(self, config: HiernumConfig, *args: Any, **kwargs: Any) -> None:
+        super().__init__(config, *args, **kwargs)
+        size = config.get_routes().embedding_size or config.hidden_size
+        self.hierarchic_embeddings = HierarchicEmbedding(config.concept_count, size, config.ancestor_links)
+        self.hierarchic_projection = Projection(config.hidden_size + size, config.hidden_size, bias=False)
+        self.concept_channel = ConceptChannel(config.concept_count, config.channel_size)
+        self.text_pooling = TextPooling(config)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, Projection):
+            initialization.copy_(module.weight, module.start())
+        else:
+            super()._init_weights(module)
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        hierarchic_index_ids: Tensor | None = None,
+        **kwargs: Any,
+    ) -> HiernumOutput | tuple[Any, ...]:
+        """`hierarchic_index_ids` has the shape of `input_ids`; left out, no token has a concept."""
+        if (input_ids is None) == (inputs_embeds is None):
+            raise HiernumError("Give the model exactly one of input_ids and inputs_embeds.")
+        tokens = self.get_input_embeddings()(input_ids) if inputs_embeds is None else inputs_embeds
+        if hierarchic_index_ids is None:
+            hierarchic_index_ids = tokens.new_zeros(tokens.shape[:2], dtype=torch.long)
+        if position_ids is None and input_ids is not None and self.positions_skip_padding:
+            padding = self.get_submodule("embeddings").padding_idx
+            real = input_ids != padding
+            position_ids = real.cumsum(dim=1) * real + padding
+        if token_type_ids is not None and hasattr(self.config, "type_vocab_size"):
+            kwargs["token_type_ids"] = token_type_ids
+
+        routes = self.config.get_routes()
+        if routes.enrichment:
+            concepts = self.hierarchic_embeddings(hierarchic_index_ids)
+            tokens = self.hierarchic_projection(torch.cat([tokens, concepts], dim=-1))
+        return_dict = kwargs.pop("return_dict", None)
+        base = super().forward(
+            inputs_embeds=tokens,
+            attention_mask=attention_mask,
+            position_ids=position_ids,
+            return_dict=True,
+            **kwargs,
+        )
+
+        mask = torch.ones_like(hierarchic_index_ids) if attention_mask is None else attention_mask
+        text = self.text_pooling(base.last_hidden_state, mask)
+        channel = self.concept_channel(hierarchic_index_ids * mask.bool()) if routes.channel_weight else None
+        output = HiernumOutput(
+            last_hidden_state=base.last_hidden_state,
+            pooler_output=base.get("pooler_output"),
+            hidden_states=base.hidden_states,
+            attentions=base.attentions,
+            sentence_embedding=text if channel is None else join(text, channel, routes.channel_weight),
+            text_embedding=text,
+            concept_embedding=channel,
+        )
+        return (
+            output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
+        )
+
+
+class HiernumDistilBertModel(HiernumModel, DistilBertModel):
+    config_class = HiernumDistilBertConfig
+
+
+class HiernumBertModel(HiernumModel, BertModel):
+    config_class = HiernumBertConfig
+
+
+class HiernumMPNetModel(HiernumModel, MPNetModel):
+    config_class = HiernumMPNetConfig
+    positions_skip_padding = True
+
+
+class HiernumRobertaModel(HiernumModel, RobertaModel):
+    config_class = HiernumRobertaConfig
+    positions_skip_padding = True
+
+
+class HiernumXLMRobertaModel(HiernumModel, XLMRobertaModel):
+    config_class = HiernumXLMRobertaConfig
+    positions_skip_padding = True
+
+
+# By the base's model type.
+MODELS: dict[str, type[HiernumModel]] = {
+    "distilbert": HiernumDistilBertModel,
+    "bert": HiernumBertModel,
+    "mpnet": HiernumMPNetModel,
+    "roberta": HiernumRobertaModel,
+    "xlm-roberta": HiernumXLMRobertaModel,
+}

@@ -1,0 +1,167 @@
+"""A tokenizer that also gives each token the H-id of the concept that it is a part of."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, ClassVar
+
+from tokenizers import Encoding
+from transformers import BatchEncoding, TokenizersBackend
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath
+from hiernum.modeling.pointer import MODULE, Installed, write_pointer
+from hiernum.ontology import Ontology
+from hiernum.tagging import Mention, Tagger
+
+H_IDS = "hierarchic_index_ids"
+ONTOLOGY_FILE = "ontology.json"
+
+# The start and end of a mention in its text, and its H-id.
+Span = tuple[int, int, int]
+
+
+class HiernumTokenizer(Installed, TokenizersBackend):
+    """The base's tokenizer, whose output has `hierarchic_index_ids` as long as `input_ids`.
+
+    An H-id is a concept's row in `ontology` plus one. It is 0 outside mentions and negative in negated ones.
+    """
+
+    vocab_files_names: ClassVar = {"tokenizer_file": "tokenizer.json", "ontology_file": ONTOLOGY_FILE}
+    _auto_map: ClassVar = {"AutoTokenizer": [None, f"{MODULE}.HiernumTokenizer"]}
+
+    def __init__(
+        self,
+        *,
+        tagger: Tagger | None = None,
+        ontology_file: StrPath | None = None,
+        tagger_settings: dict[str, Any] | None = None,
+        prompts: dict[str, str] | None = None,
+        default_prompt_name: str | None = None,
+        model_input_names: Sequence[str] = ("input_ids", "attention_mask"),
+        **kwargs: Any,
+    ) -> None:
+        if tagger is None:
+            if ontology_file is None:
+                raise HiernumError(
+                    f"{kwargs.get('name_or_path', 'The tokenizer')} has no {ONTOLOGY_FILE}. "
+                    "Copy the model's whole folder, or make a model with Encoder.from_ontology."
+                )
+            tagger = Tagger(Ontology.load(ontology_file), **(tagger_settings or {}))
+        self.tagger = tagger
+        self.prompts = prompts or {}
+        self.default_prompt_name = default_prompt_name
+        # Whatever is passed on here is written to tokenizer_config.json, from the attribute of that name.
+        super().__init__(
+            tagger_settings=None,
+            prompts=self.prompts,
+            default_prompt_name=default_prompt_name,
+            model_input_names=list(dict.fromkeys([*model_input_names, H_IDS])),
+            **kwargs,
+        )
+
+    @classmethod
+    def from_base(cls, base: TokenizersBackend, tagger: Tagger, **kwargs: Any) -> HiernumTokenizer:
+        """A tokenizer that splits text as `base` does."""
+        kept = ("model_max_length", "model_input_names", "padding_side", "truncation_side")
+        settings = {name: getattr(base, name) for name in kept} | base.special_tokens_map | kwargs
+        return cls(tagger=tagger, tokenizer_object=base.backend_tokenizer, **settings)
+
+    @property
+    def ontology(self) -> Ontology:
+        return self.tagger._onto
+
+    @property
+    def tagger_settings(self) -> dict[str, Any]:
+        return self.tagger.settings
+
+    def h_id(self, mention: Mention) -> int:
+        row = self.ontology.row(mention.concept) + 1
+        return -row if mention.negated else row
+
+    def spans(self, text: str, shift: int = 0) -> list[Span]:
+        return [(m.start + shift, m.end + shift, self.h_id(m)) for m in self.tagger.tag(text)]
+
+    def _spans_after_prompt(self, text: str) -> list[Span]:
+        """One of the base's prompts at the start of a text is an instruction, and mentions nothing."""
+        skip = max((len(prompt) for prompt in self.prompts.values() if text.startswith(prompt)), default=0)
+        return self.spans(text[skip:], skip)
+
+    @classmethod
+    def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
+        """Take tokenizer.json as it is. The stock method would rebuild it as a byte-pair model."""
+        return kwargs
+
+    def _encode_plus(
+        self, text: Any, text_pair: Any = None, *, return_tensors: Any = None, **kwargs: Any
+    ) -> BatchEncoding:
+        encoded = super()._encode_plus(text, text_pair, **kwargs)
+        split = kwargs.get("is_split_into_words", False)
+        batched = _holds_texts(text, split)
+        texts, pairs = (text, text_pair) if batched else ([text], [text_pair] if text_pair else None)
+        if pairs is not None:
+            samples = list(zip(texts, pairs, strict=True))
+        else:
+            samples = [sample if _holds_texts(sample, split) else (sample,) for sample in texts]
+
+        spans = [
+            [self._spans_after_prompt(" ".join(side) if split else side) for side in sample]
+            for sample in samples
+        ]
+        owners = encoded.get("overflow_to_sample_mapping", range(len(samples)))
+        rows = [
+            token_h_ids(encoding, spans[owner], samples[owner] if split else None)
+            for encoding, owner in zip(encoded.encodings or (), owners, strict=True)
+        ]
+        single = not batched and not kwargs.get("return_overflowing_tokens")
+        encoded[H_IDS] = rows[0] if single else rows
+        return encoded.convert_to_tensors(return_tensors, prepend_batch_axis=single)
+
+    def _pad(self, encoded_inputs: Any, *, padding_side: str | None = None, **kwargs: Any) -> dict[str, Any]:
+        padded = super()._pad(encoded_inputs, padding_side=padding_side, **kwargs)
+        if H_IDS in padded:
+            ids = padded[H_IDS]
+            zeros = [0] * (len(padded["input_ids"]) - len(ids))
+            padded[H_IDS] = ids + zeros if (padding_side or self.padding_side) == "right" else zeros + ids
+        return padded
+
+    def _save_pretrained(
+        self, save_directory: StrPath, file_names: tuple[str, ...], **kwargs: Any
+    ) -> tuple[str, ...]:
+        snapshot = Path(save_directory, ONTOLOGY_FILE)
+        self.ontology.save(snapshot)
+        own = (str(snapshot), write_pointer(save_directory))
+        return super()._save_pretrained(save_directory, file_names + own, **kwargs)
+
+
+def _holds_texts(value: Any, split: bool) -> bool:
+    """Whether this is a batch or a pair, and not one text, which is a list of words if it came `split`."""
+    return not isinstance(value, str) and (not split or (bool(value) and not isinstance(value[0], str)))
+
+
+def token_h_ids(
+    encoding: Encoding, sides: Sequence[Iterable[Span]], words: Sequence[Sequence[str]] | None = None
+) -> list[int]:
+    """Each token's H-id, from the spans of each text of the encoding. The shorter of two mentions wins.
+
+    For texts that came split into `words`, the spans index those words joined by spaces.
+    """
+    ids = [0] * len(encoding)
+    for side, spans in enumerate(sides):
+        if not spans or side not in (sequences := encoding.sequence_ids):
+            continue
+        first = sequences.index(side)
+        last = first + sequences.count(side)
+        offsets = encoding.offsets[first:last]
+        if words is not None:
+            shifts = [0, *accumulate(len(word) + 1 for word in words[side])]
+            inside = zip(offsets, encoding.word_ids[first:last], strict=True)
+            offsets = [(start + shifts[word], end + shifts[word]) for (start, end), word in inside]
+        starts, ends = zip(*offsets, strict=True)
+        for start, end, h_id in sorted(spans, key=lambda span: span[0] - span[1]):
+            low, high = bisect_right(ends, start), bisect_left(starts, end)
+            ids[first + low : first + high] = [h_id] * (high - low)
+    return ids

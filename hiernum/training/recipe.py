@@ -1,0 +1,74 @@
+"""The settings of a training run."""
+
+import tomllib
+from dataclasses import dataclass, fields
+from typing import Any
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, decode, read_bytes
+from hiernum.routes import DEFAULT_BASE, Routes, check_settings, is_count, is_number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The settings of a training run, each also a keyword of `train` and a key of its TOML file.
+
+    Attributes:
+        base: The folder or Hugging Face id of the model to start from.
+        max_steps: How many steps to take. None chooses from the amount of data; 0 leaves the weights alone.
+        batch_size: Examples a step on each process.
+        learning_rate: For the base's layers. The layers that hiernum adds learn `new_layer_factor` times as fast.
+        tag_dropout: The share of mentions hidden from the model, so that it copes when the tagger misses one.
+        routes: None takes the defaults and, given enough scored pairs, fits their weights.
+    """
+
+    base: StrPath = DEFAULT_BASE
+    max_steps: int | None = None
+    seed: int = 0
+    batch_size: int = 48
+    learning_rate: float = 4e-5
+    new_layer_factor: float = 5
+    tag_dropout: float = 0.3
+    routes: Routes | str | None = None
+
+    def __post_init__(self) -> None:
+        steps = self.max_steps
+        checks = {
+            "base": (
+                isinstance(self.base, str) or hasattr(self.base, "__fspath__"),
+                "a folder or a model's id",
+            ),
+            "max_steps": (steps is None or (type(steps) is int and steps >= 0), "a whole number, 0 or more"),
+            "seed": (type(self.seed) is int and 0 <= self.seed < 2**32, "a whole number from 0 to 2**32 - 1"),
+            "batch_size": (is_count(self.batch_size) and self.batch_size >= 4, "4 or more"),
+            "learning_rate": (is_number(self.learning_rate, below=1), "from 0 to below 1"),
+            "new_layer_factor": (is_number(self.new_layer_factor), "0 or more"),
+            "tag_dropout": (is_number(self.tag_dropout, below=1), "from 0 to below 1"),
+        }
+        check_settings(self, checks)
+        if self.routes is not None:
+            object.__setattr__(self, "routes", Routes.of(self.routes))
+
+
+def make_recipe(config: StrPath | None, **overrides: Any) -> Recipe:
+    """The settings of a TOML file, if any, under those overrides that are not None."""
+    settings = {}
+    if config is not None:
+        text = decode(read_bytes(config), config)
+        try:
+            settings = tomllib.loads(text)
+            if isinstance(settings.get("routes"), dict):
+                settings["routes"] = _checked(Routes, settings["routes"])
+            _checked(Recipe, settings)
+        except (tomllib.TOMLDecodeError, HiernumError) as error:
+            raise HiernumError(f"The recipe {config} is not right: {error}") from error
+    return _checked(
+        Recipe, settings | {name: value for name, value in overrides.items() if value is not None}
+    )
+
+
+def _checked(kind: type, settings: dict[str, Any]) -> Any:
+    known = [field.name for field in fields(kind)]
+    if unknown := settings.keys() - known:
+        raise HiernumError(f"Unknown setting {min(unknown)!r}. The settings are {', '.join(known)}.")
+    return kind(**settings)

@@ -113,7 +113,7 @@ def _reader(lines: Iterator[str] | list[str], separator: str) -> "Reader":
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Row | None]]:
     """Each record with its first line; None for a line whose quotes are stray."""
     head = [_split_leniently(line, separator) for line in lines[:_SAMPLE_LINES]]
-    width = usual_width(head)
+    width = max(usual_width(head), len(head[0]))
     always_quotes = lines[0] == separator.join(f'"{cell}"' for cell in head[0])
     start = 0
     while start < len(lines):
@@ -142,7 +142,7 @@ def _swallows(row: Row, lines: list[str], separator: str, width: int) -> bool:
         return False
     numbers = [is_number(cell) for cell in row]
     alike = any(numbers) and all([is_number(cell) for cell in cells] == numbers for cells in apart)
-    return separator == "\t" or len(row) != width or alike
+    return separator == "\t" or len(row) < width or alike
 
 
 def _split_literally(lines: list[str], separator: str) -> list[Row]:

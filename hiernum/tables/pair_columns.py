@@ -50,9 +50,8 @@ def is_pair_header(row: Row, below: Sequence[Row]) -> bool:
     over_numbers = [
         cell for cell, column in zip(row, transpose(below), strict=False) if cells.holds_numbers(column)
     ]
-    if len(filled(row)) < 2 or (
-        over_numbers and _FAILED_SCORE.fullmatch(over_numbers[-1]) and row[0].strip()
-    ):
+    failed = over_numbers and all(map(_FAILED_SCORE.fullmatch, over_numbers))
+    if len(filled(row)) < 2 or (failed and row[0].strip()):
         return False
     return bool(
         partners

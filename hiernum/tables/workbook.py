@@ -1,6 +1,8 @@
 """Spreadsheet files: xlsx, and also xls and ods."""
 
+import re
 import zipfile
+import zlib
 from io import BytesIO
 
 from hiernum.errors import HiernumError
@@ -10,6 +12,9 @@ from hiernum.tables.table import HEAD_ROWS, HeaderTest, NoTableError, Table, fin
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ALWAYS_UNPACKED = 64 << 20
+MAX_CELLS = 50_000_000
+_FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
+_ROW = re.compile(rb'row r="(\d{1,9})"[^>]*(?<!/)>')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -39,10 +44,15 @@ def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
             _check_size(data, origin)
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
-            values = book.get_sheet_by_name(name).to_python(skip_empty_area=False, preserve_errors=True)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            # A cell merged down a column holds for each of its rows; one merged across is a title.
+            for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+                for row in values[top + 1 : bottom + 1] if left == right else ():
+                    row[left : left + 1] = values[top][left : left + 1]
             rows = [tuple([v.value if type(v) is CellError else to_text(v) for v in row]) for row in values]
             sheets.append((name, Table(f"{origin}, sheet {name!r}", rows, range(1, len(rows) + 1), "row")))
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise NoTableError(
             f"{origin} is an archive or a damaged or locked workbook ({error}). "
             "Unpack it, or save it again as xlsx or CSV."
@@ -51,9 +61,21 @@ def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
 
 
 def _check_size(data: bytes, origin: str) -> None:
+    archive = zipfile.ZipFile(BytesIO(data))
     limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_PACKING_RATIO * len(data)))
-    if sum(member.file_size for member in zipfile.ZipFile(BytesIO(data)).infolist()) > limit:
+    if sum(member.file_size for member in archive.infolist()) > limit:
         raise HiernumError(
             f"{origin} unpacks to more than {limit >> 20} MiB, the limit for a workbook of its size. "
             "Save it as CSV."
         )
+    # A sheet is loaded as a full rectangle, so one stray cell far away would ask for all the memory.
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        content = archive.read(name)
+        far = max(_FAR_CELL.findall(content), key=lambda letters: (len(letters), letters), default=b"Z")
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(far)))
+        height = max(map(int, _ROW.findall(content)), default=0) if far != b"Z" else 0
+        if width * height > MAX_CELLS:
+            raise HiernumError(
+                f"{origin} has a sheet that reaches column {far.decode()} and row {height:,}, past the "
+                f"limit of {MAX_CELLS:,} cells. Delete the cells outside the table, or save it as CSV."
+            )

@@ -9,6 +9,7 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath, read_bytes
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.names import fold
+from hiernum.ontology.readers.formats import FORMATS
 from hiernum.tables.cells import filled, holds_codes, is_number, plain_name
 from hiernum.tables.delimited import split_lines
 from hiernum.tables.reading import open_table, text_of
@@ -16,11 +17,7 @@ from hiernum.tables.table import HEAD_ROWS, NoTableError, Row, Table
 
 log = logging.getLogger(__name__)
 
-FORMATS = (
-    "hiernum reads OWL and SKOS (RDF/XML, Turtle, N-Triples, JSON-LD, OWL/XML, functional and Manchester "
-    "syntax), OBO, OBO Graphs JSON, WordNet, a table with the columns id, label, parent and synonyms, "
-    "and lines of the form A > B > C."
-)
+_EXPECTED = f"hiernum reads {FORMATS}. A table's columns are id, label, parent and synonyms."
 
 # The first pattern that fits a column's name gives its role. Each role's plainest name is its key.
 _ROLES = {
@@ -55,9 +52,9 @@ def read_table(path: StrPath) -> Draft:
     try:
         table = _as_list(path) or open_table(path, _is_header, texts=True)
     except NoTableError as error:
-        raise HiernumError(f"{error} {FORMATS}") from error
+        raise HiernumError(f"{error} {_EXPECTED}") from error
     if not table.rows:
-        raise HiernumError(f"{path} has no concepts. {FORMATS}")
+        raise HiernumError(f"{path} has no concepts. {_EXPECTED}")
     columns = _find_columns(table)
     reader = _Reader(table, columns)
     reader.read_concepts()
@@ -78,10 +75,12 @@ def _as_list(path: StrPath) -> Table | None:
         or not _holds_paths(table.sample[0])
         or 2 * sum(bool(_LEADING_CELL.match(line)) for line in head) > len(head)
         or any(line.startswith('"') and line.endswith('"') for line in head)
-        or any(_is_header(tuple(re.split(r"[,;|\t]", line)), []) for line in head if ">" not in line)
+        or any(
+            _is_header(tuple(re.split(r"[,;|\t]", line)), table.rows[1:5]) for line in head if ">" not in line
+        )
     ):
         return None
-    return table.start_at(1, table.header) if _role(head[0])[0] else table
+    return table
 
 
 def _holds_paths(column: Sequence[str]) -> bool:
@@ -102,6 +101,10 @@ def _role(cell: str) -> tuple[str | None, str]:
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:
     roles = [role for cell in filled(row) if (role := _role(cell)[0])]
+    if len(filled(row)) == len(roles) == 1 and all(len(filled(other)) == 1 for other in below):
+        return _holds_paths(["".join(other) for other in below]) and not any(
+            fold("".join(other)).startswith(fold("".join(row))) for other in below
+        )
     return (len(set(roles)) > 1 or roles.count("level") > 1) and not any(map(is_number, row))
 
 
@@ -128,7 +131,7 @@ def _find_columns(table: Table) -> Columns:
     listed = table.header and named and (columns["synonyms"] or columns["definition"] or not columns["other"])
     if not (columns["path"] or columns["level"] or (named and columns["parent"]) or listed):
         raise HiernumError(
-            f"{table.origin} is not an ontology in a known form. {table.describe()}. {FORMATS}"
+            f"{table.origin} is not an ontology in a known form. {table.describe()}. {_EXPECTED}"
         )
     return columns
 
@@ -299,7 +302,7 @@ class _Reader:
             entries[self.ids[row]].obsolete = fold(text) in ("true", "yes", "y", "x", "1", "да")
 
     def _synonym_splitter(self) -> Callable[[str], list[str]]:
-        """One mark separates names throughout a table: a bar if it has any, else a semicolon, else a comma."""
+        """One mark separates names in a whole table: a bar if it has any, else a semicolon, else a comma."""
         texts = "".join(text for role in ("synonyms", "parent") for _, text, _ in self._cells(role))
         # A table with a column of numbers was written by `hiernum inspect`, which uses bars.
         if "|" in texts or "numbers" in (self.table.header or ()):

@@ -12,7 +12,7 @@ from hiernum.ontology import cycles
 from hiernum.ontology.arrays import Links, pairs_array
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF, RELATIONS, Contents
 from hiernum.ontology.draft import Draft, Entry
-from hiernum.ontology.names import Naming
+from hiernum.ontology.names import Naming, unwrap_id
 
 logger = logging.getLogger(__name__)
 
@@ -36,9 +36,9 @@ def build(
     draft: Draft, name: str, language: str | None, relations: tuple[str, ...], individuals: bool
 ) -> Contents:
     live, old_ids = _concepts(draft, name, relations, individuals)
-    ids = tuple(sorted(live))
-    entries = [live[identifier] for identifier in ids]
-    rows = dict(zip(ids, range(len(ids)), strict=True))
+    stated_ids = sorted(live, key=unwrap_id)
+    ids, entries = tuple(map(unwrap_id, stated_ids)), [live[identifier] for identifier in stated_ids]
+    rows = dict(zip(stated_ids, range(len(ids)), strict=True))
     old_rows = {old: rows[new] for old, new in sorted(old_ids.items()) if new in rows}
     rows |= old_rows
 
@@ -114,7 +114,7 @@ def _check_count(count: int, name: str) -> None:
 
 
 def _old_ids(entries: dict[str, Entry]) -> dict[str, str]:
-    """Each id that leads, by replacements and alternative ids, to an id in use. The nearest, then lowest, wins."""
+    """Each id that replacements and alternative ids lead to one in use: the nearest, then the lowest."""
     leads_here: dict[str, list[str]] = {}
     for identifier, entry in entries.items():
         for old in entry.alternative_ids:

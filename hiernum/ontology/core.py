@@ -36,6 +36,10 @@ def bundled_folder() -> Path:
     return package / "bundled" if (package / "bundled").is_dir() else package.parent / "ontologies"
 
 
+def default_source() -> Path:
+    return bundled_folder() / "political-news.ttl"
+
+
 class Concept:
     """A concept's names and numbers. Its links are tuples of ids, over the relations that were chosen."""
 
@@ -137,7 +141,7 @@ class Ontology(Mapping[str, Concept]):
         if isinstance(source, Ontology):
             return source
         relations = chosen_relations(relations)
-        source = bundled_folder() / "political-news.ttl" if source is None else source
+        source = default_source() if source is None else source
         is_path = isinstance(source, str | PathLike)
         with _collector_paused():
             if is_path and (snapshot := find_snapshot(source)):
@@ -181,7 +185,7 @@ class Ontology(Mapping[str, Concept]):
             raise UnknownConcept(f"{self.name} has no live concept with the id {concept!r}. {fix}") from None
 
     def find(self, name: str) -> list[Concept]:
-        """The concepts with this name, in any letter case: by label, then by synonym, then by loose synonym."""
+        """The concepts with this name in any letter case: by label, then synonym, then loose synonym."""
         return [Concept(self, row) for row in dict.fromkeys(self.rows_by_name.get(fold(name), ()))]
 
     def subset(self, ids: str | Iterable[str]) -> Ontology:
@@ -225,9 +229,9 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def ancestry(self) -> tuple[ndarray, ndarray, ndarray]:
-        """`offsets, rows, distances`: row r, its equivalents and its ancestors are `rows[offsets[r]:offsets[r + 1]]`.
+        """`offsets, rows, distances`, with the count of steps on the shortest way up as the distance.
 
-        A distance is the count of steps on the shortest way up.
+        `rows[offsets[r] : offsets[r + 1]]` are row r itself, its equivalents and its ancestors.
         """
         table, members = self.hierarchy.shortest, self.hierarchy.members
         owners, entries = table.entries(self.hierarchy.nodes)

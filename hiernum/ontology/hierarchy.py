@@ -66,7 +66,7 @@ class Hierarchy:
 
     @cached_property
     def information(self) -> ndarray:
-        """Intrinsic information content by node (Seco, Veale and Hayes): 1 - log(size of branch) / log(all)."""
+        """Intrinsic information content (Seco, Veale and Hayes): 1 - log(nodes in the branch) / log(all)."""
         branch = np.zeros(self.count, np.int64)
         np.add.at(branch, self.shortest.ancestors, 1)
         information = 1 - np.log(branch) / np.log(max(self.count, 2))

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from hiernum.errors import HiernumError
 from hiernum.ontology.draft import Entry, Literal
 
 KINDS = LABEL, SYNONYM, LOOSE = "label", "synonym", "loose"
 _FOREIGN = 4  # the rank of a language that is neither wanted, nor untagged, nor English
+_WRAPPED = "urn:hiernum:id:"
 _IRI = re.compile(r"[A-Za-z][\w+.-]*:(?:\S*[#/:])?([^\s#/:]+)[#/]?")
 _CODE = re.compile(r"[A-Za-z]{0,2}[\d_.-]+|[A-Za-z]+_[A-Z]?\d+|[\da-fA-F-]{32,36}")
 
@@ -27,6 +28,15 @@ class Name(NamedTuple):
 def fold(text: str) -> str:
     """The form in which two names count as the same."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def wrap_id(identifier: str) -> str:
+    """An IRI for an id that is none, such as `12` or `A > B`, so that RDF can carry it."""
+    return _WRAPPED + quote(identifier, safe="")
+
+
+def unwrap_id(identifier: str) -> str:
+    return unquote(identifier[len(_WRAPPED) :]) if identifier.startswith(_WRAPPED) else identifier
 
 
 def label_from(identifier: str) -> str | None:
@@ -59,16 +69,15 @@ class Naming:
         """Never empty, and the label comes first."""
         names = self._ordered(entry.labels, LABEL)
         spare = [name for name in names if not self._wanted(name[1])] if self.language else []
-        if entry.synonyms:
-            names += self._ordered(entry.synonyms, SYNONYM)
-        if entry.loose_synonyms:
-            names += self._ordered(entry.loose_synonyms, LOOSE)
+        exact, loose = self._spelled_out(identifier, names[0]) if names and "/" in identifier else ([], [])
+        if entry.synonyms or exact:
+            names += self._ordered(entry.synonyms + exact, SYNONYM)
+        if entry.loose_synonyms or loose:
+            names += self._ordered(entry.loose_synonyms + loose, LOOSE)
         if self.language:
             names = [name for name in names if self._wanted(name[1])]
         if not names or names[0][2] != LABEL:
             names.insert(0, self._missing_label(identifier, names, spare))
-        elif "/" in identifier:
-            names += self._spelled_out(identifier, names[0])
         if len(names) > 1 and len({name[0] for name in names}) < len(names):
             distinct: dict[tuple[str, str], Fields] = {}
             for name in names:
@@ -87,22 +96,23 @@ class Naming:
         choices = synonyms + english + made + spare if spare else made + synonyms
         return choices[0] if choices else (identifier, "", LABEL)
 
-    def _spelled_out(self, identifier: str, label: Fields) -> list[Fields]:
-        """The IRI's words, where the label only repeats the IRI (`CreativeWork`) or none is English."""
+    def _spelled_out(self, identifier: str, label: Fields) -> tuple[list[Literal], list[Literal]]:
+        """The IRI's words: a synonym if the label repeats them (`CreativeWork`), loose if it is foreign."""
         text, tag, _ = label
         if identifier.endswith(("#" + text, "/" + text)):
             made = label_from(identifier) or text
-            return [(made, tag, SYNONYM)] if made.casefold() != text.casefold() else []
-        if self._rank(tag)[0] == _FOREIGN:
+            return [(made, tag)] * (made.casefold() != text.casefold()), []
+        if not self.language and self._rank(tag)[0] == _FOREIGN:
             made = label_from(identifier) or ""
-            return [(made, "", LOOSE)] if len(made) > 2 and made.replace(" ", "").isalpha() else []
-        return []
+            return [], [(made, "")] * (len(made) > 2 and made.replace(" ", "").isalpha())
+        return [], []
 
     def _ordered(self, literals: list[Literal], kind: str) -> list[Fields]:
         names = []
         for text, tag in literals:
             if "  " in text or not text.isprintable():
-                text = " ".join(text.split())
+                # Encoding drops half a surrogate pair, which JSON can hold and no file can.
+                text = " ".join(text.encode(errors="ignore").decode().split())
             if text := text.strip():
                 names.append((text, tag and self._rank(tag)[1], kind))
         if len(names) > 1:

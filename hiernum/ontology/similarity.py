@@ -72,7 +72,7 @@ class Measure:
         return batches(np.maximum(self.table.sizes[nodes], _BLOCK_ENTRIES // _BLOCK_NODES), _BLOCK_ENTRIES)
 
     def _fill(self, result: ndarray, a: ndarray, columns: slice, places: ndarray, right: ndarray) -> None:
-        """Fill `result[:, columns]`. `right` holds the columns' entries by ancestor, `places` their columns."""
+        """Fill `result[:, columns]`. `right` holds their entries by ancestor, `places` the column of each."""
         rows, left = self.table.entries(a)
         if len(a) > 8 and len(a) * len(right) > _MATCHES:
             rare = self._fill_common(result[:, columns], rows, left, places - columns.start, right)

@@ -36,7 +36,8 @@ _SCOPES = "EXACT|RELATED|BROAD|NARROW"
 _STANZA = re.compile(r"\n[ \t]*+\[(\w++)\](?=[ \t]*+(?:[!\n]|\Z))")
 _CLAUSE = re.compile(
     r"\n[ \t]*+(synonym|is_a|id|name|def|property_value|alt_id|relationship|intersection_of|is_obsolete"
-    r"|replaced_by|equivalent_to|union_of|instance_of|(?:exact|related|broad|narrow)_synonym)[ \t]*+:[ \t]*+(.*)"
+    r"|replaced_by|equivalent_to|union_of|instance_of|(?:exact|related|broad|narrow)_synonym)"
+    r"[ \t]*+:[ \t]*+(.*)"
 )
 _ANY_CLAUSE = re.compile(r"\n[ \t]*+([\w-]++)[ \t]*+:[ \t]*+(.*)")
 # Released files leave inner quotes unescaped, so a quote closes only before something that may follow one.

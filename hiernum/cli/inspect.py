@@ -1,0 +1,93 @@
+"""`hiernum inspect`: an ontology's summary and tree, its concepts' numbers, or the numbered ontology."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
+from hiernum.cli.output import AsJson, print_json, print_table, printable
+
+logger = logging.getLogger(__name__)
+
+
+def inspect(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="ONTOLOGY", help="An ontology or a model folder. Default: the bundled ontology."
+        ),
+    ] = None,
+    terms: Annotated[
+        list[str] | None, typer.Argument(metavar="TERM", help="Ids or names of concepts.")
+    ] = None,
+    depth: Annotated[int, typer.Option(min=0, help="Levels of the tree to show.")] = 2,
+    limit: Annotated[int, typer.Option(min=1, help="Children and numbers to show for each concept.")] = 20,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the numbered ontology: .ttl, or a table such as .tsv or .xlsx."
+        ),
+    ] = None,
+    language: Language = None,
+    relations: Relations = None,
+    individuals: Individuals = False,
+    reason: Reason = False,
+    branches: Branches = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show an ontology's tree, or its concepts' numbers."""
+    from hiernum.ontology import views
+    from hiernum.ontology.core import default_source
+    from hiernum.ontology.terms import concepts_for
+
+    if out:
+        from hiernum.ontology.writing import check_target, write_numbered
+
+        check_target(out, source or default_source())
+    ontology = load_ontology(source, language, relations, individuals, reason, branches)
+    concepts = [concept for term in terms or () for concept in concepts_for(ontology, term)]
+    if out:
+        write_numbered(ontology, out)
+        logger.info("Wrote %s concepts to %s.", f"{len(ontology):,}", out)
+    if concepts:
+        result = [views.details(ontology, concept, depth, limit) for concept in concepts]
+    else:
+        result = [
+            views.summary(ontology) | ({} if out else {"tree": views.tree(ontology, None, depth, limit)})
+        ]
+    if as_json:
+        print_json(result if concepts else result[0])
+        return
+    for place, description in enumerate(result):
+        print(end="\n" * bool(place))
+        _print(description)
+
+
+def _print(description: dict[str, Any]) -> None:
+    tree = description.pop("tree", [])
+    description |= {
+        key: ", ".join(description[key]) for key in description.keys() & {"languages", "relations"}
+    }
+    fields = {key.replace("_", " "): _lines(value) for key, value in description.items()}
+    width = max(map(len, fields))
+    for key, lines in fields.items():
+        for place, line in enumerate(lines):
+            print(f"{'' if place else key:{width}}  {printable(line)}")
+    if len(tree) > 1 or (tree and tree[0]["hidden"]):
+        print()
+        print_table(("number", "label", "id"), map(_tree_row, tree))
+
+
+def _lines(value: Any) -> Iterable[str]:
+    if isinstance(value, list):
+        return [f"{item['label']} ({item['id']})" if isinstance(item, dict) else item for item in value]
+    return [f"{value:,}"] if isinstance(value, int) else [value] * bool(value)
+
+
+def _tree_row(line: dict[str, Any]) -> tuple[str, str, str]:
+    label = " = ".join(line["labels"]) or "(top)"
+    more = f" (+{line['hidden']:,})" if line["hidden"] else ""
+    return line["number"], "  " * line["level"] + label + more, " = ".join(line["ids"])

@@ -8,6 +8,7 @@ import typer
 from hiernum.cli.encode import encode
 from hiernum.cli.inspect import inspect
 from hiernum.cli.score import score
+from hiernum.cli.tag import tag
 from hiernum.cli.train import train
 from hiernum.errors import HiernumError
 
@@ -22,6 +23,7 @@ app.command()(train)
 app.command()(score)
 app.command()(encode)
 app.command()(inspect)
+app.command()(tag)
 
 
 @app.callback()

@@ -32,7 +32,7 @@ LEAST_INFORMATION = 0.1
 
 def build(tagger: Tagger, base_name: StrPath, routes: Routes) -> tuple[HiernumModel, HiernumTokenizer]:
     """The same arguments give the same weights, whatever the state of the random generators."""
-    ontology = tagger._onto
+    ontology = tagger.ontology
     shares = ancestor_shares(ontology)
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(0)

@@ -72,7 +72,7 @@ class HiernumTokenizer(Installed, TokenizersBackend):
 
     @property
     def ontology(self) -> Ontology:
-        return self.tagger._onto
+        return self.tagger.ontology
 
     @property
     def tagger_settings(self) -> dict[str, Any]:

@@ -30,9 +30,17 @@ def split_lines(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
+def table_lines(text: str) -> list[str]:
+    """The lines, with a Markdown fence around them made blank."""
+    lines = split_lines(text)
+    if len(lines) > 2 and lines[0].startswith("```") and lines[-1].strip() == "```":
+        lines[0] = lines[-1] = ""
+    return lines
+
+
 def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool = False) -> Table:
     """With `prose`, the file may be one column of sentences, whose commas are only punctuation."""
-    lines = split_lines(text)
+    lines = table_lines(text)
     if lines and (hint := _HINT.fullmatch(lines[0])):
         separator, lines[0] = hint[1], ""
     else:

@@ -82,6 +82,9 @@ class Table:
             f"Give a column's name, or its position from 1 to {self.width}."
         )
 
+    def report_title(self, row: int) -> None:
+        log.warning("%s: read as a title, not as a row: %s.", self.where(row), show(filled(self.rows[row])))
+
     def keep(self, marks: Sequence[object]) -> "Table":
         if all(marks):
             return self
@@ -121,8 +124,9 @@ def find_header(rows: Sequence[Row], is_header: HeaderTest) -> int | None:
     for place, index in enumerate(head):
         row = rows[index]
         # A data frame without names is saved with 0, 1, 2 for a header.
-        numbered = place == 0 and len(row) > 1 and filled(row) == list(map(str, range(len(filled(row)))))
-        if (numbered and len(filled(row)) > 1) or is_header(row, [rows[i] for i in head[place + 1 :][:10]]):
+        names = row if row[0] else row[1:]
+        numbered = place == 0 and len(row) > 1 and names == tuple(map(str, range(len(names))))
+        if numbered or is_header(row, [rows[i] for i in head[place + 1 :][:10]]):
             return index
     return None
 
@@ -151,9 +155,11 @@ def _below_header(grid: Table, is_header: HeaderTest) -> Table | None:
     header, above = grid.rows[index], grid.rows[:index]
     width = len(filled(header))
     wide = [i for i, row in enumerate(above) if len(filled(row)) >= width and not _is_comment(row)]
-    if wide == [0] and not filled(above[-1]) and not any(map(is_number, above[0])):
-        log.warning("%s: read as a title, not as a row: %s.", grid.where(0), show(filled(above[0])))
-    elif wide and all(cell.isalpha() and cell.lower() != "id" for cell in filled(header)):
+    words = all(cell.isalpha() and cell.lower() != "id" for cell in filled(header))
+    apart = wide == [0] and not filled(above[-1]) and not any(map(is_number, above[0]))
+    if apart and (width == 1 or not words):
+        grid.report_title(0)
+    elif wide and words:
         return None  # Among rows of words, "left, right" is one more row.
     elif wide:
         raise HiernumError(
@@ -177,7 +183,7 @@ def _below_title(grid: Table) -> Table:
             start = index + 1
     for index, row in enumerate(grid.rows[:start]):
         if filled(row) and not _is_comment(row):
-            log.warning("%s: read as a title, not as a row: %s.", grid.where(index), show(filled(row)))
+            grid.report_title(index)
     return grid.start_at(start) if start else grid
 
 

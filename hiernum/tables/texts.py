@@ -38,7 +38,18 @@ def read_texts(source: object, *, column: str | int | None = None) -> list[str]:
         )
     if table.header is None and table.unit != "item" and (column is None or is_position(column)):
         _check_first_row(table)
-    return table.column(_find_column(table) if column is None else table.locate(column))
+    index = _find_column(table) if column is None else table.locate(column)
+    texts = table.column(index)
+    if index and not all(texts):
+        for row, found in enumerate(table.rows):
+            if filled(found) and len(found) <= index:
+                raise HiernumError(
+                    f"{table.where(row)} ends before column {table.name(index)!r}: {show(found)}. "
+                    "Complete the row, or put double quotes around a text that has a line break."
+                )
+    if table.width > 1 and len(texts) > 1 and not any(texts):
+        raise HiernumError(f"{table.origin}: column {table.name(index)!r} is empty. Fill in its texts.")
+    return texts
 
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:

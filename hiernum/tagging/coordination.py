@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hiernum.tagging.comparison import modifies
 from hiernum.tagging.english import QUANTITIES
 from hiernum.tagging.passage import Passage, Span
 
@@ -27,6 +28,10 @@ def coordinated(passage: Passage, spans: list[Span], outer: list[Span]) -> list[
     found = []
     for conjunction in conjunctions:
         ends, last = _item_ends(passage.shape, conjunction.start()), conjunction.end()
+        if conjunction[0] == "/":
+            del ends[1:]
+        elif conjunction[0][0] == "," and len(ends) == 1:  # ", and" after one item starts something new
+            continue
         if not conjunction[1]:
             for end in ends:
                 found += _longest(passage, _with_tail(passage, end, last, named, inside))
@@ -86,7 +91,10 @@ def _with_head(
                     break
                 if (first, end) in named or ("l" in shape[word:own] and end == ends[-1]):
                     for stop in range(start + 1, _phrase_end(shape, start, start + _OWN_WORDS) + 1):
-                        if stop not in inside:
+                        # Unless "of" binds it, an item that is a longer name by itself is complete.
+                        complete = stop > start + 1 and (start, stop) in named and "l" not in shape[word:own]
+                        leads_on = shape[stop : stop + 1] == "w" and modifies(passage.words[stop - 1])
+                        if stop not in inside and not complete and not leads_on:
                             yield first, own, start, stop
 
 
@@ -113,5 +121,6 @@ def _longest(passage: Passage, candidates: Iterator[_Parts]) -> list[Span]:
         ):
             tokens = passage.tokens[first:end] + passage.tokens[start:stop]
             for match in passage.lexicon.match(" ".join(tokens), tokens)[:1]:
-                best, size = [Span(first, stop, match, range(end, start))], len(tokens)
+                if not match.needs:
+                    best, size = [Span(first, stop, match, range(end, start))], len(tokens)
     return best

@@ -15,6 +15,11 @@ def _pairs(text: str) -> dict[str, str]:
 LINKS = _words("of in on")
 DETERMINERS = _words("the a an his her its their both")
 COPULAS = _words("is are was were")
+# Common adjectives that have no suffix to tell them by.
+ADJECTIVES = _words(
+    """big blind brittle broad cold deaf deep dense dry dull fat flat full hard high hot large late lax long loose
+    low narrow numb obese poor rigid rough short slow small soft sore stiff strong thick thin tight weak wide"""
+)
 QUANTITIES = _words("one two three four five six seven eight nine ten many much several few more most other")
 FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | _words(
     """about after against all also although am among and another any as at be because been before being
@@ -90,7 +95,7 @@ _SUFFIXES = {
         ("adverb", 5, "ly: ally: ically:"),
         ("act", 5, "ion: ation: ment: ure: ate:"),
         ("quality", 4, "ness: iness: ity: ility:l osity:"),
-        ("state", 3, "ence:ent ency:ent ance:ant ancy:ant osis:os itis:it asia:as asis:as aly:"),
+        ("state", 3, "ence:ent ency:ent ance:ant ancy:ant osis:os itis:it asia:as asis:as aly:al"),
         ("state", 4, "ia: y: ism: alism:alis"),
         ("", 3, "e: a: us: um: is:"),
     ]
@@ -104,7 +109,7 @@ _OPAQUE = (
     FUNCTION_WORDS
     | _NOT_PLURALS
     | _words(
-        """animal apartment authority basement bearing building business canal capital casualty ceiling city
+        """anomal rigorous animal apartment authority basement bearing building business canal capital casualty ceiling city
     civic clothing commitment committed communism community company compartment conservative consistent
     corporal county critical customary department early earring editorial evening executive facility factory
     family fatal figure final formal funeral general generation generic generous gravity hardly heading
@@ -126,7 +131,7 @@ _NUMERALS = _pairs(
 _STANDS_FOR = {
     ("past", ""): 6, ("past", "act"): 5, ("past", "gerund"): 4, ("gerund", ""): 6, ("gerund", "act"): 5,
     ("adjective", "state"): 4, ("adjective", ""): 5, ("relation", "state"): 6, ("relation", ""): 6,
-    ("", "quality"): 4, ("adjective", "quality"): 5, ("state", "state"): 6, ("", "state"): 7,
+    ("", "quality"): 4, ("adjective", "quality"): 5, ("state", "state"): 6,
 }  # fmt: skip
 
 

@@ -7,8 +7,8 @@ from itertools import chain, combinations
 from operator import attrgetter
 
 from hiernum.tagging import equivalence
-from hiernum.tagging.comparison import Match, compare
-from hiernum.tagging.names import KINDS, Entry, entries
+from hiernum.tagging.comparison import Judge, Match
+from hiernum.tagging.names import LABEL, SYNONYM, Entry, entries, without
 from hiernum.tagging.tokens import fold
 from hiernum.tagging.vocabulary import CACHE_SIZE, Vocabulary, Word
 
@@ -29,16 +29,14 @@ class Lexicon:
         for entry in listed:
             tokens[entry.language].update(entry.tokens)
         self.vocabulary = Vocabulary({language: set(map(fold, tokens[language])) for language in tokens})
-        self._has_english = bool(tokens.keys() & {"", "en"})
-        labels = [entry.text.isupper() for entry in listed if entry.kind == KINDS["label"] and entry.text[5:]]
-        self._all_capitals = sum(labels) > len(labels) / 2
-
         self.singles: set[int] = set()  # codes of one-word names
         self.bags: dict[int, list[Entry]] = {}
         self.pairs: set[int] = set()  # sums of two weights that share a bag
         self.sequences: dict[tuple[int, ...], list[Entry]] = {}
         self.lengths: dict[tuple[int, ...], set[int]] = {}  # of the sequences, by their first two codes
-        self._index(listed, {token: self.vocabulary[token] for token in set().union(*tokens.values())})
+        partners = self._index(listed, {token: self.vocabulary[token] for token in set().union(*tokens.values())})
+        capitals = [entry.text.isupper() for entry in listed if entry.kind == LABEL and entry.text[5:]]
+        self._judge = Judge(partners, bool(tokens.keys() & {"", "en"}), sum(capitals) > len(capitals) / 2)
         self._matches: dict[str, Sequence[Match]] = {}
 
     def match(self, text: str, tokens: Sequence[str]) -> Sequence[Match]:
@@ -49,12 +47,7 @@ class Lexicon:
         candidates = chain(
             self.sequences.get(tuple(map(_CODE, words)), ()), self.bags.get(sum(map(_WEIGHT, words)), ())
         )
-        compared = (
-            compare(
-                text, tokens, words, entry, self.words(entry.tokens), self._has_english, self._all_capitals
-            )
-            for entry in candidates
-        )
+        compared = (self._judge.compare(text, tokens, words, e, self.words(e.tokens)) for e in candidates)
         matches = sorted(filter(None, compared))
         if len(self._matches) >= CACHE_SIZE:
             self._matches.clear()
@@ -65,9 +58,9 @@ class Lexicon:
     def words(self, tokens: Iterable[str]) -> list[Word]:
         return list(map(self.vocabulary.__getitem__, tokens))
 
-    def _index(self, listed: list[Entry], words: dict[str, Word]) -> None:
+    def _index(self, listed: list[Entry], words: dict[str, Word]) -> dict[str, set[str]]:
         roles = {token: word.role for token, word in words.items()}
-        roots = {token: word.root for token, word in words.items() if word.role in "w&"}
+        lemmas = {token: word.lemma for token, word in words.items() if word.role in "w&"}
         movable, fixed, wordings = [], [], defaultdict(set)
         for entry in listed:
             shape = "".join(map(roles.__getitem__, entry.tokens))
@@ -76,13 +69,19 @@ class Lexicon:
                 movable.append(entry)
             if not moves or "," in shape:
                 fixed.append(entry)
-            if (moves or shape == "w") and not entry.cost and entry.kind <= KINDS["synonym"]:
-                wordings[entry.row, entry.language].add(tuple(filter(None, map(roots.get, entry.tokens))))
-        self.vocabulary.equate(equivalence.learn(wordings.values()))
+            if (moves or shape == "w") and not entry.cost and entry.kind <= SYNONYM:
+                wordings[entry.row, entry.language].add(tuple(filter(None, map(lemmas.get, entry.tokens))))
+        learnt = equivalence.learn(wordings.values(), {word.lemma: word.root for word in words.values()})
+        self.vocabulary.equate(learnt.heads)
 
         words = {token: self.vocabulary[token] for token in words}
         codes = {token: word.code for token, word in words.items()}
-        weights = {token: codes[token] for token in roots}
+        weights = {token: codes[token] for token in lemmas}
+        optional = {token for token, lemma in lemmas.items() if lemma in learnt.optional}
+        for entry in [entry for entry in movable if not optional.isdisjoint(entry.tokens)]:
+            for shorter in without(entry, optional):
+                if _MOVABLE.fullmatch("".join(map(roles.__getitem__, shorter.tokens))):
+                    movable.append(shorter)
         for entry in movable:
             bag = list(filter(None, map(weights.get, entry.tokens)))
             if sum(bag) not in self.bags:
@@ -95,3 +94,4 @@ class Lexicon:
                 self.singles.add(sequence[0])
             else:
                 self.lengths.setdefault(sequence[:2], set()).add(len(sequence))
+        return learnt.partners

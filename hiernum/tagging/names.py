@@ -9,7 +9,9 @@ from typing import NamedTuple
 from hiernum.tagging.tokens import FULL_STOP, JOINTS, fold, split
 from hiernum.tagging.vocabulary import FUNCTION_WORDS
 
-KINDS = {"label": 0, "synonym": 1, "loose": 2, "neighbour": 3}
+LABEL, SYNONYM, LOOSE, NEIGHBOUR = range(4)
+KINDS = {"label": LABEL, "synonym": SYNONYM, "loose": LOOSE, "neighbour": NEIGHBOUR}
+PARTIAL = 8  # the cost of leaving a word out
 _FINAL = frozenset(".!?,;:")
 _DROPPED = frozenset([FULL_STOP, "(", ")", "-", ":", "/", ",", "!"])
 
@@ -54,6 +56,13 @@ def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], se
     return own + others, set(halves)
 
 
+def without(entry: Entry, optional: set[str]) -> Iterator[Entry]:
+    """The entry without each of its optional tokens, and without all of them."""
+    present = [token for token in entry.tokens if token in optional]
+    for dropped in [[token] for token in present] + [present] * (len(present) > 1):
+        yield Entry([t for t in entry.tokens if t not in dropped], *entry[1:5], entry.cost + PARTIAL)
+
+
 def closes(a: str, b: str) -> bool:
     """Whether two tokens could be one word. 2-3 is not 23."""
     return a[-1].isalnum() and b[0].isalnum() and not (a[-1].isdigit() and b[0].isdigit())
@@ -89,5 +98,5 @@ def _variants(
     # "Aplasia/hypoplasia of the radius" covers each alone. Short or signed halves are one thing: Na+/K+.
     if forms[1:2] == ["/"] and len(forms) > 3 and all(len(f) > 4 and f.isalpha() for f in forms[:3:2]):
         yield [tokens[0], "or", *tokens[2:]], 1
-        yield [tokens[0], *tokens[3:]], 8
-        yield tokens[2:], 8
+        yield [tokens[0], *tokens[3:]], PARTIAL
+        yield tokens[2:], PARTIAL

@@ -92,7 +92,7 @@ class Passage:
         before, after = self.words[max(first - 1, 0) : first], self.words[stop : stop + 1]
         if Needs.ALONE in needs and not all(word.form in _BORDERS for word in before + after):
             return False
-        if Needs.LAST in needs and after and after[0].role == "w":
+        if Needs.LAST in needs and after and after[0].role in "wd":
             return False
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]
         capitals = [token.isupper() for token in beside if token.isalpha()]

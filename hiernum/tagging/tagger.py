@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from hiernum.errors import HiernumError
+from hiernum.tagging.abbreviations import as_defined
 from hiernum.tagging.coordination import coordinated
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.negation import denied
@@ -48,7 +49,7 @@ class Tagger:
         threshold: float = THRESHOLD,
         neighbours: Mapping[str, str] | None = None,
     ) -> None:
-        self._onto, self._ids, self._nested = onto, onto.ids, nested
+        self.ontology, self._ids, self._nested = onto, onto.ids, nested
         self._ignore = sorted({ignore} if isinstance(ignore, str) else set(ignore))
         self._neighbours = dict(neighbours or {})
         self._lexicon = self._build()
@@ -68,7 +69,7 @@ class Tagger:
         if not isinstance(text, str):
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
-        spans = passage.spans()
+        spans = as_defined(passage, passage.spans())
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer)
         if not (spans or shared):
@@ -94,7 +95,7 @@ class Tagger:
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:
         # The lexicon is keyed by string hashes, which differ from process to process.
-        return self._onto, self.settings
+        return self.ontology, self.settings
 
     def __setstate__(self, state: tuple[Ontology, dict[str, Any]]) -> None:
         Tagger.__init__(self, state[0], **state[1])
@@ -104,13 +105,13 @@ class Tagger:
         return [
             (name.text, name.language, name.kind, row)
             for row, id in enumerate(self._ids)
-            for name in self._onto[id].names
+            for name in self.ontology[id].names
             if not ignored or name.text.casefold() not in ignored
         ]
 
     def _build(self) -> Lexicon:
         ignored = {name.casefold() for name in self._ignore}
-        near = [(word, "", "neighbour", self._onto.row(id)) for word, id in self._neighbours.items()]
+        near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]
         return Lexicon(self._names() + [name for name in near if name[0].casefold() not in ignored])
 
 

@@ -23,7 +23,8 @@ _ROLES = (
     | dict.fromkeys(english.DETERMINERS, "d")
     | dict.fromkeys(english.COPULAS, "v")
     | dict.fromkeys(["and", "or", "nor", "и", "или", "либо"], "&")
-    | {",": ",", "/": "/", "i": "w", "other": "w"}
+    | {sign: sign for sign in ",/()"}
+    | {"i": "w", "other": "w"}
 )
 FILLERS = "ldv"
 
@@ -126,6 +127,12 @@ class Vocabulary(dict[str, Word]):
 def is_own(language: str) -> bool:
     """Whether names in this language go by the rules here rather than by a Snowball stemmer."""
     return language in ("", "en", "ru")
+
+
+def roots(form: str) -> set[str]:
+    """The roots that a folded word could have, with no ontology to choose among them."""
+    language = _language(form)
+    return {language.root(guess)[0] for guess in language.guesses(form)}
 
 
 def _language(form: str) -> ModuleType:

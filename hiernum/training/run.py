@@ -70,11 +70,11 @@ def train(
 
     accelerator = Accelerator()
     verbose = verbose and accelerator.is_main_process
-    logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(tagger._onto):,}", tagger._onto.name)
+    logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(tagger.ontology):,}", tagger.ontology.name)
     encoder = Encoder.from_ontology(
         tagger, recipe.base, routes=recipe.routes or "default", device=accelerator.device
     )
-    curriculum = Curriculum(tagger._onto, recipe.seed)
+    curriculum = Curriculum(tagger.ontology, recipe.seed)
     # A held-out synonym that the tagger knew would be no test.
     pupil = _without_names(encoder, curriculum.withheld_names)
     tests = [_retrieval_test(task, pupil) for task in curriculum.held_out_tasks()]

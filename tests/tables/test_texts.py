@@ -29,6 +29,7 @@ def read(tmp_path):
         ("a.csv", ',text\n0,"Ships, boats; rafts"\n1,NA'),
         ("a.csv", 'My texts,\nid,story\n\n1,"Ships, boats; rafts"\n,\n2,NA'),
         ("a.csv", 'title,text,label\nSea,"Ships, boats; rafts",1\nSky,NA,0'),
+        ("a.csv", ',0\n0,"Ships, boats; rafts"\n1,NA'),
         ("a.tsv", "D1\tShips, boats; rafts\nD2\tNA\n"),
         ("a.jsonl", '{"_id": "x", "Text": "Ships, boats; rafts"}\n{"_id": "y", "Text": "NA"}'),
         ("a.json", '["Ships, boats; rafts", "NA"]'),
@@ -63,6 +64,8 @@ def test_a_column_can_be_named(read):
         ("Yes, sir\nNo, madam\n", r"which column.*\.txt"),
         ("nummer,inhalt\n1,ship\n2,boat\n", "line 1 may be a header"),
         ("id,text\n1,Yes, sir\n", "line 2 has 3 cells"),
+        ("id,text\n1,two\nlines\n2,one\n", "line 3 ends before column 'text'"),
+        ("id,text\n1,\n2,\n", "'text' is empty"),
         ("\n\n", "no texts"),
     ],
 )

@@ -1,5 +1,6 @@
 """The triples that every syntax of OWL, RDFS and SKOS is brought to, before they are given a meaning."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -20,6 +21,9 @@ OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 TYPE, FIRST, REST, NIL = RDF + "type", RDF + "first", RDF + "rest", RDF + "nil"
+# Bookkeeping that fills much of a large ontology, and that parsers may drop.
+UNREAD = {OWL + "annotated" + name for name in ("Source", "Property", "Target")}
+UNREAD |= {OBO_IN_OWL + name for name in ("hasDbXref", "hasOBONamespace", "inSubset", "creation_date")}
 
 # Relative IRIs resolve as if the opened file lay here, so that ids do not depend on where it really lies.
 LOCAL = "file://hiernum/"
@@ -77,6 +81,11 @@ def add_list(graph: Graph, items: list[Term]) -> str:
         graph[REST].append((cell, head))
         head = cell
     return head
+
+
+def is_file(path: StrPath) -> bool:
+    """Unlike `Path.is_file`, False for a name that is too long or otherwise impossible."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def instances(graph: Graph, *types: str) -> Iterator[str]:

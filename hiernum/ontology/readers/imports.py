@@ -1,7 +1,6 @@
 """Finding an import among the user's files. Nothing is ever fetched."""
 
 import gzip
-import os
 import re
 import zlib
 from contextlib import suppress
@@ -11,7 +10,7 @@ from urllib.parse import unquote
 
 from hiernum.files import read_bytes
 from hiernum.ontology.readers.formats import ENDINGS
-from hiernum.ontology.readers.graph import relative
+from hiernum.ontology.readers.graph import is_file, relative
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _HEAD = 1 << 16
@@ -85,7 +84,7 @@ class Folder:
         """The files here, by the IRIs that they give themselves near their start."""
         found: dict[str, Path] = {}
         for file in sorted(self.path.glob("*.*")):
-            if file.name.lower().removesuffix(".gz").rpartition(".")[2] in ENDINGS and os.path.isfile(file):
+            if file.name.lower().removesuffix(".gz").rpartition(".")[2] in ENDINGS and is_file(file):
                 opener = gzip.open if file.suffix == ".gz" else open
                 with suppress(OSError, EOFError, zlib.error), opener(file, "rb") as stream:
                     for iris in _OWN_IRI.findall(stream.read(_HEAD)):
@@ -107,4 +106,4 @@ def find_relative(iri: str, folder: Path) -> Path | None:
 
 
 def _file(path: Path) -> Path | None:
-    return next((Path(name) for name in (path, f"{path}.gz") if os.path.isfile(name)), None)
+    return next((Path(name) for name in (path, f"{path}.gz") if is_file(name)), None)

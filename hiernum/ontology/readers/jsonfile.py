@@ -1,7 +1,6 @@
 """JSON-LD and OBO Graphs JSON."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from hiernum.ontology.readers.graph import (
     RDFS,
     TYPE,
     Graph,
+    is_file,
     malformed,
     too_deep,
 )
@@ -78,7 +78,7 @@ def _local_context(context: Any, path: StrPath) -> list[Any]:
     file = Path(path).expanduser().parent / name
     saved = (
         load_json(read_bytes(file), file)
-        if os.path.isfile(file) and not file.samefile(Path(path).expanduser())
+        if is_file(file) and not file.samefile(Path(path).expanduser())
         else None
     )
     if not isinstance(saved, dict) or "@context" not in saved:

@@ -9,8 +9,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 from hiernum.files import StrPath
 from hiernum.ontology.readers.graph import (
     MAX_NESTING,
-    OBO_IN_OWL,
-    OWL,
+    UNREAD,
     Graph,
     Term,
     blank,
@@ -19,16 +18,8 @@ from hiernum.ontology.readers.graph import (
     too_deep,
 )
 
-# Notes on axioms and cross-references: much of a large ontology, and nothing that is read.
-_UNREAD = {
-    OWL + "annotatedSource",
-    OWL + "annotatedProperty",
-    OWL + "annotatedTarget",
-    OBO_IN_OWL + "hasDbXref",
-}
-_QUAD = re.compile(
-    rb'(?:\s|#.*)*+(?:(?:<[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*+"(?:@[\w-]+|\^\^<[^>]*>)?)[ \t]+){3}(?:<[^<>\s]*>|_:\S+)\s*\.'
-)
+_TERM = rb'(?:<[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*+"(?:@[\w-]+|\^\^<[^>]*>)?)'
+_QUAD = re.compile(rb"(?:\s|#.*)*+(?:%s[ \t]+){3}%s\s*\." % (_TERM, _TERM))
 _TRIPLE_BRACKETS = re.compile(
     rb'(<<)|(>>)|<[^<>\n]*>|\#.*|\\.|"""(?s:[^\\]|\\.)*?(?:"""|\Z)|\'\'\'(?s:[^\\]|\\.)*?(?:\'\'\'|\Z)'
     rb'|"(?:[^"\\\n]|\\.)*+"?|\'(?:[^\'\\\n]|\\.)*+\'?'
@@ -53,7 +44,7 @@ def add_parsed(data: bytes, syntax: RdfFormat, base: str, graph: Graph) -> None:
     prefix = blank() + "-"
     for quad in parse(data, syntax, base_iri=base, lenient=True):
         predicate = quad.predicate.value
-        if predicate in _UNREAD:
+        if predicate in UNREAD:
             continue
         subject, node = quad.subject, quad.object
         if type(node) is Literal:
@@ -64,7 +55,7 @@ def add_parsed(data: bytes, syntax: RdfFormat, base: str, graph: Graph) -> None:
             value = prefix + node.value
         else:
             continue  # a statement about a statement
-        name = subject.value  # type: ignore[union-attr]
+        name = subject.value
         graph[predicate].append((name if type(subject) is NamedNode else prefix + name, value))
 
 

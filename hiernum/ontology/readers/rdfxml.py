@@ -1,8 +1,11 @@
 """RDF/XML. pyoxigraph is no faster at it, refuses CDATA, names no line and accepts a file that is cut off."""
 
+import re
+from functools import lru_cache
+from typing import Any
 from xml.etree.ElementTree import Element
 
-from hiernum.ontology.readers.graph import OWL, RDF, TYPE, Graph, Term, add_list, blank, literal, resolve
+from hiernum.ontology.readers.graph import OWL, RDF, TYPE, UNREAD, XSD, Graph, Term, add_list, blank, literal, resolve
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _ABOUT, _ID, _NODE_ID, _RESOURCE, _DATATYPE, _PARSE_TYPE, _DESCRIPTION = (
@@ -11,6 +14,8 @@ _ABOUT, _ID, _NODE_ID, _RESOURCE, _DATATYPE, _PARSE_TYPE, _DESCRIPTION = (
 )
 _SYNTAX = {_ABOUT, _ID, _NODE_ID, _RESOURCE, _DATATYPE, _PARSE_TYPE}
 _LANG, _BASE, _AXIOM = XML + "lang", XML + "base", f"{{{OWL}}}Axiom"
+_UNREAD = {"{" + re.sub("(?=[^#/]*$)", "}", iri, count=1) for iri in UNREAD}
+_STRING = [(_DATATYPE, XSD + "string")]
 
 
 def read_rdfxml(file: XmlFile, base: str, graph: Graph) -> None:
@@ -19,10 +24,10 @@ def read_rdfxml(file: XmlFile, base: str, graph: Graph) -> None:
     for root, batch in file.records():
         if file.names_itself:  # rdf:RDF may be left out around a single node.
             whole += batch
-            continue
-        scope = reader.scope(root, base, "")
-        # Half of a large ontology is notes on its axioms, which say nothing about concepts.
-        reader.read([node for node in batch if node.tag != _AXIOM or any(map(len, node))], *scope)
+        else:
+            # Notes on axioms are much of a large ontology, and say nothing unless they hold other nodes.
+            nodes = [node for node in batch if node.tag != _AXIOM or any(map(len, node))]
+            reader.read(nodes, *reader.scope(root, base, ""))
     if whole:
         root.extend(whole)
         reader.read([root], base, "")
@@ -49,17 +54,22 @@ class _Reader:
         for node in nodes:
             self.node(node, base, language)
         pairs = self.pairs
-        for node, subject, base, language in self.queue:  # noqa: B020
+        for node, subject, base, language in self.queue:
             for child in node:
-                attributes = child.items()
-                # The first two branches are shortcuts through `value` for nearly all statements.
+                tag = child.tag
+                if tag in _UNREAD and not len(child):
+                    continue
+                attributes: Any = child.items()
+                # The first three branches are shortcuts through `value` for nearly all statements.
                 if not attributes and not len(child):
                     value: Term = child.text or "", language
+                elif attributes == _STRING:
+                    value = child.text or "", ""
                 elif len(attributes) == 1 and attributes[0][0] == _RESOURCE:
                     value = resolve(attributes[0][1], base)
                 else:
                     value = self.value(child, base, language)
-                pairs[child.tag].append((subject, value))
+                pairs[tag].append((subject, value))
         self.queue.clear()
 
     def scope(self, element: Element, base: str, language: str) -> tuple[str, str]:
@@ -67,7 +77,7 @@ class _Reader:
         return base if own is None else resolve(own, base), element.get(_LANG, language).lower()
 
     def node(self, element: Element, base: str, language: str) -> str:
-        attributes = element.items()
+        attributes: Any = element.items()
         if len(attributes) == 1 and attributes[0][0] == _ABOUT:
             subject = resolve(attributes[0][1], base)
         else:
@@ -116,6 +126,7 @@ class _Reader:
         return element.text or "", language
 
 
+@lru_cache
 def _iri(tag: str) -> str:
     return tag.lstrip("{").replace("}", "", 1)
 

@@ -11,7 +11,7 @@ from hiernum.ontology.draft import Draft
 from hiernum.ontology.names import fold
 from hiernum.ontology.readers.formats import FORMATS
 from hiernum.tables.cells import filled, holds_codes, is_number, plain_name
-from hiernum.tables.delimited import split_lines
+from hiernum.tables.delimited import table_lines
 from hiernum.tables.reading import open_table, text_of
 from hiernum.tables.table import HEAD_ROWS, NoTableError, Row, Table
 
@@ -66,7 +66,7 @@ def read_table(path: StrPath) -> Draft:
 
 def _as_list(path: StrPath) -> Table | None:
     """A plain list of paths, in which a comma is part of a name."""
-    lines = split_lines(text_of(read_bytes(path), path) or "")
+    lines = table_lines(text_of(read_bytes(path), path) or "")
     table = Table(str(path), list(zip(lines)), range(1, len(lines) + 1), header=("path",))
     table = table.keep([line.strip() and not line.startswith("#") for line in lines])
     head = [line for (line,) in table.rows[:HEAD_ROWS]]
@@ -80,6 +80,23 @@ def _as_list(path: StrPath) -> Table | None:
         )
     ):
         return None
+    return _below_title(table)
+
+
+def _below_title(table: Table) -> Table:
+    """A title is above no other line, and either lacks the id that they have or stands apart."""
+    if len(table.rows) < 2:
+        return table
+    (first,), (second,) = table.rows[:2]
+    if (
+        ">" in first
+        or _LISTED_ID.fullmatch(first)
+        or any(row.startswith(first.strip()) for (row,) in table.rows[1:])
+    ):
+        return table
+    if _LISTED_ID.fullmatch(second) or table.lines[1] > table.lines[0] + 1:
+        table.report_title(0)
+        return table.start_at(1, table.header)
     return table
 
 

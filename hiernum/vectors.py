@@ -1,0 +1,213 @@
+"""Word vectors from word2vec (text and binary), GloVe, fastText .vec and NumPy .npz files, gzipped or not."""
+
+import codecs
+import gzip
+import io
+import logging
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, takewhile
+from pathlib import Path
+from statistics import mode
+from zipfile import BadZipFile
+
+import numpy as np
+
+from hiernum.errors import HiernumError
+from hiernum.files import MAX_PACKING_RATIO, StrPath, read_bytes
+
+MAX_LINE = 1 << 20
+_BLOCK = 4 << 20
+_HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+([1-9]\d{0,5})[ \t\r]*\n")
+_NUMBER = re.compile(rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_STRAY_NUMBER = re.compile(rb"\s-?\d\.\d{3,}\S*$")
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_FASTTEXT_MODEL = b"\xba\x16O/"
+
+Batch = tuple[list[bytes], np.ndarray]
+
+logger = logging.getLogger(__name__)
+
+
+class Vectors(Mapping[str, np.ndarray]):
+    """Word -> its row of `matrix`, which is float32. Of a repeated word, the first vector is kept."""
+
+    def __init__(self, words: Sequence[str], matrix: np.ndarray) -> None:
+        self.rows = dict(zip(words, range(len(words)), strict=True))
+        if len(self.rows) < len(words):
+            firsts = sorted(dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True)).values())
+            words, matrix = [words[row] for row in firsts], matrix[firsts]
+            self.rows = dict(zip(words, range(len(words)), strict=True))
+        self.words, self.matrix = list(words), np.asarray(matrix, np.float32)
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        return self.matrix[self.rows[word]]
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+def read_vectors(path: StrPath) -> Vectors:
+    """Read a file of word vectors, whose format is told from its content."""
+    file = Path(path).expanduser()
+    try:
+        with file.open("rb") as raw:
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+            blocks = _blocks(stream, max(16 * _BLOCK, MAX_PACKING_RATIO * file.stat().st_size), path)
+            first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+            words, matrix = _read_npz(path) if first.startswith(b"PK\3\4") else _read_word2vec(first, blocks, path)
+    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+        raise HiernumError(f"{path} is damaged or cut off ({error}). Fetch it again.") from error
+    except OSError as error:
+        raise HiernumError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(broken := np.flatnonzero(~np.isfinite(matrix.sum(axis=1)))):
+        raise HiernumError(f"{path}: the vector of {words[broken[0]]!r} is not finite. Remove that word.")
+    return Vectors(words, matrix)
+
+
+def _blocks(stream: io.BufferedIOBase, limit: int, path: StrPath) -> Iterator[bytes]:
+    """The content in pieces that end with a line, unless that line is too long."""
+    while block := stream.read(_BLOCK) + stream.readline(MAX_LINE):
+        if (limit := limit - len(block)) < 0:
+            raise HiernumError(f"{path} unpacks to far more than its size. If you trust it, unpack it yourself.")
+        yield block
+
+
+def _read_word2vec(first: bytes, blocks: Iterator[bytes], path: StrPath) -> tuple[list[str], np.ndarray]:
+    if first.startswith(_FASTTEXT_MODEL):
+        raise HiernumError(f"{path} is a whole fastText model. Give the .vec file that comes with it.")
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise HiernumError(f"{path} is in UTF-16. Save it as UTF-8.")
+    header = _HEADER.match(first)
+    body = first[header.end() :] if header else first
+    width = int(header[2]) if header else _width(body, path)
+    if header and _is_binary(body):
+        batches = _binary(chain([body], blocks), width, path)
+    else:
+        batches = _text(chain([body], blocks), width, header[0].count(b"\n") if header else 0, path)
+    words: list[str] = []
+    values = bytearray()  # grows in place, so the matrix is never held twice
+    for batch, rows in batches:
+        words += [word.decode(errors="replace") for word in batch]
+        values += rows.data
+    if header and len(words) != int(header[1]):
+        raise HiernumError(
+            f"{path} announces {int(header[1]):,} vectors in its first line but has {len(words):,}. "
+            "Fetch it again or, if you changed it, correct that line."
+        )
+    if not words:
+        raise HiernumError(f"{path} has no vectors. Expected a word and its numbers on each line.")
+    # word2vec cuts long words in the middle of a letter, so a few of these are normal.
+    if unreadable := sum("\ufffd" in word for word in words):
+        logger.warning("%s: %d words are not UTF-8, and will match no text.", path, unreadable)
+    return words, np.frombuffer(values, np.float32).reshape(-1, width)
+
+
+def _width(block: bytes, path: StrPath) -> int:
+    """How many numbers end the first lines. A word may be a number itself, or end in one."""
+    lines = [fields for line in block.lstrip().split(b"\n", 20)[:20] if (fields := line.split())]
+    counts = [len(list(takewhile(_NUMBER.fullmatch, fields[:0:-1]))) for fields in lines]
+    if not counts or not mode(counts):
+        raise HiernumError(
+            f"{path} has no word vectors. Expected word2vec, GloVe, fastText .vec or NumPy .npz: "
+            "in a text file, a word and its numbers on each line, with spaces between and decimal points."
+        )
+    return mode(counts)
+
+
+def _is_binary(body: bytes) -> bool:
+    fields = body.lstrip().partition(b"\n")[0].split()
+    if len(fields) > 1 and len(fields[-1]) + len(fields) > 3 and _NUMBER.fullmatch(fields[-1]):
+        return bool(_CONTROL.search(b"".join(fields[1:])))
+    return bool(_CONTROL.search(body, 0, 4096)) or not b"".join(fields[1:]).isascii()
+
+
+def _binary(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterator[Batch]:
+    rest = b""
+    for block in blocks:
+        data, start, words, rows = rest + block, 0, [], []
+        while 0 <= (space := data.find(b" ", start)) < len(data) - 4 * width:
+            words.append(data[start:space].lstrip(b"\n"))
+            start = space + 1 + 4 * width
+            rows.append(data[space + 1 : start])
+        yield words, np.frombuffer(b"".join(rows), "<f4").astype(np.float32, copy=False)
+        if len(rest := data[start:]) > MAX_LINE + 4 * width:
+            break
+    if rest.strip():
+        raise HiernumError(f"{path} breaks off inside a vector. Fetch it again.")
+
+
+def _text(blocks: Iterator[bytes], width: int, done: int, path: StrPath) -> Iterator[Batch]:
+    for block in blocks:
+        lines = block.removesuffix(b"\n").split(b"\n")
+        if len(lines[-1]) >= MAX_LINE:
+            raise HiernumError(f"{path}, line {done + len(lines)}: longer than the limit of 1 MiB. Check the file.")
+        cut = [line.partition(b" ") for line in lines]
+        try:
+            yield [word for word, _, _ in cut], _numbers([rest.rstrip() for _, _, rest in cut], width)
+        except ValueError:  # tabs, empty lines, words with spaces, or a fault
+            pairs = [_cut(line, width, f"{path}, line {n}") for n, line in enumerate(lines, done + 1) if line.strip()]
+            if pairs:
+                yield [word for word, _ in pairs], _checked([rest for _, rest in pairs], lines, width, done, path)
+        done += len(lines)
+
+
+def _numbers(lines: list[bytes], width: int) -> np.ndarray:
+    """Raises ValueError unless every line is `width` numbers with one space between."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = list(map(str, range(width)))
+    table = csv.read_csv(
+        pa.BufferReader(b"\n".join(lines) + b"\n"),
+        csv.ReadOptions(column_names=names, block_size=2 * MAX_LINE, use_threads=False),
+        csv.ParseOptions(delimiter=" ", quote_char=False, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.float32()), null_values=[]),
+    )
+    return np.concatenate([np.asarray(batch.to_tensor()) for batch in table.to_batches()])
+
+
+def _cut(line: bytes, width: int, place: str) -> tuple[bytes, bytes]:
+    word, *numbers = line.rsplit(None, width)
+    if len(numbers) < width or _STRAY_NUMBER.search(word[-40:]):
+        raise HiernumError(
+            f"{place}: expected a word and {width} numbers, but found {len(line.split())} fields. "
+            "Correct or remove the line."
+        )
+    return word.strip(), b" ".join(numbers)
+
+
+def _checked(numbers: list[bytes], lines: list[bytes], width: int, done: int, path: StrPath) -> np.ndarray:
+    try:
+        return _numbers(numbers, width)
+    except ValueError as error:
+        for n, line in enumerate(lines, done + 1):
+            for field in line.rsplit(None, width)[1:]:
+                if not _NUMBER.fullmatch(field):
+                    raise HiernumError(
+                        f"{path}, line {n}: expected {width} numbers with decimal points after the word, but "
+                        f"found {field[:40].decode(errors='replace')!r}. Correct or remove the line."
+                    ) from error
+        raise HiernumError(f"{path}, after line {done}: unreadable numbers ({error}). Check the file.") from error
+
+
+def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
+    fix = "Save it as numpy.savez(path, words=numpy.array(words, dtype=str), vectors=matrix)."
+    try:
+        with np.load(io.BytesIO(read_bytes(path))) as archive:
+            arrays = [array for array in archive.values() if isinstance(array, np.ndarray)]
+    except ValueError as error:
+        raise HiernumError(f"{path} holds pickled objects, which are not safe to load. {fix}") from error
+    lists = [array for array in arrays if array.ndim == 1 and array.dtype.kind in "US"]
+    tables = [array for array in arrays if array.ndim == 2 and array.dtype.kind in "fiu" and array.size]
+    if len(lists) != 1 or len(tables) != 1 or len(lists[0]) != len(tables[0]):
+        raise HiernumError(f"{path} must hold one array of words and one matrix with a row for each. {fix}")
+    words = np.strings.decode(lists[0], "utf-8", "replace") if lists[0].dtype.kind == "S" else lists[0]
+    return words.tolist(), tables[0].astype(np.float32, copy=False)

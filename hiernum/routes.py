@@ -23,6 +23,9 @@ class Routes:
         correction_weight: The weight of the signed correction against the vectors' 1; 0 is off.
         measure: The similarity of concepts that the correction uses. "paper" also takes the paper's rule.
         mu: The similarity at which the correction changes sign; None takes the measure's own.
+
+    Both weights are for texts that are all mentions, and shrink with the share that is not. The paper's
+    correction does not.
     """
 
     enrichment: bool = True

@@ -1,4 +1,6 @@
+import string
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -23,3 +25,54 @@ def cli(monkeypatch, capsys):
         return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_base(tmp_path_factory):
+    """`tiny_base(kind)` is the folder of a real two-layer encoder of that type, with random weights."""
+
+    @cache
+    def make(kind="bert"):
+        import torch
+        from transformers import AutoConfig, AutoModel
+
+        tokenizer = _tiny_tokenizer(kind)
+        sizes = {"hidden_dim": 64} if kind == "distilbert" else {"intermediate_size": 64}
+        config = AutoConfig.for_model(
+            kind,
+            vocab_size=len(tokenizer),
+            hidden_size=32,
+            num_hidden_layers=2,
+            num_attention_heads=2,
+            max_position_embeddings=130,
+            pad_token_id=tokenizer.pad_token_id,
+            initializer_range=0.2,
+            **sizes,
+        )
+        torch.manual_seed(0)
+        folder = tmp_path_factory.mktemp("bases") / f"tiny-{kind}"
+        AutoModel.from_config(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return make
+
+
+def _tiny_tokenizer(kind):
+    """The type's own tokenizer class, over single letters and a few words."""
+    import transformers
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    letters = string.ascii_lowercase + string.digits + string.punctuation + "абвгдежзиклмнопрстуфхцчшщыьэюя"
+    words = ["the", "and", "no", "war", "peace", "attack", "dog", "cat", "animal"]
+    specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    if kind == "roberta":
+        tokens = [*specials, *sorted(ByteLevel.alphabet())]
+        return transformers.RobertaTokenizer(vocab={t: i for i, t in enumerate(tokens)}, merges=[])
+    if kind == "xlm-roberta":
+        tokens = [*specials, "▁", *letters, *(f"▁{word}" for word in words)]
+        return transformers.XLMRobertaTokenizer(vocab=[(token, -1.0) for token in tokens])
+    specials = [*specials, "[UNK]"] if kind == "mpnet" else ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    tokens = [*specials, *letters, *(f"##{letter}" for letter in letters), *words]
+    name = {"bert": "Bert", "distilbert": "DistilBert", "mpnet": "MPNet"}[kind]
+    return getattr(transformers, f"{name}Tokenizer")(vocab={t: i for i, t in enumerate(tokens)})

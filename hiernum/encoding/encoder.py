@@ -113,7 +113,8 @@ class Encoder:
         encoded = self.parts(_as_list(texts), prompt_name=prompt_name, progress=progress)
         vectors = encoded.text
         if weight := self.routes.channel_weight:
-            vectors = join(torch.from_numpy(vectors), torch.from_numpy(encoded.concepts), weight).numpy()
+            arrays = encoded.text, encoded.concepts, weight * encoded.coverage
+            vectors = join(*map(torch.from_numpy, arrays)).numpy()
         return vectors[0] if isinstance(texts, str) else vectors
 
     @overload
@@ -144,8 +145,9 @@ class Encoder:
             {name: float(share[0]) for name, share in zip(names, shares, strict=True)},
             {
                 name: None if np.isnan(one[0]) else float(one[0])
-                for name, one in zip(names, found, strict=True)
+                for name, one in zip(names, found[:3], strict=True)
             },
+            float(found.coverage[0]),
             *match_concepts(self.tokenizer, self.routes.measure, first, second),
         )
 
@@ -158,18 +160,19 @@ class Encoder:
             right *= len(left)
         if len(left) != len(right):
             raise HiernumError(
-                f"score pairs texts off, but got {len(left)} and {len(right)}. For all pairs use score_matrix."
+                f"score pairs texts off, but got {len(left)} and {len(right)}. For all pairs: score_matrix."
             )
         return scoring.paired(self.ontology, self.routes, *self._both(left, right, progress))
 
     def parts(self, texts: list[str], *, prompt_name: str | None = None, progress: bool = False) -> Encoded:
-        """The text vectors, concept vectors and H-ids of these texts. A repeated text is encoded once."""
+        """What the model and the tagger make of these texts. A repeated text is encoded once."""
         prompt = self.prompt(prompt_name)
         # Sorted, so that the batches, and with them the rounding, do not depend on the order of the input.
         distinct = sorted(set(texts), key=lambda text: (-len(text), text))
         config = self.model.config
         text = np.empty((len(distinct), config.text_size), dtype=np.float32)
         concepts = np.empty((len(distinct), config.projection_dim - config.text_size), dtype=np.float32)
+        coverage = np.empty(len(distinct), dtype=np.float32)
         h_ids: list[list[int]] = []
         batch_tokens = _BATCH_TOKENS.get(self.model.device.type, _ACCELERATOR_BATCH_TOKENS)
         bar = tqdm(total=len(distinct), desc="Encoding", unit="text", disable=not progress, delay=2)
@@ -179,12 +182,13 @@ class Encoder:
                 h_ids += [reading.h_ids for reading in readings]
                 for places, output in embed(self.model, readings, batch_tokens):
                     text[start:][places] = output["text_embedding"].cpu().numpy()
+                    coverage[start:][places] = output["coverage"].cpu().numpy()
                     if concepts.size:
                         concepts[start:][places] = output["concept_embedding"].cpu().numpy()
                     bar.update(len(places))
         place_of = {one: place for place, one in enumerate(distinct)}
         order = [place_of[one] for one in texts]
-        return Encoded(text[order], concepts[order], [h_ids[place] for place in order])
+        return Encoded(text[order], concepts[order], coverage[order], [h_ids[place] for place in order])
 
     def prompt(self, name: str | None = None) -> str:
         """What the base puts before every text, or its prompt of this name."""

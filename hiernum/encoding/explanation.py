@@ -51,12 +51,14 @@ class Explanation:
     Attributes:
         shares: What "text", "channel" and "correction" each add to the score. They sum to it.
         similarities: The similarity behind each share; None if its route is off or a text has no concept.
+        coverage: How much of the texts their mentions make up, from 0 to 1. It scales the concepts' say.
         first, second: Every mention in each text.
     """
 
     score: float
     shares: dict[str, float]
     similarities: dict[str, float | None]
+    coverage: float
     first: tuple[Phrase, ...]
     second: tuple[Phrase, ...]
     matches: tuple[Match, ...]

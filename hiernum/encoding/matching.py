@@ -1,7 +1,7 @@
 """How alike two texts' concepts are: each takes its best match on the other side, averaged both ways.
 
 A match is *contrary* if its concepts are declared opposites, or if just one of its mentions is negated. It is
-chosen by how closely related its concepts are, so that "war" finds "peace", and then counts against the texts.
+chosen by how close its concepts are, so that "war" finds "peace", and then counts against the texts.
 """
 
 from collections.abc import Iterator, Sequence

@@ -18,32 +18,39 @@ _BLOCK = 2048
 
 @dataclass(frozen=True)
 class Encoded:
-    """Texts as unit text vectors, unit or zero concept vectors, and distinct H-ids."""
+    """Texts as unit text vectors, unit or zero concept vectors, coverage by mentions, and distinct H-ids."""
 
     text: NDArray[np.float32]
     concepts: NDArray[np.float32]
+    coverage: NDArray[np.float32]
     h_ids: list[list[int]]
 
     def __len__(self) -> int:
         return len(self.h_ids)
 
     def __getitem__(self, places: slice) -> Encoded:
-        return Encoded(self.text[places], self.concepts[places], self.h_ids[places])
+        return Encoded(self.text[places], self.concepts[places], self.coverage[places], self.h_ids[places])
 
 
 class Similarities(NamedTuple):
-    """Arrays of one shape. The last two are NaN where a text has no concept, or where their route is off."""
+    """Arrays of one shape, an entry a pair of texts.
+
+    `channel` and `matches` are NaN where a text has no concept, or where their route is off. `coverage` is
+    the geometric mean of the two texts' own, and scales the weights of both.
+    """
 
     text: NDArray[np.float32]
     channel: NDArray[np.float32]
     matches: NDArray[np.float32]
+    coverage: NDArray[np.float32]
 
 
 def paired(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> Similarities:
     matches = np.full(len(first), np.nan, dtype=np.float32)
     if routes.correction_weight:
         matches = matching.paired(ontology, routes.measure, first.h_ids, second.h_ids)
-    return Similarities(_cosines(first.text, second.text), _cosines(first.concepts, second.concepts), matches)
+    text, channel = _cosines(first.text, second.text), _cosines(first.concepts, second.concepts)
+    return Similarities(text, channel, matches, np.sqrt(first.coverage * second.coverage))
 
 
 def _cosines(first: NDArray, second: NDArray) -> NDArray[np.float32]:
@@ -74,7 +81,8 @@ def _crossed(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded
     matches = np.full_like(channel, np.nan)
     if routes.correction_weight:
         matches = matching.crossed(ontology, routes.measure, first.h_ids, second.h_ids)
-    return Similarities(first.text @ second.text.T, channel, matches)
+    coverage = np.outer(np.sqrt(first.coverage), np.sqrt(second.coverage))
+    return Similarities(first.text @ second.text.T, channel, matches, coverage)
 
 
 def correction(ontology: Ontology, routes: Routes, similarity: NDArray) -> NDArray:
@@ -90,11 +98,14 @@ def shares(
     ontology: Ontology, routes: Routes, similarities: Similarities
 ) -> tuple[NDArray, NDArray, NDArray]:
     """What the text vectors, the concept channel and the correction each add to the score."""
-    text, channel, matches = similarities
-    channel_weight = np.float32(routes.channel_weight) * ~np.isnan(channel)
+    text, channel, matches, coverage = similarities
+    channel_weight = np.float32(routes.channel_weight) * ~np.isnan(channel) * coverage
     correction_weight = np.float32(routes.correction_weight) * ~np.isnan(matches)
+    total: NDArray | int = 1
     # The paper adds its correction as it is; otherwise the score is a weighted mean, and stays in -1..1.
-    total = 1 if routes.measure == "paper" else 1 + correction_weight
+    if routes.measure != "paper":
+        correction_weight *= coverage
+        total = 1 + correction_weight
     return (
         (1 - channel_weight) * text / total,
         channel_weight * np.where(np.isnan(channel), 0, channel) / total,

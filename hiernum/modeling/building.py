@@ -24,7 +24,7 @@ from hiernum.tagging import Tagger
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
-# An H-id embedding starts at this fraction of a token's length, so that it colours a word and does not drown it.
+# An H-id embedding starts at this fraction of a token's length: it should colour a word, not drown it.
 ENRICHMENT_SCALE = 0.4
 # Even the top concept, which tells nothing, needs a vector for the texts that mention nothing else.
 LEAST_INFORMATION = 0.1
@@ -67,7 +67,7 @@ def checksum(ontology: Ontology) -> str:
 def ancestor_shares(ontology: Ontology) -> sparse.csr_array:
     """(concepts, concepts) with unit rows: how much each ancestor, the concept among them, says about it."""
     offsets, rows, _ = ontology.ancestry
-    weights = np.maximum(ontology.information, LEAST_INFORMATION)[rows] ** 2
+    weights = np.maximum(ontology.information, LEAST_INFORMATION)[rows]
     lengths = np.sqrt(np.add.reduceat(weights**2, offsets[:-1]))
     shares = (weights / np.repeat(lengths, np.diff(offsets))).astype(np.float32)
     return sparse.csr_array((shares, rows, offsets), shape=(len(ontology), len(ontology)), copy=True)

@@ -78,7 +78,7 @@ class HiernumConfig(Installed, PreTrainedConfig):
 def check_format(version: object, name: str) -> None:
     if version != FORMAT:
         raise HiernumError(
-            f"{name} has format version {version!r}, and this release reads version {FORMAT}. Upgrade hiernum."
+            f"{name} has format version {version!r}; this release reads version {FORMAT}. Upgrade hiernum."
         )
 
 

@@ -91,7 +91,15 @@ class TextPooling(nn.Module):
         return functional.normalize(self.dense(pooled).float(), dim=-1)
 
 
-def join(text: Tensor, concepts: Tensor, weight: float) -> Tensor:
-    """Unit sentence vectors whose dot product gives the concepts `weight` of the say, if both have any."""
-    share = weight * concepts.any(dim=-1, keepdim=True)
+def coverage_of(h_ids: Tensor, mask: Tensor) -> Tensor:
+    """The share of each text's tokens that lie in mentions, the two special ones aside.
+
+    Concepts say nearly all about a list of findings, and little about a sentence that names one in passing.
+    """
+    return (h_ids.count_nonzero(dim=1) / (mask.count_nonzero(dim=1) - 2).clamp(min=1)).clamp(max=1)
+
+
+def join(text: Tensor, concepts: Tensor, weights: Tensor) -> Tensor:
+    """Unit sentence vectors, in each of which the concept vector, if any, has its weight's share."""
+    share = weights.unsqueeze(-1) * concepts.any(dim=-1, keepdim=True)
     return torch.cat([text * (1 - share).sqrt(), concepts * share.sqrt()], dim=-1)

@@ -25,17 +25,28 @@ from hiernum.modeling.config import (
     HiernumRobertaConfig,
     HiernumXLMRobertaConfig,
 )
-from hiernum.modeling.layers import ConceptChannel, HierarchicEmbedding, Projection, TextPooling, join
+from hiernum.modeling.layers import (
+    ConceptChannel,
+    HierarchicEmbedding,
+    Projection,
+    TextPooling,
+    coverage_of,
+    join,
+)
 from hiernum.modeling.pointer import Installed
 
 
 @dataclass
 class HiernumOutput(BaseModelOutputWithPooling):
-    """The base's output, and a vector a text: `text_embedding` joined with `concept_embedding`, if any."""
+    """The base's output, and a vector a text: `text_embedding` joined with `concept_embedding`, if any.
+
+    `coverage` is the share of a text's tokens that lie in mentions. It scales the concept vector's weight.
+    """
 
     sentence_embedding: Tensor | None = None
     text_embedding: Tensor | None = None
     concept_embedding: Tensor | None = None
+    coverage: Tensor | None = None
 
 
 class HiernumModel(Installed, PreTrainedModel):
@@ -99,15 +110,19 @@ class HiernumModel(Installed, PreTrainedModel):
 
         mask = torch.ones_like(hierarchic_index_ids) if attention_mask is None else attention_mask
         text = self.text_pooling(base.last_hidden_state, mask)
-        channel = self.concept_channel(hierarchic_index_ids * mask.bool()) if routes.channel_weight else None
+        h_ids = hierarchic_index_ids * mask.bool()
+        coverage = coverage_of(h_ids, mask)
+        channel = self.concept_channel(h_ids) if routes.channel_weight else None
+        sentence = text if channel is None else join(text, channel, routes.channel_weight * coverage)
         output = HiernumOutput(
             last_hidden_state=base.last_hidden_state,
             pooler_output=base.get("pooler_output"),
             hidden_states=base.hidden_states,
             attentions=base.attentions,
-            sentence_embedding=text if channel is None else join(text, channel, routes.channel_weight),
+            sentence_embedding=sentence,
             text_embedding=text,
             concept_embedding=channel,
+            coverage=coverage,
         )
         return (
             output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()

@@ -1,6 +1,6 @@
 """A saved folder's pointer to the installed classes.
 
-Without it, `AutoTokenizer` in a process that has not imported hiernum would return a plain tokenizer in silence.
+Without it, `AutoTokenizer` in a process that has not imported hiernum would silently return a plain one.
 """
 
 from pathlib import Path

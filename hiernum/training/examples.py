@@ -32,7 +32,7 @@ class Retrieval:
 
 
 class Curriculum:
-    """An ontology, split by concept. Of a held-out concept, training sees only the label, and only in passing."""
+    """An ontology, split by concept. Of a held-out concept, training sees only the label, in passing."""
 
     def __init__(self, ontology: Ontology, seed: int) -> None:
         self._ontology = ontology
@@ -124,7 +124,7 @@ class Curriculum:
         return concept if relative.id in concept.opposites else relative
 
     def _lists(self, concept: Concept) -> tuple[str, str]:
-        """Two accounts of one case, as two people might list it: in other words, more or less exactly, in part."""
+        """One case as two people might list it: in other words, more or less exactly, and in part."""
         case = [concept]
         for _ in range(self._random.randint(2, 9)):
             # The things of a real case come in clusters.

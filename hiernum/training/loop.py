@@ -69,7 +69,7 @@ def examples_a_step(recipe: Recipe, pairs: Dataset | None) -> int:
 def _parameter_groups(model: HiernumModel, recipe: Recipe) -> list[dict[str, object]]:
     """Freeze what should not learn, and give the added layers their own rate.
 
-    Word embeddings are half of a small model and barely move. An H-id table made from them stays beside them.
+    Word embeddings are half of a small model and barely move. An H-id table made from them stays too.
     """
     table, projection = model.hierarchic_embeddings, model.hierarchic_projection
     added = [projection] if table.links else [projection, table]
@@ -90,7 +90,7 @@ def _parameter_groups(model: HiernumModel, recipe: Recipe) -> list[dict[str, obj
 
 
 def _batches(accelerator: Accelerator, data: Dataset, size: int, seed: int) -> Iterator[Batch]:
-    """This process's batches, epoch after epoch. All processes shuffle alike, and each takes its own share."""
+    """This process's batches, epoch after epoch. All processes shuffle alike, and each takes its share."""
     generator = np.random.default_rng(seed)
     size = min(size, len(data))
     while True:

@@ -17,7 +17,7 @@ class Recipe:
         base: The folder or Hugging Face id of the model to start from.
         max_steps: How many steps to take. None chooses from the amount of data; 0 leaves the weights alone.
         batch_size: Examples a step on each process.
-        learning_rate: For the base's layers. The layers that hiernum adds learn `new_layer_factor` times as fast.
+        learning_rate: For the base's layers. The added layers learn `new_layer_factor` times as fast.
         tag_dropout: The share of mentions hidden from the model, so that it copes when the tagger misses one.
         routes: None takes the defaults and, given enough scored pairs, fits their weights.
     """

@@ -70,7 +70,9 @@ def train(
 
     accelerator = Accelerator()
     verbose = verbose and accelerator.is_main_process
-    logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(tagger.ontology):,}", tagger.ontology.name)
+    logger.info(
+        "Giving %s the %s concepts of %s", recipe.base, f"{len(tagger.ontology):,}", tagger.ontology.name
+    )
     encoder = Encoder.from_ontology(
         tagger, recipe.base, routes=recipe.routes or "default", device=accelerator.device
     )

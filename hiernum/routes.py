@@ -31,7 +31,7 @@ class Routes:
     enrichment: bool = True
     table: str = "ancestors"
     embedding_size: int | None = None
-    channel_weight: float = 0.4
+    channel_weight: float = 0.3
     channel_size: int = 640
     correction_weight: float = 0.25
     measure: str = "best-pair"

@@ -1,6 +1,7 @@
 import string
 import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -25,6 +26,19 @@ def cli(monkeypatch, capsys):
         return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def zoo_file():
+    """A dozen concepts, with synonyms, Russian labels, two parents for one, and a pair of opposites."""
+    return Path(__file__).with_name("zoo.ttl")
+
+
+@pytest.fixture(scope="session")
+def zoo(zoo_file):
+    from hiernum import Ontology
+
+    return Ontology.load(zoo_file)
 
 
 @pytest.fixture(scope="session")

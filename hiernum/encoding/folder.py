@@ -19,24 +19,6 @@ from hiernum.modeling.config import check_format
 
 RECORD_FILE = "training.json"
 
-# The stock module passes the H-ids on and takes the model's own sentence vector, so it needs no remote code.
-_SENTENCE_TRANSFORMERS = {
-    "modules.json": [
-        {
-            "idx": 0,
-            "name": "0",
-            "path": "",
-            "type": "sentence_transformers.base.modules.transformer.Transformer",
-        }
-    ],
-    "sentence_bert_config.json": {
-        "transformer_task": "feature-extraction",
-        "modality_config": {"text": {"method": "forward", "method_output_name": "sentence_embedding"}},
-        "module_output_name": "sentence_embedding",
-        "unpad_inputs": False,
-    },
-}
-
 
 def check_output(folder: StrPath) -> None:
     """Refuse a place that cannot be written, or that holds anything but a hiernum model and hidden files."""
@@ -64,15 +46,6 @@ def _holds_model(folder: Path) -> bool:
 
 def save(folder: StrPath, model: HiernumModel, tokenizer: HiernumTokenizer, record: Record | None) -> None:
     check_output(folder)
-    files = _SENTENCE_TRANSFORMERS | {
-        "config_sentence_transformers.json": {
-            "model_type": "SentenceTransformer",
-            "prompts": tokenizer.prompts,
-            "default_prompt_name": tokenizer.default_prompt_name,
-            "similarity_fn_name": "cosine",
-        },
-        RECORD_FILE: record and asdict(record),
-    }
     with filling(folder) as scratch, quiet():
         try:
             model.save_pretrained(scratch)
@@ -80,8 +53,7 @@ def save(folder: StrPath, model: HiernumModel, tokenizer: HiernumTokenizer, reco
         # On a full disk safetensors and tokenizers raise types of their own.
         except Exception as error:
             raise OSError(str(error)) from error
-        for name, content in files.items():
-            (scratch / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        (scratch / RECORD_FILE).write_text(json.dumps(record and asdict(record)) + "\n", encoding="utf-8")
         (scratch / "README.md").write_text(model_card(model.config, tokenizer, record), encoding="utf-8")
         # Some of the files are written for their owner alone, which would hide them from a server.
         for file in scratch.iterdir():

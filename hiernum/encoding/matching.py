@@ -25,10 +25,10 @@ def keys(ontology: Ontology, measure: str, first: HIds | NDArray, second: HIds |
     left, right = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
     rows, columns = np.abs(left) - 1, np.abs(right) - 1
     closeness = np.array(ontology.similarity_of_rows(rows, columns, measure), dtype=np.float32, order="C")
-    if measure == "paper":
-        return closeness.view(np.uint32) << 1 | 1
     agrees = (left > 0)[:, None] == (right > 0)
-    if len(ontology.counterparts):
+    if measure == "paper":
+        agrees[:] = True
+    elif len(ontology.counterparts):
         # "No peace" is not the opposite of "war", so only mentions of one sign are opposed.
         opposed = _opposites(ontology, rows, columns) & agrees
         closeness[opposed] = 1

@@ -69,12 +69,12 @@ def score_matrix(ontology: Ontology, routes: Routes, first: Encoded, second: Enc
         for column in range(0, len(second), _BLOCK):
             rows, columns = slice(row, row + _BLOCK), slice(column, column + _BLOCK)
             result[rows, columns] = score(
-                ontology, routes, _crossed(ontology, routes, first[rows], second[columns])
+                ontology, routes, crossed(ontology, routes, first[rows], second[columns])
             )
     return result
 
 
-def _crossed(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> Similarities:
+def crossed(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> Similarities:
     channel = first.concepts @ second.concepts.T
     channel[~first.concepts.any(axis=1)] = np.nan
     channel[:, ~second.concepts.any(axis=1)] = np.nan

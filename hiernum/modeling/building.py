@@ -41,7 +41,7 @@ def build(tagger: Tagger, base_name: StrPath, routes: Routes) -> tuple[HiernumMo
         model_class = MODELS[stock.config.model_type]
         model = model_class(_config(model_class, base, base_name, ontology, routes, shares.nnz))
         model.load_state_dict(stock.state_dict(), strict=False)
-        for own, dense in zip(model.text_pooling.dense[::2], list(base)[2:], strict=True):
+        for own, dense in zip(list(model.text_pooling.dense)[::2], list(base)[2:], strict=True):
             own.load_state_dict(dense.linear.state_dict())
 
         # These models count positions from just after the padding token's id.

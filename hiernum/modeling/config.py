@@ -14,7 +14,7 @@ from transformers import (
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
-from hiernum.modeling.pointer import MODULE, Installed, write_pointer
+from hiernum.modeling.pointer import MODULE, Installed, write_modules, write_pointer
 from hiernum.routes import Routes
 
 FORMAT = 1
@@ -73,6 +73,7 @@ class HiernumConfig(Installed, PreTrainedConfig):
     def save_pretrained(self, save_directory: StrPath, push_to_hub: bool = False, **kwargs: Any) -> None:
         super().save_pretrained(save_directory, push_to_hub, **kwargs)
         write_pointer(save_directory)
+        write_modules(save_directory)
 
 
 def check_format(version: object, name: str) -> None:

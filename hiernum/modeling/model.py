@@ -90,7 +90,7 @@ class HiernumModel(Installed, PreTrainedModel):
             hierarchic_index_ids = tokens.new_zeros(tokens.shape[:2], dtype=torch.long)
         if position_ids is None and input_ids is not None and self.positions_skip_padding:
             padding = self.get_submodule("embeddings").padding_idx
-            real = input_ids != padding
+            real = input_ids.ne(padding)
             position_ids = real.cumsum(dim=1) * real + padding
         if token_type_ids is not None and hasattr(self.config, "type_vocab_size"):
             kwargs["token_type_ids"] = token_type_ids

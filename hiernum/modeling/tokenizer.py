@@ -13,7 +13,7 @@ from transformers import BatchEncoding, TokenizersBackend
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
-from hiernum.modeling.pointer import MODULE, Installed, write_pointer
+from hiernum.modeling.pointer import MODULE, Installed, write_pointer, write_prompts
 from hiernum.ontology import Ontology
 from hiernum.tagging import Mention, Tagger
 
@@ -102,6 +102,7 @@ class HiernumTokenizer(Installed, TokenizersBackend):
         split = kwargs.get("is_split_into_words", False)
         batched = _holds_texts(text, split)
         texts, pairs = (text, text_pair) if batched else ([text], [text_pair] if text_pair else None)
+        samples: list[Any]
         if pairs is not None:
             samples = list(zip(texts, pairs, strict=True))
         else:
@@ -133,6 +134,7 @@ class HiernumTokenizer(Installed, TokenizersBackend):
     ) -> tuple[str, ...]:
         snapshot = Path(save_directory, ONTOLOGY_FILE)
         self.ontology.save(snapshot)
+        write_prompts(save_directory, self.prompts, self.default_prompt_name)
         own = (str(snapshot), write_pointer(save_directory))
         return super()._save_pretrained(save_directory, file_names + own, **kwargs)
 
@@ -159,7 +161,7 @@ def token_h_ids(
         if words is not None:
             shifts = [0, *accumulate(len(word) + 1 for word in words[side])]
             inside = zip(offsets, encoding.word_ids[first:last], strict=True)
-            offsets = [(start + shifts[word], end + shifts[word]) for (start, end), word in inside]
+            offsets = [(start + shifts[word or 0], end + shifts[word or 0]) for (start, end), word in inside]
         starts, ends = zip(*offsets, strict=True)
         for start, end, h_id in sorted(spans, key=lambda span: span[0] - span[1]):
             low, high = bisect_right(ends, start), bisect_left(starts, end)

@@ -133,9 +133,8 @@ def _without_names(encoder: Encoder, names: set[str]) -> Encoder:
     """An encoder with the very same model, whose tagger does not know these names."""
     tokenizer = copy(encoder.tokenizer)
     settings = tokenizer.tagger.settings
-    tokenizer.tagger = Tagger(
-        encoder.ontology, **settings | {"ignore": {*settings.get("ignore", ()), *names}}
-    )
+    settings["ignore"] = {*settings["ignore"], *names}
+    tokenizer.tagger = Tagger(encoder.ontology, **settings)
     return Encoder(encoder.model, tokenizer)
 
 

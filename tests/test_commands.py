@@ -1,0 +1,84 @@
+"""`train`, `score` and `encode` on the command line."""
+
+import json
+
+import numpy as np
+import pytest
+
+from hiernum import Encoder
+from hiernum.tables import read_pairs
+
+
+@pytest.fixture(scope="module")
+def model(zoo, tiny_base, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    Encoder.from_ontology(zoo, tiny_base()).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def encoder(model):
+    return Encoder.from_pretrained(model)
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_train_never_replaces_a_model_that_was_not_named(cli, zoo_file, tiny_base):
+    for expected, seed in (("models/zoo", 3), ("models/zoo-2", 4)):
+        code, out, _ = cli(
+            "train", zoo_file, "--base", tiny_base(), "--max-steps", 2, "--seed", seed, "--json"
+        )
+        assert (code, json.loads(out)["model"]) == (0, expected)
+    recipe = Encoder.from_pretrained("models/zoo").record.recipe
+    assert (recipe["seed"], recipe["max_steps"]) == (3, 2)
+
+
+def test_score_two_texts(cli, model, encoder):
+    score = encoder.score("a hound", "wolves")
+    assert cli("score", model, "a hound", "wolves") == (0, f"{score:.3f}\n", "")
+    assert "canine" in cli("score", model, "a hound", "wolves", "--explain")[1]
+    result = json.loads(cli("score", model, "a hound", "wolves", "--explain", "--json")[1])
+    assert (result["score"], result["explanation"]["matches"][0]["ancestor"]) == (score, "urn:zoo:canine")
+
+
+def test_score_a_table(cli, model, encoder, tmp_path):
+    (tmp_path / "pairs.csv").write_text("first,second\ndog,cat\nNA,war\n")
+    expected = encoder.score(["dog", "NA"], ["cat", "war"]).tolist()
+    assert [
+        row["score"] for row in json.loads(cli("score", model, "--pairs", "pairs.csv", "--json")[1])
+    ] == expected
+    assert f"{expected[1]:.3f}" in cli("score", model, "--pairs", "pairs.csv")[1]
+    assert cli("score", model, "--pairs", "pairs.csv", "--out", "scores.xlsx")[0] == 0
+    assert read_pairs("scores.xlsx").scores == pytest.approx(expected)
+    assert "is the input" in cli("score", model, "--pairs", "pairs.csv", "--out", "./pairs.csv")[2]
+
+
+def test_score_keeps_a_texts_escape_codes_from_the_terminal(cli, model):
+    assert "\x1b" not in cli("score", model, "dog\x1b[2J", "cat", "--explain")[1]
+
+
+@pytest.mark.parametrize("texts", [[], ["a"], ["a", "b", "c"], ["a", "b", "--pairs", "pairs.csv"]])
+def test_score_wants_two_texts_or_a_table(cli, model, texts):
+    code, _, err = cli("score", model, *texts)
+    assert code == 1
+    assert "two texts" in err
+
+
+def test_encode_gives_a_row_for_each_line(cli, model, encoder, tmp_path):
+    texts = ["a dog, a cat", "", "собака", "a dog, a cat"]
+    (tmp_path / "texts.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
+    assert cli("encode", model, "texts.txt", "--out", "vectors.npy")[0] == 0
+    np.testing.assert_array_equal(np.load("vectors.npy"), encoder.encode(texts))
+
+
+def test_a_failed_encode_leaves_the_old_vectors(cli, tmp_path):
+    (tmp_path / "texts.txt").write_text("a\n")
+    (tmp_path / "vectors.npy").write_text("old")
+    assert cli("encode", "./absent", "texts.txt", "--out", "vectors.npy")[0] == 1
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
+        "texts.txt": "a\n",
+        "vectors.npy": "old",
+    }

@@ -1,0 +1,184 @@
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from datasets import Dataset
+from transformers import GPT2Config
+
+from hiernum import Encoder, HiernumError, Ontology, train
+from hiernum.encoding import Routes
+from hiernum.modeling import MODELS
+from hiernum.training import run
+from hiernum.training.losses import contrastive, ranking
+from hiernum.training.pairs import fit_routes, split_pairs
+from hiernum.training.recipe import Recipe, make_recipe
+
+RECIPES = Path(__file__).parents[2] / "training"
+
+
+def scored_pairs(count):
+    """Alike if both begin with the same word. The animals in them are beside the point."""
+    pick = random.Random(0).choice
+    words, animals = ["the", "and", "attack"], ["dog", "cat", "wolf", "pet"]
+    heads = [(pick(words), pick(words)) for _ in range(count)]
+    return [
+        (f"{a} {pick(animals)} {n}", f"{b} {pick(animals)}", float(a == b)) for n, (a, b) in enumerate(heads)
+    ]
+
+
+def test_training_on_the_ontology_beats_the_base_and_says_so(tiny_base, tmp_path, capsys):
+    encoder = train(base=tiny_base(), output_dir=tmp_path, max_steps=40, batch_size=16, learning_rate=2e-3)
+    record = encoder.record
+    assert np.mean(record.losses[-10:]) < np.mean(record.losses[:10])
+    lists = record.results[-1]
+    assert lists.trained > lists.base
+    out, err = capsys.readouterr()
+    assert f"{lists.base:.3f}  {lists.trained:.3f}" in out
+    assert "40/40" in err
+    loaded = Encoder.from_pretrained(tmp_path)
+    assert loaded.record == record
+    assert loaded.score("an attack", "a war") == encoder.score("an attack", "a war")
+
+
+def test_the_base_in_the_comparison_is_the_plain_model(tiny_base):
+    plain, enriched = (train(base=tiny_base(), max_steps=0, routes=r).record for r in ("off", "default"))
+    assert [result.base for result in enriched.results] == [result.trained for result in plain.results]
+
+
+def test_the_saved_tagger_knows_the_names_that_were_held_back(tiny_base):
+    assert train(base=tiny_base(), max_steps=1).tokenizer.tagger.settings["ignore"] == []
+
+
+def test_scored_pairs_are_learnt_and_none_is_saved(zoo, tiny_base, tmp_path):
+    pairs = scored_pairs(300)
+    encoder = train(zoo, tiny_base(), pairs=pairs, output_dir=tmp_path, max_steps=60, learning_rate=2e-3)
+    (result,) = encoder.record.results
+    assert result.size == 45
+    assert result.trained > result.base + 0.4
+    saved = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert not any(first.encode() in saved for first, _, _ in pairs)
+
+
+def test_weights_are_fitted_and_may_be_zero(zoo, tiny_base):
+    encoder = Encoder.from_ontology(zoo, tiny_base())
+    first, second, _ = map(list, zip(*scored_pairs(60), strict=True))
+    found = encoder.similarities(first, second)
+
+    def fitted(scores):
+        routes = fit_routes(encoder, Dataset.from_dict({"first": first, "second": second, "score": scores}))
+        return routes.channel_weight, routes.correction_weight
+
+    assert fitted(found.text) == (0, 0)
+    assert fitted(found.matches)[1] > 0
+
+
+def test_a_repeated_pair_stays_on_one_side_of_the_split():
+    pairs = scored_pairs(200)
+    split = split_pairs(pairs + [(b.upper(), a, s) for a, b, s in pairs], None, 0, fitting=True)
+    sides = [{frozenset((row["first"].lower(), row["second"].lower())) for row in part} for part in split]
+    assert list(map(len, sides)) == [140, 30, 30]
+    assert len(set().union(*sides)) == 200
+
+
+def test_the_seed_decides_the_weights(zoo, tiny_base):
+    first, again, other = (train(zoo, tiny_base(), max_steps=3, seed=s).encode("a dog") for s in (1, 1, 2))
+    assert first.tolist() == again.tolist() != other.tolist()
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("routes", ["default", "paper"])
+def test_every_kind_of_base_trains_its_own_and_the_added_layers(zoo, tiny_base, kind, routes):
+    before = Encoder.from_ontology(zoo, tiny_base(kind), routes=routes).model.state_dict()
+    after = train(zoo, tiny_base(kind), max_steps=2, routes=routes).model.state_dict()
+    changed = {name for name in before if not torch.equal(before[name], after[name])}
+    assert "hierarchic_projection.weight" in changed
+    assert ("hierarchic_embeddings.weight" in changed) == (routes == "paper")
+    assert any(".layer.0." in name for name in changed)
+
+
+def test_an_ontology_of_one_concept_and_two_pairs_train(zoo, tiny_base, capsys):
+    encoder = train(zoo.subset("urn:zoo:cat"), tiny_base(), pairs=[("a", "b", 0), ("a", "cat", 1)])
+    assert encoder.score("cat", "cat") == 1
+    assert "too little data" in capsys.readouterr().out
+
+
+def test_the_losses_equal_their_definitions():
+    first, second = torch.nn.functional.normalize(
+        torch.randn(2, 3, 4, generator=torch.manual_seed(0)), dim=-1
+    )
+    e = (20 * first @ second.T).double().exp()
+    rivals = ~torch.eye(3, dtype=torch.bool)
+    rivals[0, 1] = rivals[1, 0] = False
+    kept = e * (rivals | torch.eye(3, dtype=torch.bool))
+    expected = -((e.diag() / kept.sum(0)).log().mean() + (e.diag() / kept.sum(1)).log().mean()) / 2
+    assert contrastive(first, second, rivals).item() == pytest.approx(expected.item(), rel=1e-4)
+    expected = (1 + e[1, 1] / e[0, 0] + e[2, 2] / e[0, 0]).log()
+    assert ranking(first, second, torch.tensor([5, 1, 1])).item() == pytest.approx(expected.item(), abs=1e-4)
+
+
+def test_the_recipes_are_the_defaults_and_the_papers_setting():
+    assert make_recipe(RECIPES / "default.toml") == Recipe()
+    paper = make_recipe(RECIPES / "paper.toml", seed=7)
+    assert (paper.routes, paper.seed) == (Routes.of("paper"), 7)
+
+
+class TestBeforeAnyTraining:
+    @pytest.fixture(autouse=True)
+    def _in_an_empty_folder_with_no_model_to_be_had(self, tmp_path, monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(run.Encoder, "from_ontology", lambda *_, **__: pytest.fail("A model was built"))
+
+    @pytest.fixture
+    def refused(self, cli, tmp_path, tiny_base):
+        def check(*arguments):
+            before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+            code, out, err = cli("train", "--base", tiny_base(), *arguments)
+            assert (code, out) == (1, "")
+            assert err.startswith("Error: ")
+            assert "\n" not in err.strip()
+            assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+            return err
+
+        return check
+
+    @pytest.mark.parametrize("option", [(), ("--pairs",), ("--config",), ("--base",)])
+    def test_a_missing_file(self, refused, option):
+        assert "absent.txt" in refused(*option, "./absent.txt")
+
+    def test_an_unsupported_base(self, refused):
+        GPT2Config().save_pretrained("decoder")
+        assert "gpt2 model, which is not supported" in refused("--base", "decoder")
+
+    @pytest.mark.parametrize(
+        ("rows", "message"), [("a,b,1\nc,d,high\ne,f,0", "high"), ("a,b,1\nc,d,1", "are equal")]
+    )
+    def test_a_bad_score_column(self, refused, rows, message):
+        Path("pairs.csv").write_text(f"first,second,score\n{rows}\n")
+        err = refused("--pairs", "pairs.csv")
+        assert "pairs.csv" in err
+        assert message in err
+
+    @pytest.mark.parametrize("out", ["mine", "mine/thesis.txt", "mine/thesis.txt/model"])
+    def test_an_output_that_holds_something_else(self, refused, out):
+        Path("mine").mkdir()
+        Path("mine/thesis.txt").write_text("years of work")
+        assert out in refused("--out", out)
+
+    @pytest.mark.parametrize(
+        ("recipe", "message"),
+        [
+            ("steps = 3", "Unknown setting 'steps'"),
+            ("batch_size = 'big'", "batch_size must be"),
+            ("[routes]\nmeasure = 'x'", "measure must be"),
+            ("seed 3", "line 1"),
+        ],
+    )
+    def test_a_wrong_recipe(self, refused, recipe, message):
+        Path("recipe.toml").write_text(recipe)
+        assert message in refused("--config", "recipe.toml")
+
+    def test_a_wrong_keyword(self):
+        with pytest.raises(HiernumError, match="Unknown setting 'epochs'"):
+            train(Ontology.load(), epochs=2)

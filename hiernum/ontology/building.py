@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 MAX_CONCEPTS = 5_000_000
 _FIELDS = {IS_A: "parents", PART_OF: "wholes", CAUSE_EFFECT: "causes"}
 # Above or below every class, so a link to them says nothing.
-_TRIVIAL = frozenset(
+TRIVIAL = frozenset(
     prefix + name for prefix in ("owl:", "http://www.w3.org/2002/07/owl#") for name in ("Thing", "Nothing")
 )
 _NO_STATEMENTS = Entry()
@@ -51,6 +51,8 @@ def build(
     same = np.concatenate([stated("equivalents"), _sharing_an_outside_equivalent(entries, rows)])
     first = _components(np.concatenate([links[IS_A], same, same[:, ::-1]]), len(ids))
     links = {relation: _between_nodes(links[relation], first) for relation in relations}
+    if len(ids) > 1 and (absent := [relation for relation in relations if not len(links[relation])]):
+        logger.warning("%s has no %s links to number its concepts by.", name, " or ".join(absent))
     if relations != (IS_A,):
         links = _without_cycles(links, ids, name)
     others = np.flatnonzero(first != np.arange(len(ids)))
@@ -75,7 +77,7 @@ def _concepts(
     """The entries that become concepts, by id, and the ids that obsolete and alternative ids stand for."""
     declared = draft.entries
     live = {i: e for i, e in declared.items() if not e.obsolete and (individuals or not e.individual)}
-    for trivial in _TRIVIAL:
+    for trivial in TRIVIAL:
         live.pop(trivial, None)
     if not live:
         raise HiernumError(f"{name} has no concepts. {_why_empty(declared.values())}")
@@ -88,7 +90,7 @@ def _concepts(
         fresh = []
         for identifier in {old_ids.get(target, target) for target in named if target not in live}:
             entry = declared.get(identifier, _NO_STATEMENTS)
-            if identifier not in live and identifier not in _TRIVIAL and not entry.obsolete:
+            if identifier not in live and identifier not in TRIVIAL and not entry.obsolete:
                 live[identifier] = entry
                 fresh.append(entry)
                 undeclared += [identifier] * (entry is _NO_STATEMENTS)
@@ -140,7 +142,7 @@ def _sharing_an_outside_equivalent(entries: list[Entry], rows: dict[str, int]) -
         (row, seen.setdefault(target, row))
         for row, entry in enumerate(entries)
         for target in entry.equivalents
-        if target not in rows and target not in _TRIVIAL
+        if target not in rows and target not in TRIVIAL
     )
 
 

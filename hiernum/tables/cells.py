@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"([-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)(\s?%)?")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _ID_NAME = re.compile(r"|(?:.* )?(?:[qsu]?id|guid|uuid|idx|index)(?: \d)?|no|nr|row|key|unnamed \d+|номер")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
@@ -27,10 +27,10 @@ def to_text(value: object) -> str:
 
 
 def to_number(cell: str) -> float | None:
-    """The number in a cell, written with a decimal point or comma, or as true or false."""
+    """The number in a cell: with a decimal point or comma, as a percentage, or as true or false."""
     cell = cell.strip()
-    if _NUMBER.fullmatch(cell):
-        return float(cell.replace(",", ".").replace("−", "-"))
+    if number := _NUMBER.fullmatch(cell):
+        return float(number[1].replace(",", ".").replace("−", "-")) / (100 if number[2] else 1)
     return _TRUTHS.get(cell.lower())
 
 

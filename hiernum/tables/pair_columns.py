@@ -41,10 +41,11 @@ _FAILED_SCORE = re.compile(r"\W*(?:n/?a|nan|null|none|inf|tbd|\d.*)?\W*|#.*[!?]"
 
 def is_pair_header(row: Row, below: Sequence[Row]) -> bool:
     """Only known names make a header: a first row with a bad score must be reported, not skipped."""
-    if any(map(cells.is_number, row)):
-        return False
     names = [plain_name(cell) for cell in row]
     partners = _partners(names, any_stem=False)
+    if any(map(cells.is_number, row)):
+        # Raters' columns may be numbered, beside the one that holds their mean.
+        return bool(partners) and any(_score_rank(cell) in (0, 1) for cell in row)
     if partners and any(not name.isalpha() for name in (names[i] for i in partners[0])):
         return True
     over_numbers = [

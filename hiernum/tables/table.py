@@ -50,6 +50,10 @@ class Table:
         return found + [("",) * len(self._spread)] * (self.width - len(found))
 
     @property
+    def has_one_column(self) -> bool:
+        return sum(bool(filled(column)) for column in self.sample) == 1 and len(filled(self.header or ())) < 2
+
+    @property
     def _spread(self) -> Sequence[Row]:
         return self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]
 
@@ -138,9 +142,7 @@ def lay_out(grid: Table, is_header: HeaderTest, *, keep_gaps: bool = False) -> T
     """
     table = _below_header(grid, is_header) or _below_title(grid)
     marks = [(row and row[0].strip()) or "".join(row).strip() for row in table.rows]
-    if keep_gaps and sum(bool(filled(column)) for column in table.sample) == 1 >= len(
-        filled(table.header or ())
-    ):
+    if keep_gaps and table.has_one_column:
         last = max(compress(range(len(marks)), marks), default=-1)
         marks[: last + 1] = ["kept"] * (last + 1)
     table = table.keep(marks)
@@ -168,7 +170,11 @@ def _below_header(grid: Table, is_header: HeaderTest) -> Table | None:
         )
     if all(map(is_number, filled(header))):
         return grid.start_at(index + 1)
-    return grid.start_at(index + 1, header)
+    table = grid.start_at(index + 1, header)
+    if width > 1 and header in table.rows:  # as in files joined end to end
+        log.warning("%s repeats the header, and is skipped.", table.where(table.rows.index(header)))
+        return table.keep([row != header for row in table.rows])
+    return table
 
 
 def _below_title(grid: Table) -> Table:

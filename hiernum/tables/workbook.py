@@ -45,12 +45,15 @@ def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
             sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values = [
+                [value.value if type(value) is CellError else to_text(value) for value in row]
+                for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            ]
             # A cell merged down a column holds for each of its rows; one merged across is a title.
             for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
                 for row in values[top + 1 : bottom + 1] if left == right else ():
                     row[left : left + 1] = values[top][left : left + 1]
-            rows = [tuple([v.value if type(v) is CellError else to_text(v) for v in row]) for row in values]
+            rows = list(map(tuple, values))
             sheets.append((name, Table(f"{origin}, sheet {name!r}", rows, range(1, len(rows) + 1), "row")))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise NoTableError(

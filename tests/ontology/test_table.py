@@ -54,6 +54,13 @@ def parents_by_label(entries):
         "name,path\nship,vessel\nferry,vessel > ship\n",
         "Level 1,Level 2,Level 3\nvessel,,\n,ship,\n,,ferry\n",
         "Category,Subcategory,Term\nvessel,ship,ferry\n",
+        "term,category\nship,vessel\nferry,ship\n",
+        "id,name,category\n2,ship,vessel\n3,ferry,vessel > ship\n",
+        "id,label,children\n1,vessel,2\n2,ship,3\n3,ferry,\n",
+        "id,label,parent\n1.0,vessel,\n2.0,ship,1\n3.0,ferry,2\n",
+        "id,label,parent\nA1,vessel,owl:Thing\nA2,ship,a1\nid,label,parent\nA3,ferry,A2\n",
+        "vessel > ship;;\nvessel\xa0>\xa0ship\xa0>\xa0ferry;\n",
+        *(f"vessel{arrow}ship{arrow}ferry\n" for arrow in (" -> ", "->", " → ", " › ", " » ", " >> ")),
     ],
 )
 def test_forms_of_one_hierarchy(read, content):
@@ -78,6 +85,8 @@ def test_ids_stay_text(read):
         '3,ferry,"1, 2","boat, shuttle"',
         "3,ferry,1,boat\n3,ferry,2,shuttle",
         "3,ferry,1,boat\n,,2,shuttle",
+        "3,ferry,\"[1, 2]\",\"['boat', 'shuttle']\"",
+        "3,ferry,['1' '2'],['boat' 'shuttle']",
     ],
 )
 def test_several_parents_and_synonyms(read, rows):
@@ -99,6 +108,43 @@ def test_names_in_a_list_keep_their_marks(read):
     entries = read("Food, Drink > Tea, Coffee > Other\nFood, Drink > Spirits >40% > Other\n", "list.txt")
     assert [entry.labels[0][0] for entry in entries.values()].count("Other") == 2
     assert entries["Food, Drink > Spirits >40%"].parents == ["Food, Drink"]
+
+
+def test_an_arrow_in_a_name_is_kept(read):
+    assert read("Reactions > A → B\n")["Reactions > A → B"].labels == [("A → B", "")]
+
+
+def test_parts_and_causes(read):
+    entries = read("label,part of,leads to,caused by\nwar,,famine,\nbattle,war,,\nfamine,,,drought\n")
+    assert (entries["battle"].wholes, entries["battle"].parents) == (["war"], [])
+    assert sorted(entries["famine"].causes) == ["drought", "war"]
+
+
+def test_na_is_a_synonym_unless_it_fills_the_gaps(read):
+    assert read("label,synonyms\nsodium,NA\niron,-\n")["sodium"].synonyms == [("NA", "")]
+    entries = read("label,synonyms\nsodium,NA\niron,NA\ntin,-\n")
+    assert [entry.synonyms for entry in entries.values()] == [[], [], []]
+
+
+def test_a_guessed_column_of_parents_is_reported(read, caplog):
+    read("id,name,belongs to\n1,vessel,\n2,ship,1\n")
+    assert "taken from column 'belongs to'" in caplog.text
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"ab1 ,;|\t\n\n>['\"]\\", " > ", "label,parent,synonyms\n", " - "]), max_size=25
+    )
+)
+def test_any_text_gives_concepts_or_a_message(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text("".join(pieces))
+    try:
+        entries = read_table(path).entries
+    except HiernumError as error:
+        assert "any.csv" in str(error)
+    else:
+        assert entries and {parent for entry in entries.values() for parent in entry.parents} <= set(entries)
 
 
 def test_a_parent_without_a_row_is_reported(read, caplog):

@@ -75,6 +75,9 @@ SAME = {
     "comments, no header": "# made in March, by us\n" + BODY,
     "group names": "Texts,,Values\n" + CLEAN,
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "percentages": CLEAN.replace("0.5", "50%").replace(",4\n", ",400 %\n"),
+    "two files joined": CLEAN.replace("null", "sentence1,sentence2,score\nnull"),
+    "numbered raters": "Word 1,Word 2,Human (mean),1,2\n" + BODY.replace("\n", ",3,4\n"),
     "minus sign": CLEAN.replace("-", "−"),
     "row numbers": "".join(f"{i},{line}\n" for i, line in enumerate(BODY.splitlines())),
     "reversed": "".join(",".join(line.split(",")[::-1]) + "\n" for line in CLEAN.splitlines()),
@@ -130,7 +133,9 @@ def test_published_layout_with_stray_quotes_and_longer_rows(read):
     ]
     lines = [f"news\tpart\t2016\t{i:04}\t{score}\t{a}\t{b}" for i, (a, b, score) in enumerate(rows)]
     lines[1] += "\ta source\tanother source"
-    assert rows_of(read("\n".join(lines))) == rows
+    pairs = read("\n".join(lines))
+    assert rows_of(pairs) == rows
+    assert pairs.extra["1"] == ["news"] * 3
 
 
 @pytest.mark.parametrize("separator", ",\t")

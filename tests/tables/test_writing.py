@@ -61,7 +61,9 @@ def test_a_refused_table_leaves_the_old_file(tmp_path, name, message):
 
 @settings(max_examples=200)
 @given(
-    st.lists(st.text("xя1 ,;|\"'=-#\t\n<>r_", max_size=8), min_size=1, max_size=6), st.sampled_from(ENDINGS)
+    # A column with no text in it at all is refused, which the tests of reading cover.
+    st.lists(st.text("xя1 ,;|\"'=-#\t\n<>r_", max_size=8), min_size=1, max_size=6).filter(any),
+    st.sampled_from(ENDINGS),
 )
 def test_any_text_reads_back(tmp_path_factory, texts, ending):
     path = tmp_path_factory.getbasetemp() / f"any{ending}"

@@ -1,0 +1,140 @@
+"""Which row of a table of concepts is the header, and what each column says about them."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from hiernum.ontology.names import fold
+from hiernum.ontology.readers.paths import holds_paths
+from hiernum.tables.cells import filled, holds_codes, is_number, plain_name
+from hiernum.tables.table import Row, Table
+
+log = logging.getLogger(__name__)
+
+Columns = defaultdict[str, list[tuple[int, str]]]  # by role: each column's index and language
+
+# How databases and spreadsheets write that there is no value.
+PLACEHOLDERS = frozenset(["-", "null", "none", "nan", "na", "n/a", "#n/a", "\\n"])
+NO_PARENT = PLACEHOLDERS | {"0", "0.0", "-1", "root"}
+
+# The first pattern that fits a column's name gives its role. Each role's plainest name is its key.
+_ROLES = {
+    "parent": r"(?:parents?|broader|super ?class(?:es)?|sub ?class of|is ?a|hypernyms?|родител[ьи])(?: .*)?|"
+    r"parentids?|skos broader|rdfs sub class of",
+    "children": r"(?:children|narrower|sub ?classes|hyponyms?)(?: .*)?|child ids|skos narrower",
+    "wholes": r"(?:is )?part of|holonyms?",
+    "causes": r"caused by|results from",
+    "effects": r"causes|leads to|results in",
+    "synonyms": r"(?:\w+ )?(?:synonyms?|alias(?:es)?|alt(?:ernative)? ?(?:label|name|term)s?|"
+    r"синонимы?)(?: \d+)?",
+    "definition": r"(?:skos )?definitions?|def|description|gloss|определение|описание",
+    "opposites": r"opposites?|antonyms?|антонимы?",
+    "obsolete": r"(?:is )?(?:obsolete|deprecated)",
+    "language": r"lang|language|язык",
+    "path": r"(?:\w+ )?path|breadcrumbs?|путь",
+    "level": r"(?:level|tier|l|category|уровень) \d+|(?:sub ?)+category",
+    "id": r"(?:(?!alt)\w+ )?(?:id|identifier|code|iri|uri|curie)|код|идентификатор",
+    "label": r"(?:\w+ )?(?:label|name|term)|preflabel|title|concept|child|название|термин|понятие",
+    "category": r"category|class|категория",
+}
+# The field of an entry that each kind of link fills, and whether it is the field of the concept named.
+LINKS = {
+    "parent": ("parents", False),
+    "children": ("parents", True),
+    "wholes": ("wholes", False),
+    "causes": ("causes", False),
+    "effects": ("causes", True),
+    "opposites": ("opposites", False),
+}
+_PATTERNS = {role: re.compile(names) for role, names in _ROLES.items()}
+_LANGUAGE = re.compile(r"(.+) ((?!id|of|no)[a-z]{2})")
+
+
+def _role(cell: str) -> tuple[str | None, str]:
+    """A column's role, and its language if it is named like `label_ru`."""
+    name = plain_name(cell)
+    tagged = _LANGUAGE.fullmatch(name)
+    for stem, language in ([tagged.groups()] if tagged else []) + [(name, "")]:
+        for role, pattern in _PATTERNS.items():
+            if pattern.fullmatch(stem):
+                return role, language
+    return None, ""
+
+
+def is_header(row: Row, below: Sequence[Row]) -> bool:
+    roles = [role for cell in filled(row) if (role := _role(cell)[0])]
+    if len(filled(row)) == len(roles) == 1 and all(len(filled(other)) == 1 for other in below):
+        return holds_paths(["".join(other) for other in below]) and not any(
+            fold("".join(other)).startswith(fold("".join(row))) for other in below
+        )
+    return (len(set(roles)) > 1 or roles.count("level") > 1) and not any(map(is_number, row))
+
+
+def find_columns(table: Table) -> Columns | None:
+    """None if the table does not describe concepts."""
+    columns: Columns = defaultdict(list)
+    for index, cell in enumerate(table.header or ()):
+        role, language = _role(cell)
+        # A file's path, or a count of levels, says nothing about the hierarchy.
+        if role != "path" or holds_paths(table.sample[index]):
+            columns[role or "other"].append((index, language))
+    # Alone, a category is the concept. Beside levels or another name, it is what the concept is under.
+    categories = columns.pop("category", [])
+    if columns["level"]:
+        columns["level"][:0] = categories
+    elif not columns["label"]:
+        columns["label"] = categories
+    elif categories and not (columns["parent"] or columns["path"]):
+        columns["path" if holds_paths(table.sample[categories[0][0]]) else "parent"] = categories[:1]
+    for role in ("id", "label", "parent"):
+        columns[role] = _plainest(table, columns[role], role)
+    if not table.header:
+        _guess_roles(table, columns)
+    if not any(columns[role] for role in (*LINKS, "path", "level") if role != "opposites"):
+        _guess_hierarchy(table, columns)
+    linked = any(columns[role] for role in LINKS)
+    listed = table.header and (columns["synonyms"] or columns["definition"] or not columns["other"])
+    named = columns["id"] or columns["label"]
+    return columns if columns["path"] or columns["level"] or (named and (linked or listed)) else None
+
+
+def _plainest(table: Table, found: list[tuple[int, str]], role: str) -> list[tuple[int, str]]:
+    """Of `id` and `external id`, or of `parent id` and `parent name`, only the first says what is needed."""
+    names = {column: plain_name(table.name(column[0])).split() for column in found}
+    if role == "parent":
+        return [column for column in found if {"id", "ids", "code"} & set(names[column])] or found
+    found = sorted(found, key=lambda column: (len(names[column]) - bool(column[1]), names[column] != [role]))
+    languages = [language for _, language in found]
+    return [column for place, column in enumerate(found) if column[1] not in languages[:place]]
+
+
+def _guess_roles(table: Table, columns: Columns) -> None:
+    """With no header, the order is id, label, parent, synonyms; or label, parent; or id, path."""
+    used = [(index, "") for index, column in enumerate(table.sample) if filled(column)]
+    if len(used) > 2 or (len(used) == 2 and holds_codes(table.sample[used[0][0]])):
+        columns["id"].append(used.pop(0))
+    if used and not holds_paths(table.sample[used[0][0]]):
+        columns["label"].append(used.pop(0))
+    columns["other"], columns["synonyms"] = used[:1], used[1:2]
+
+
+def _guess_hierarchy(table: Table, columns: Columns) -> None:
+    """A column of another name holds the hierarchy if it has paths, or mostly names other rows."""
+    keys = [table.column(index) for index, _ in columns["id"] + columns["label"]]
+    known = {cell.strip() for column in keys for cell in column}
+    for column in columns["other"] or columns["label"]:
+        cells = table.column(column[0])
+        others = filled([cell for cell, *own in zip(cells, *keys, strict=True) if cell not in own])
+        hits = sum(re.split("[|;]", cell)[0].strip() in known for cell in others)
+        has_root = any(not cell.strip() or fold(cell) in NO_PARENT for cell in cells)
+        if holds_paths(cells):
+            columns["path"] = [column]
+            columns["label"] = [label for label in columns["label"] if label != column]
+        elif has_root and 2 * hits >= len(others) > 0:
+            columns["parent"] = [column]
+            if table.header:
+                log.warning("%s: the parents are taken from column %r.", table.origin, table.name(column[0]))
+        else:
+            continue
+        return

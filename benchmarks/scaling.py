@@ -2,7 +2,9 @@
 
     python benchmarks/scaling.py
 
-As in SNOMED CT, many concepts have several parents, which are near relatives of each other.
+As in SNOMED CT, many concepts have several parents, which are near relatives of each other. Each
+figure is the best of three runs. Growth in step with the input is a ratio near that of the sizes, times that
+of the ancestors a concept, since the larger ontology is also deeper.
 """
 
 import argparse
@@ -16,7 +18,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from hiernum import Ontology
-from hiernum.cli.output import print_table
+from hiernum.layout import format_table
 
 
 def write_ontology(path: Path, count: int) -> None:
@@ -63,10 +65,8 @@ def main() -> None:
     best = {
         step: [min(run[step] for run in runs[i :: len(sizes)]) for i in range(len(sizes))] for step in runs[0]
     }
-    print_table(
-        ("best of 3", *(f"{size:,}" for size in sizes), "ratio"),
-        [(step, *values, f"{values[-1] / values[0]:.1f}") for step, values in best.items()],
-    )
+    lines = [(step, *values, f"{values[-1] / values[0]:.1f}") for step, values in best.items()]
+    print(format_table(("concepts", *(f"{size:,}" for size in sizes), "ratio"), lines))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def inspect(
     source: Annotated[
         str | None,
         typer.Argument(
-            metavar="ONTOLOGY", help="An ontology or a model folder. Default: the bundled ontology."
+            metavar="ONTOLOGY", help="A file, a model folder, or political-news (bundled; the default)."
         ),
     ] = None,
     terms: Annotated[
@@ -40,13 +40,13 @@ def inspect(
 ) -> None:
     """Show an ontology's tree, or its concepts' numbers."""
     from hiernum.ontology import views
-    from hiernum.ontology.core import default_source
+    from hiernum.ontology.core import locate
     from hiernum.ontology.terms import concepts_for
 
     if out:
         from hiernum.ontology.writing import check_target, write_numbered
 
-        check_target(out, source or default_source())
+        check_target(out, locate(source))
     ontology = load_ontology(source, language, relations, individuals, reason, branches)
     concepts = [concept for term in terms or () for concept in concepts_for(ontology, term)]
     if out:

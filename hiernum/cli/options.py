@@ -40,7 +40,7 @@ def load_ontology(
     from hiernum.ontology.terms import concepts_for
 
     ontology = Ontology.load(
-        source, language=language, relations=relations or "is-a", individuals=individuals, reason=reason
+        source, language=language, relations=relations or None, individuals=individuals, reason=reason
     )
     tops = [concept.id for term in branches or () for concept in concepts_for(ontology, term)]
     return ontology.subset(tops) if tops else ontology

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -126,13 +125,13 @@ def _checked(saved: dict[str, Any]) -> Contents:
         _expect(not array.size or array.shape[1:] == (2,), field)
         return pairs_array(array)
 
-    _expect(_are_texts([saved["name"], saved["language"] or ""]), "name")
+    _expect(type(saved["name"]) is str and isinstance(saved["language"], str | None), "name")
     _expect(_are_texts(ids) and ids == sorted(ids) and 0 < len(set(ids)) == len(ids), "ids")
     _expect(_are_texts(definitions) and len(definitions) == len(ids), "definitions")
     _expect(len(names) == len(ids) and all(own[0][2] == LABEL for own in names), "names")
     _expect(all(type(t) is type(tag) is str and k in KINDS for own in names for t, tag, k in own), "names")
     _expect(bool(saved["links"]) and set(saved["links"]) <= set(RELATIONS), "links")
-    _expect(rows(list(old_ids.values()), "old_ids").ndim == 1, "old_ids")
+    _expect(rows(list(old_ids.values()), "old_ids").ndim == 1 and old_ids.keys().isdisjoint(ids), "old_ids")
     links = {r: pairs(saved["links"][r], "links") for r in RELATIONS if r in saved["links"]}
     equivalents, opposites = (pairs(saved[field], field) for field in ("equivalents", "opposites"))
     others, firsts = equivalents.T
@@ -150,8 +149,8 @@ def _checked(saved: dict[str, Any]) -> Contents:
     )
 
 
-def _are_texts(values: Iterable[object]) -> bool:
-    return set(map(type, values)) <= {str}
+def _are_texts(values: object) -> bool:
+    return isinstance(values, list) and set(map(type, values)) <= {str}
 
 
 def _expect(holds: object, field: str) -> None:

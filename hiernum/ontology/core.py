@@ -21,9 +21,11 @@ from hiernum.ontology.building import build, chosen_relations
 from hiernum.ontology.contents import IS_A, Contents, find_snapshot, read_snapshot, write_snapshot
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.hierarchy import Hierarchy
-from hiernum.ontology.names import KINDS, LOOSE, Name, fold
+from hiernum.ontology.names import KINDS, LOOSE, Name, fold, language_tag
 from hiernum.ontology.numbers import Numbers
 from hiernum.ontology.similarity import MEASURES, Measure
+
+BUNDLED = "political-news"
 
 
 class UnknownConcept(HiernumError, KeyError):
@@ -36,8 +38,12 @@ def bundled_folder() -> Path:
     return package / "bundled" if (package / "bundled").is_dir() else package.parent / "ontologies"
 
 
-def default_source() -> Path:
-    return bundled_folder() / "political-news.ttl"
+def locate(source: Any) -> Any:
+    """The bundled ontology's file for None, and for its name where no file has that; else the source."""
+    is_bundled = source is None or (
+        isinstance(source, str) and source == BUNDLED and not Path(source).exists()
+    )
+    return bundled_folder() / f"{BUNDLED}.ttl" if is_bundled else source
 
 
 class Concept:
@@ -129,34 +135,33 @@ class Ontology(Mapping[str, Concept]):
         source: Any = None,
         *,
         language: str | None = None,
-        relations: str | Iterable[str] = (IS_A,),
+        relations: str | Iterable[str] | None = None,
         individuals: bool = False,
         reason: bool = False,
     ) -> Ontology:
         """Read a file or folder, a snapshot or model folder, an `rdflib.Graph` or an owlready2 ontology.
 
-        With no source, the bundled ontology of political news. With no language, names in all languages.
-        `relations` are those that numbers follow: any of "is-a", "part-of" and "cause-effect".
+        With no source, or "political-news", the bundled ontology. With no language, names in all languages.
+        `relations` are those that numbers follow: any of "is-a" (the default), "part-of" and "cause-effect".
         """
-        if isinstance(source, Ontology):
-            return source
-        relations = chosen_relations(relations)
-        source = default_source() if source is None else source
+        chosen = None if relations is None else chosen_relations(relations)
+        source = locate(source)
         is_path = isinstance(source, str | PathLike)
         with _collector_paused():
             if is_path and (snapshot := find_snapshot(source)):
-                saved = cls(read_snapshot(snapshot))
-                same_language = language is None or language.lower() == saved.language
-                if individuals or reason or not same_language or relations not in ((IS_A,), saved.relations):
-                    raise HiernumError(
-                        f"{snapshot} is a snapshot, whose names and links were chosen when it was saved. "
-                        f"Leave the options out, or give them with the ontology itself, {saved.name}."
-                    )
-                return saved
-            from hiernum.ontology.readers import read
+                source = cls(read_snapshot(snapshot))
+            if not isinstance(source, Ontology):
+                from hiernum.ontology.readers import read
 
-            name = Path(source).expanduser().absolute().name if is_path else "the ontology"
-            return cls(build(read(source, reason=reason), name, language, relations, individuals))
+                name = Path(source).expanduser().absolute().name if is_path else "the ontology"
+                return cls(build(read(source, reason=reason), name, language, chosen or (IS_A,), individuals))
+        same_language = language is None or language_tag(language) == source.language
+        if individuals or reason or not same_language or chosen not in (None, source.relations):
+            raise HiernumError(
+                f"This copy of {source.name} is already numbered, and its names and links cannot be chosen "
+                "again. Leave the options out, or give them with the ontology's own file."
+            )
+        return source
 
     @classmethod
     def from_draft(
@@ -280,8 +285,12 @@ class Ontology(Mapping[str, Concept]):
         return self._measures[name]
 
     def _nodes_of_ids(self, ids: str | Iterable[str]) -> ndarray:
-        rows = np.fromiter(map(self.row, [ids] if isinstance(ids, str) else ids), np.int64)
-        return self.hierarchy.nodes[rows]
+        ids = [ids] if isinstance(ids, str) else list(ids)
+        try:
+            rows = list(map(self._rows.__getitem__, ids))
+        except (KeyError, TypeError):
+            rows = list(map(self.row, ids))  # slower, and says which id is wrong
+        return self.hierarchy.nodes[np.array(rows, np.int64)]
 
     def _nodes_of_rows(self, rows: ArrayLike) -> ndarray:
         array = np.asarray(rows)

@@ -11,7 +11,8 @@ from hiernum.ontology.arrays import Links, batches, run_starts, spread
 from hiernum.ontology.contents import Contents
 
 MAX_DEPTH = 10_000
-MAX_TABLE = 100_000_000
+MAX_TABLE = 100_000_000  # pairs of a concept and an ancestor
+MAX_INHERITED = 500_000_000  # the same, counted once for each parent that leads to the ancestor
 _STEP_BITS = 14  # holds MAX_DEPTH
 _BATCH = 1 << 20
 
@@ -114,20 +115,21 @@ class Hierarchy:
 
     def _table(self, *, all_ways: bool) -> Table:
         # A node has at least as many ancestors as its longest number has parts.
-        least = self._within_limit(int(self.lengths.sum()))
+        least = self._within(int(self.lengths.sum()), MAX_TABLE)
         starts, sizes = np.zeros(self.count, np.int64), np.zeros(self.count, np.int64)
         columns = [np.empty(least, dtype) for dtype in (np.int32, np.int16, np.float64)[: 2 + all_ways]]
-        used = 0
+        used = merged = 0
         for level in self._levels:
             fans = self.parents.sizes[level]
             inherited = np.bincount(
                 np.arange(len(level)).repeat(fans), sizes[self.parents.of(level)], len(level)
             )
+            merged = self._within(merged + int(inherited.sum()), MAX_INHERITED)
             for batch in batches(inherited, _BATCH):
                 nodes = level[batch]
                 sizes[nodes], new = self._inherit(nodes, starts, sizes, columns)
                 starts[nodes] = used + sizes[nodes].cumsum() - sizes[nodes]
-                least = self._within_limit(least + len(new[0]) - int(self.lengths[nodes].sum()))
+                least = self._within(least + len(new[0]) - int(self.lengths[nodes].sum()), MAX_TABLE)
                 for column, values in zip(columns, new, strict=True):
                     if len(column) < least:
                         column.resize(least + least // 4, refcheck=False)
@@ -155,10 +157,10 @@ class Hierarchy:
         heirs, ancestors = np.divmod(keys >> _STEP_BITS, self.count)
         return np.bincount(heirs), [ancestors, keys & ((1 << _STEP_BITS) - 1), *ways]
 
-    def _within_limit(self, size: int) -> int:
-        if size > MAX_TABLE:
+    def _within(self, size: int, limit: int) -> int:
+        if size > limit:
             raise HiernumError(
-                f"{self.name} is too entangled: its table of concepts and their ancestors would pass the "
-                f"limit of {MAX_TABLE:,} entries. Number it over fewer relations, or split it."
+                f"{self.name} is too entangled: its links from concepts to their ancestors would pass the "
+                f"limit of {limit:,}. Number it over fewer relations, or split it."
             )
         return size

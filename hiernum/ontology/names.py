@@ -60,7 +60,7 @@ class Naming:
     """Chooses names and definitions for one language, or for all, whatever their order in the file."""
 
     def __init__(self, language: str | None, entries: Iterable[Entry], source: str) -> None:
-        self.language = None if language is None else _tag(language)
+        self.language = None if language is None else language_tag(language)
         self._ranks: dict[str, tuple[int, str]] = {}
         if self.language is not None:
             self._require(entries, source)
@@ -125,13 +125,13 @@ class Naming:
     def _rank(self, raw: str) -> tuple[int, str]:
         """How much a language is preferred, the lowest first, and its tag in standard form."""
         if raw not in self._ranks:
-            tag, first = _tag(raw), self.language or "en"
+            tag, first = language_tag(raw), self.language or "en"
             tests = tag == first, _akin(tag, first), not tag, _akin(tag, "en"), True
             self._ranks[raw] = tests.index(True), tag
         return self._ranks[raw]
 
     def _require(self, entries: Iterable[Entry], source: str) -> None:
-        tags = {_tag(tag) for tag in {tag for e in entries for _, tag in e.labels + e.synonyms}}
+        tags = {language_tag(tag) for tag in {tag for e in entries for _, tag in e.labels + e.synonyms}}
         # Names without a tag, as in OBO files, pass for English; so do labels made from IRIs.
         if any(_akin(tag or "en", self.language or "") for tag in tags or {""}):
             return
@@ -143,7 +143,7 @@ class Naming:
         )
 
 
-def _tag(language: str) -> str:
+def language_tag(language: str) -> str:
     return language.strip().lower().replace("_", "-")
 
 

@@ -68,9 +68,6 @@ class Numbers(Sequence[HierNum]):
             for part, child in reversed(turns[node]):
                 stack.append((depth + 1, part, child))
 
-    def __reversed__(self) -> Iterator[HierNum]:
-        return (self[place] for place in reversed(range(self.total)))
-
     @overload
     def __getitem__(self, place: int) -> HierNum: ...
     @overload
@@ -89,29 +86,13 @@ class Numbers(Sequence[HierNum]):
                 left -= self._ways[node]
         return HierNum(tuple(parts))
 
-    def _place(self, number: object) -> int | None:
-        if not isinstance(number, HierNum) or number.negative or number.parts[0]:
-            return None
-        place, node = 0, self._hierarchy.top
-        for wanted in number.parts[1:]:
-            turns = dict(self._turns[node])
-            if wanted not in turns:
-                return None
-            place += sum(self._ways[child] for part, child in turns.items() if part < wanted)
-            node = turns[wanted]
-        return place if node == self._node else None
-
     def __contains__(self, number: object) -> bool:
-        return self._place(number) is not None
-
-    def count(self, value: object) -> int:
-        return int(value in self)
-
-    def index(self, value: object, start: int = 0, stop: int | None = None) -> int:
-        place = self._place(value)
-        if place is None or place not in range(self.total)[start:stop]:
-            raise ValueError(f"{value!r} is not among this concept's numbers.")
-        return place
+        if not isinstance(number, HierNum) or number.negative or number.parts[0]:
+            return False
+        node = self._hierarchy.top
+        for part in number.parts[1:]:
+            node = dict(self._turns.get(node, ())).get(part, -1)
+        return node == self._node
 
     def _shape(self) -> list[list[tuple[int, int]]]:
         """The paths as a graph that is free of node ids, so that comparing two needs no enumeration."""

@@ -18,6 +18,8 @@ from hiernum.ontology.hierarchy import Hierarchy, Table
 _BLOCK_NODES, _BLOCK_ENTRIES, _MATCHES, _MAX_COMMON, _CACHED = 2048, 1 << 18, 1 << 16, 1024, 1 << 16
 # Scattering one value into the result costs as much as combining this many that lie side by side.
 _SCATTER_COST = 24
+# Below this many columns, the cost of starting each line outweighs that of filling it.
+_SHORT_LINE = 200
 
 
 class Measure:
@@ -56,6 +58,8 @@ class Measure:
         return result
 
     def matrix(self, a: ndarray, b: ndarray) -> ndarray:
+        if len(b) < min(len(a), _SHORT_LINE):
+            return np.ascontiguousarray(self.matrix(b, a).T)  # every measure is symmetric
         result = np.zeros((len(a), len(b)))
         for columns in self._blocks(b):
             places, right = self.table.entries(b[columns])

@@ -11,7 +11,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, seriali
 
 from hiernum.algebra import SEPARATOR
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes, replacing
+from hiernum.files import StrPath, check_not_input, read_bytes, replacing
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LABEL, LOOSE, SYNONYM, wrap_id
@@ -48,12 +48,11 @@ def check_target(path: StrPath, source: StrPath) -> None:
             check_ending(path)
         except HiernumError as error:
             raise HiernumError(f"{error} For Turtle, end it with .ttl.") from None
+    check_not_input(path, source)
     if not target.is_file():
         return
-    if origin.exists() and (target.samefile(origin) or origin.resolve() in target.resolve().parents):
-        raise HiernumError(
-            f"{path} is the input, or a part of it, and is not overwritten. Choose another name."
-        )
+    if origin.resolve() in target.resolve().parents:
+        raise HiernumError(f"{path} is a part of the input, and is not overwritten. Choose another name.")
     if _is_turtle(path) and not _SIGNATURE.startswith(read_bytes(path)[: len(_SIGNATURE)]):
         raise HiernumError(f"{path} holds another ontology, and is not overwritten. Choose another name.")
 

@@ -4,6 +4,7 @@ import logging
 import os
 from collections import defaultdict
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -12,8 +13,8 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.ontology.draft import Draft, Entry
 from hiernum.ontology.readers.formats import read_file
-from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, instances, relative, resolve
-from hiernum.ontology.readers.imports import Folder, bare, find_relative
+from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, Term, instances, relative, resolve
+from hiernum.ontology.readers.imports import Folder, bare
 from hiernum.ontology.readers.meaning import interpret
 
 __all__ = ["read"]
@@ -33,9 +34,9 @@ def read(source: Any, *, reason: bool = False) -> Draft:
     else:
         name, base = "The ontology", _base("ontology")
         _read_live(source, base, graph)
-        drafts, missing = [], [iri for _, iri in graph[OWL + "imports"]]
+        drafts, missing = [], [_text(iri) for _, iri in graph[OWL + "imports"]]
     loaded = _ontologies(graph) if missing else set()
-    missing = sorted({relative(iri) for iri in missing if isinstance(iri, str) and bare(iri) not in loaded})
+    missing = sorted({relative(iri) for iri in missing if bare(iri) not in loaded})
     if missing:
         logger.warning(
             "%s is read without these imports, which were not found and are never fetched: %s. "
@@ -58,31 +59,35 @@ def read(source: Any, *, reason: bool = False) -> Draft:
 
 
 def _read_with_imports(source: StrPath, base: str, graph: Graph) -> tuple[list[Draft], list[str]]:
-    """Fills `graph`. Returns the drafts of the files that are not made of triples, and the imports not found."""
+    """Fills `graph`. Returns the drafts of the files that hold no triples, and the imports not found."""
     if "://" in str(source):
         raise HiernumError(
             f"{source} is an address, and hiernum fetches nothing. Download it and give the file."
         )
+    folder_at = cache(Folder)
     home = Path(source).expanduser().parent
-    folders = {home: Folder(home)}
     drafts, missing = [], []
     queue, seen = [(source, base)], {os.path.realpath(Path(source).expanduser())}
     for path, own_base in queue:
         before = len(graph[OWL + "imports"])
-        if draft := read_file(path, own_base, graph):
+        if draft := read_file(path, own_base, graph, imported=path is not source):
             drafts.append(draft)
         imports = draft.imports if draft else [iri for _, iri in graph[OWL + "imports"][before:]]
         importer = Path(path).expanduser()
-        near = folders.setdefault(importer.parent, Folder(importer.parent))
-        for iri in dict.fromkeys(iri for iri in imports if isinstance(iri, str)):
-            file = find_relative(resolve(iri, own_base), home) or folders[home].find(iri, importer)
-            file = file or (None if near is folders[home] else near.find(iri, importer))
-            if not file:
+        for stated in dict.fromkeys(_text(iri) for iri in imports):
+            iri = resolve(stated, own_base)
+            file = folder_at(home).find(relative(iri), importer)
+            if not (file := file or folder_at(importer.parent).find(relative(iri), importer)):
                 missing.append(iri)
             elif (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
                 queue.append((file, _base(Path(os.path.relpath(file, home)).as_posix())))
     return drafts, missing
+
+
+def _text(term: Term) -> str:
+    """People write an import as a string too."""
+    return term if isinstance(term, str) else term[0]
 
 
 def _base(relative_path: str) -> str:

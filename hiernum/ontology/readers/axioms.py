@@ -95,7 +95,7 @@ def add_axiom(graph: Graph, axiom: Tree) -> None:
             _describe(graph, kind, sourceIndividual=a, assertionProperty=predicate, **target)
         case ["Import", str(iri)]:
             graph[OWL + "imports"].append((blank(), iri))
-        case ["Ontology", *names]:
+        case ["Ontology", *names] if all(isinstance(name, str) for name in names):
             graph[TYPE] += ((iri, OWL + "Ontology") for iri in names[:1])
             graph[OWL + "versionIRI"] += pairwise(names[:2])
         case [name, *_] if name not in _UNREAD:
@@ -146,7 +146,10 @@ def _term(graph: Graph, operand: Any) -> Term:
 
 
 def _list(graph: Graph, operands: list[Any]) -> str:
-    return add_list(graph, [_term(graph, operand) for operand in operands])
+    items = []
+    for operand in operands:  # no comprehension and no `_term`: the deepest nesting must fit Python's stack
+        items.append(operand if isinstance(operand, tuple) else _node(graph, operand))
+    return add_list(graph, items)
 
 
 def _describe(graph: Graph, kind: str | None, **values: Term) -> str:

@@ -1,6 +1,7 @@
 """Telling a file's format from its content, and handing it to that format's reader."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from hiernum.ontology.draft import Draft
 from hiernum.ontology.readers.graph import OWL, Graph
 
 FORMATS = "OWL, RDFS or SKOS in any syntax, OBO, a wordnet, a table of concepts or lines such as 'A > B > C'"
-ENDINGS = ("owl", "rdf", "ttl", "obo", "owx", "ofn", "omn", "nt", "rdfs", "xml", "n3", "jsonld", "json")
+OWN_ENDINGS = ("owl", "rdf", "ttl", "obo", "owx", "ofn", "omn", "nt", "nq", "trig", "rdfs", "n3", "jsonld")
+ENDINGS = (*OWN_ENDINGS, "xml", "json")
 
 _HEAD = 1 << 16
 _NOT_ONTOLOGIES = {
@@ -24,33 +26,37 @@ _NOT_ONTOLOGIES = {
     rb"version https://git-lfs": "a Git LFS pointer. Run 'git lfs pull'",
 }
 _WORKBOOK = re.compile(rb"xl/workbook|application/vnd\.oasis\.opendocument\.spreadsheet")
+_LEADING_COMMENTS = re.compile(r"\A(?:[\s\ufeff]++|[#!][^\r\n]*+)*+")
 # Tried in order, after any blank lines and comments.
 _SYNTAXES = {
-    "HTML": r"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--(?s:.*?)-->\s*)*+<(?:!doctype\s+html|(?:html|head|body)(?:\s|>(?! <\w+:))))",
-    "XML": r"<[?!]|<[\w.:-]+\s+[\w.:-]+\s*=|<([\w.:-]+)>(?s:.*)</",
+    "HTML": r"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--(?s:.*?)-->\s*)*+"
+    r"<(?:!doctype\s+html|(?:html|head|body)(?:\s|>(?! <\w+:))))",
+    # A tag without attributes could be an IRI in Turtle.
+    "XML": r"<[?!]|<([\w.:-]+)>(?s:.*)</\1>|(?:<[\w.:-]+>\s*)?<[\w.:-]+\s+[\w.:-]+\s*=",
     "JSON": r"\{|\[\s*(?:\{|\]\s*\Z)",
-    "functional": r"(?:Prefix|Ontology)\s*\((?:\s*[^\s(),;]*:|\s*[<)#]|\s*\w+\s*\(|\s*\Z)",
+    "functional": r"(?:Prefix|Ontology)\s*+\(\s*+(?:[^\s(),;:]*+\s*+:|[<)#]|\w++\s*+\(|\Z)",
     "Manchester": r"Prefix:|Ontology:|(?:Class|Individual|(?:Object|Data|Annotation)Property):\s",
-    "Turtle": r"@prefix|@base|(?i:prefix\s+\S*:\s*<|base\s*<|version\s+[\"'])|<[^<>\n]*>\s*(?:<|a\s|\w*:)|_:|<\w+:"
-    r"|[\w-]*:\S*\s+(?:a|rdfs?:\w+)\s+[\w-]*:\w",
-    "OBO": r"format-version:|(?s:.*?)(?m:^[ \t]*\[(?:Term|Typedef|Instance)\]\s*(?:$|!))",
+    "Turtle": r"@prefix|@base|(?i:prefix\s+\S*:\s*<|base\s*<|version\s+[\"'])|_:|<\w+:"
+    r"|<[^<>\n]*>\s*(?:<|a\s|\w*:)|[\w-]*:\S*\s+(?:a|rdfs?:\w+)\s+[\w-]*:\w",
+    "OBO": r"format-version:|(?s:.*?)(?:\A|[\r\n])[ \t]*+\[(?i:Term|Typedef|Instance)\][ \t]*+[!\r\n]",
     "WordNet": r"1 This software and database|\d{8} \d\d [nvasr] ",
 }
+_JSON_LINES = re.compile(rb"[^\n{]*+\{[^\n]*\}[ \t\r]*+\n\s*+\{")
 
 
-def read_file(path: StrPath, base: str, graph: Graph) -> Draft | None:
+def read_file(path: StrPath, base: str, graph: Graph, *, imported: bool = False) -> Draft | None:
     """Adds the file's triples to `graph`, or returns a draft if its format is not made of triples.
 
     Each reader is imported when it is needed, to keep short commands quick.
     """
-    if Path(path).expanduser().is_dir():
+    if os.path.isdir(Path(path).expanduser()):  # noqa: PTH112 (it takes impossible names too)
         return _read_folder(path)
     data = read_bytes(path)
     match _syntax(data, path):
         case "XML":
             return _read_xml(data, path, base, graph)
-        case "JSON":
-            return _read_json(data, path, base, graph)
+        case "JSON" if _read_json(data, path, base, graph):
+            pass
         case "Turtle":
             from hiernum.ontology.readers.rdf import read_turtle
 
@@ -73,9 +79,17 @@ def read_file(path: StrPath, base: str, graph: Graph) -> Draft | None:
             )
         case "WordNet":
             raise HiernumError(f"{path} is one file of a WordNet database. Give the folder that holds it.")
+        case _ if imported:  # Nearly any text would pass for a list of concepts.
+            raise HiernumError(f"{path} is imported, but is not OWL, RDF or OBO. Correct the import.")
         case _:
-            return _read_table(path)
+            from hiernum.ontology.readers.table import read_table
+
+            return read_table(path)
     return None
+
+
+def ending(path: StrPath) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix[1:]
 
 
 def _syntax(data: bytes, path: StrPath) -> str:
@@ -90,24 +104,20 @@ def _syntax(data: bytes, path: StrPath) -> str:
     # Comments, such as a licence, can be of any length.
     while len(start) < _HEAD // 2 and size < 4 * len(data) + 4 * _HEAD:
         head = data[:size].decode(json.detect_encoding(data), "replace")
-        start = re.sub(r"\A(?:[\s\ufeff]++|[#!][^\r\n]*+)*+", "", head)
+        start = _LEADING_COMMENTS.sub("", head)
         size *= 4
     if not head.strip():
         raise HiernumError(f"{path} is empty, so it has no concepts. Expected {FORMATS}.")
-    for syntax, mark_ in _SYNTAXES.items():
-        if re.match(mark_, start):
+    for syntax, pattern in _SYNTAXES.items():
+        if re.match(pattern, start):
             return syntax
     # A table may be misnamed, but an error message saved as x.owl must not pass for a list of concepts.
-    named_as_ontology = Path(str(path).lower().removesuffix(".gz")).suffix[1:] in ENDINGS
-    if "\0" in head or (named_as_ontology and not re.search(r"(?m)^.*?[,;\t|>].*\n.*?[,;\t|>]", head[:4096])):
+    rows = sum(bool(re.search(r"[,;\t|>]", line)) for line in head[:_HEAD].splitlines())
+    if "\0" in head:
+        raise HiernumError(f"{path} holds binary data and no concepts. Expected {FORMATS}.")
+    if rows < 2 and ending(path) in ENDINGS:
         line = head.count("\n", 0, len(head) - len(start)) + 1
-        found = (
-            "binary data"
-            if "\0" in head
-            else repr(start.partition("\n")[0][:60])
-            if start
-            else "only comments"
-        )
+        found = repr(start.splitlines()[0][:60]) if start else "only comments"
         raise HiernumError(f"{path}, line {line}: found {found} and no concepts. Expected {FORMATS}.")
     return "table"
 
@@ -118,7 +128,7 @@ def _read_folder(path: StrPath) -> Draft:
     folder = Path(path).expanduser()
     if files := database_files(folder):
         return read_database(files)
-    inside = sorted(file.name for ending in ENDINGS[:-1] for file in folder.glob(f"*.{ending}*"))
+    inside = sorted(file.name for file in folder.glob("*") if ending(file) in (*OWN_ENDINGS, "xml"))
     fix = f"Give one of its files, such as {inside[0]}." if inside else "Give an ontology's file."
     raise HiernumError(f"{path} is a folder, but neither a WordNet database nor a saved model. {fix}")
 
@@ -147,11 +157,12 @@ def _read_xml(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | No
     return None
 
 
-def _read_json(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | None:
+def _read_json(data: bytes, path: StrPath, base: str, graph: Graph) -> bool:
+    """False if it holds the records of a table."""
     from hiernum.ontology.readers.jsonfile import load_json, read_jsonld, read_obographs
 
-    if re.match(rb"[^\n{]*\{[^\n]*\}\s*\n\s*\{", data):  # JSON Lines
-        return _read_table(path)
+    if _JSON_LINES.match(data):
+        return False
     document = load_json(data, path)
     first = document[0] if isinstance(document, list) and document else document
     keys = first.keys() if isinstance(first, dict) else set()
@@ -160,15 +171,9 @@ def _read_json(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | N
     elif keys & {"@context", "@graph", "@id", "@type"}:
         read_jsonld(document, path, base, graph)
     elif first is not document or "id" in keys:
-        return _read_table(path)
+        return False
     else:
         raise HiernumError(
             f"{path} is JSON with no concepts. Expected JSON-LD, OBO Graphs JSON or the records of a table."
         )
-    return None
-
-
-def _read_table(path: StrPath) -> Draft:
-    from hiernum.ontology.readers.table import read_table
-
-    return read_table(path)
+    return True

@@ -8,8 +8,9 @@ from hiernum.ontology.readers.tokens import IRI, QUOTED, SPACE, Document
 
 _NAME = rf'{IRI}|[^\s()<>"=:]*+:[^\s()<>"=]*+'
 _TOKEN = re.compile(
-    rf"{SPACE}(?:(?P<close>\))|(?P<open>[A-Za-z]*+)\s*+\(|(?P<prefix>[^\s()<>\"=:]*+):\s*+=|(?P<name>{_NAME})"
-    rf"|(?P<literal>{QUOTED}(?:\s*+@[\w-]++|\s*+\^\^\s*+(?:{_NAME}))?)|(?P<number>[0-9]{{1,18}})|(?P<other>\S*+))"
+    rf"{SPACE}(?:(?P<close>\))|(?P<open>[A-Za-z]*+)\s*+\(|(?P<prefix>[^\s()<>\"=:]*+):\s*+="
+    rf"|(?P<name>{_NAME})|(?P<literal>{QUOTED}(?:\s*+@[\w-]++|\s*+\^\^\s*+(?:{_NAME}))?)"
+    r"|(?P<number>[0-9]{1,18}+(?![0-9]))|(?P<other>\S*+))"
 )
 
 
@@ -30,7 +31,8 @@ class Functional(Document):
                     raise self.too_deep()
             elif kind == "other" or not outer:
                 if text or outer or not finished:
-                    raise self.error(f"did not expect '{text[:60]}'" if text else "it ends too early")
+                    ends = "it ends too early, before the ')' that closes 'Ontology('"
+                    raise self.error(f"did not expect '{text[:60]}'" if text else ends)
             elif kind == "name":
                 tree.append(self.iri(text))
             elif kind == "close":
@@ -40,7 +42,7 @@ class Functional(Document):
                         tree.append(closed)
                 else:
                     self.add(closed, graph)
-                    finished = closed[0] == "Ontology"
+                    finished |= closed[0] == "Ontology" and not outer
             else:
                 tree.append(
                     self.literal(text) if kind == "literal" else int(text) if kind == "number" else text
@@ -49,7 +51,7 @@ class Functional(Document):
     def add(self, tree: Tree, graph: Graph) -> None:
         match tree:
             case ["Prefix", str(prefix), str(iri)]:
-                self.prefixes[prefix] = iri
+                self.declare(prefix, iri)
             case _:
                 try:
                     add_axiom(graph, tree)

@@ -29,6 +29,8 @@ UNREAD |= {OBO_IN_OWL + name for name in ("hasDbXref", "hasOBONamespace", "inSub
 LOCAL = "file://hiernum/"
 FOLDER = LOCAL + "-/" * 16
 MAX_NESTING = 100
+# A prefix or base is copied into every name, so a long one expands as an XML entity does.
+MAX_IRI = 2_000
 
 # An IRI or a blank node ("_:...") is a str. A literal is (text, language) or (text, "", datatype).
 Term = Any
@@ -99,6 +101,14 @@ def too_deep(where: StrPath, limit: int = MAX_NESTING) -> HiernumError:
     )
 
 
+def checked_iri(iri: str, path: StrPath) -> str:
+    if len(iri) > MAX_IRI:
+        raise HiernumError(
+            f"{path}: the IRI {iri[:60]}... is longer than the limit of {MAX_IRI:,} characters. Shorten it."
+        )
+    return iri
+
+
 def malformed(path: StrPath, line: int, syntax: str, problem: str) -> HiernumError:
     return HiernumError(
         f"{path}, line {line}: not valid {syntax}: {problem}. "
@@ -106,5 +116,5 @@ def malformed(path: StrPath, line: int, syntax: str, problem: str) -> HiernumErr
     )
 
 
-def line_at(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

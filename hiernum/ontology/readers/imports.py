@@ -1,23 +1,28 @@
-"""Finding an import among the user's files. Nothing is ever fetched."""
+"""Finding an import among the user's files.
+
+Nothing is fetched, and an ontology cannot reach a file outside its own folder. Only a catalog can.
+"""
 
 import gzip
+import os
 import re
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
 from hiernum.files import read_bytes
-from hiernum.ontology.readers.formats import ENDINGS
-from hiernum.ontology.readers.graph import is_file, relative
+from hiernum.ontology.readers.formats import ENDINGS, OWN_ENDINGS, ending
+from hiernum.ontology.readers.graph import is_file
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _HEAD = 1 << 16
 # How each syntax gives the ontology's own IRI, or that of its version.
 _OWN_IRI = re.compile(
     rb"""(?:Ontology\s+rdf:about|versionIRI\s+rdf:resource|ontologyIRI|versionIRI|xml:base)\s*=\s*["']([^"']+)"""
-    rb"|(?:Ontology\s*[(:]|owl:versionIRI)\s*<([^<>]+)>(?:\s*<([^<>]+)>)?"
+    rb"|(?:Ontology\s*[(:]|owl:versionIRI|@base)\s*<([^<>]+)>(?:\s*<([^<>]+)>)?"
     rb"|<([^<>]+)>\s+(?:a|rdf:type|<[^<>]*#type>)\s+(?:owl:Ontology|<[^<>]*owl#Ontology>)"
 )
 
@@ -33,32 +38,28 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def find(self, iri: str, importer: Path) -> Path | None:
-        """By the catalog, then by a file that has this IRI, then by the IRI's last segments as a path."""
-        for target in self._catalog.get(bare(iri), ()):
-            if file := _file(self.path / target):
-                return file
-        for start, target in self._rewrites:
-            if iri.startswith(start) and (file := _file(self.path / target / iri.removeprefix(start))):
-                return file
-        segments = [
-            part for part in re.split(r"[/\\]", unquote(re.split("[?#]", iri)[0])) if part.strip(".")
-        ][-8:]
-        tails = [self.path.joinpath(*segments[start:]) for start in range(len(segments))]
-        candidates = [self._declared.get(bare(iri)), *map(_file, tails)]
-        candidates += (_file(Path(f"{tail}.{ending}")) for tail in tails[-1:] for ending in ENDINGS)
-        return next((file for file in candidates if file and not file.samefile(importer)), None)
+    def find(self, reference: str, importer: Path) -> Path | None:
+        """`reference` is an IRI, or a path from this folder."""
+        files = (Path(name) for path in self._places(reference, importer) for name in (path, f"{path}.gz"))
+        return next((file for file in files if is_file(file) and not file.samefile(importer)), None)
 
-    @cached_property
-    def _entries(self) -> list[dict[str, str]]:
-        """The entries of Protégé's catalog, each with the folder that its group's xml:base gives."""
-        file = _file(self.path / "catalog-v001.xml") or _file(self.path / "catalog.xml")
-        if not file:
-            return []
-        groups = [group for _, batch in XmlFile(read_bytes(file), file).records() for group in batch]
-        return [
-            {"in": group.get(XML + "base", ""), **entry.attrib} for group in groups for entry in group.iter()
-        ]
+    def _places(self, reference: str, importer: Path) -> Iterator[Path]:
+        """By the catalog, as a path, by the files' own IRIs, by the last segments, by the name alone."""
+        for target in self._catalog.get(bare(reference), ()):
+            # The second serves a catalog with absolute paths that was made on another machine.
+            yield from (self.path / target, self.path / target.name)
+        for start, target in self._rewrites:
+            if reference.startswith(start):
+                yield from _within(self.path / target, reference.removeprefix(start))
+        yield from _within(self.path, reference.partition("#")[0])
+        yield from self._declared.get(bare(reference), ())
+        segments = re.split(r"[/\\]", re.split("[?#]", reference)[0].rstrip("/"))[-8:]
+        for first in range(len(segments)):
+            yield from _within(self.path, "/".join(segments[first:]))
+        stem = _stem(segments[-1])
+        # A file with the importer's name is the importer in another syntax.
+        for other in OWN_ENDINGS if stem != _stem(importer.name) else ():
+            yield from _within(self.path, f"{stem}.{other}")
 
     @cached_property
     def _catalog(self) -> dict[str, list[Path]]:
@@ -73,37 +74,45 @@ class Folder:
         return self._pairs("uriStartString", "rewritePrefix")
 
     def _pairs(self, key: str, value: str) -> list[tuple[str, Path]]:
+        """From the entries of Protégé's catalog that have these two attributes."""
+        file = next(filter(is_file, (self.path / "catalog-v001.xml", self.path / "catalog.xml")), None)
+        batches = XmlFile(read_bytes(file), file).records() if file else ()
         return [
-            (entry[key], local_path(entry["in"]) / local_path(entry[value]))
-            for entry in self._entries
-            if key in entry and value in entry
+            (entry.attrib[key], _path(group.get(XML + "base", "")) / _path(entry.attrib[value]))
+            for _, batch in batches
+            for group in batch
+            for entry in group.iter()
+            if key in entry.attrib and value in entry.attrib
         ]
 
     @cached_property
-    def _declared(self) -> dict[str, Path]:
+    def _declared(self) -> dict[str, list[Path]]:
         """The files here, by the IRIs that they give themselves near their start."""
-        found: dict[str, Path] = {}
+        found: dict[str, list[Path]] = {}
         for file in sorted(self.path.glob("*.*")):
-            if file.name.lower().removesuffix(".gz").rpartition(".")[2] in ENDINGS and is_file(file):
+            if ending(file) in ENDINGS and is_file(file):
                 opener = gzip.open if file.suffix == ".gz" else open
                 with suppress(OSError, EOFError, zlib.error), opener(file, "rb") as stream:
                     for iris in _OWN_IRI.findall(stream.read(_HEAD)):
                         for iri in filter(None, iris):
-                            found.setdefault(bare(iri.decode(errors="replace")), file)
+                            found.setdefault(bare(iri.decode(errors="replace")), []).append(file)
         return found
 
 
-def local_path(reference: str) -> Path:
-    return Path(unquote(re.sub(r"^file:(//(localhost)?(?=/))?(/(?=[A-Za-z]:))?", "", reference)))
+def _path(reference: str) -> Path:
+    text = unquote(re.sub(r"^file:(//localhost(?=/))?", "", reference)).replace("\\", "/")
+    # To Windows, two slashes would begin the name of another machine.
+    return Path(re.sub(r"^/+(?=[A-Za-z]:|/)", "", text))
 
 
-def find_relative(iri: str, folder: Path) -> Path | None:
-    """An import that names a path: one that was relative to the opened file's `folder`, or a file: IRI."""
-    reference = relative(iri)
-    if reference.startswith("file:") or ":" not in reference:
-        return _file(folder / local_path(reference.partition("#")[0]))
-    return None
+def _within(folder: Path, reference: str) -> Iterator[Path]:
+    """The path that a reference names, unless it leads out of the folder."""
+    path = Path(os.path.normpath(folder.absolute() / _path(reference)))
+    with suppress(ValueError):
+        if (inner := path.relative_to(os.path.normpath(folder.absolute()))).parts:
+            yield folder / inner
 
 
-def _file(path: Path) -> Path | None:
-    return next((Path(name) for name in (path, f"{path}.gz") if is_file(name)), None)
+def _stem(name: str) -> str:
+    name = name.removesuffix(".gz")
+    return name.rpartition(".")[0] if ending(name) in ENDINGS else name

@@ -1,7 +1,9 @@
 """JSON-LD and OBO Graphs JSON."""
 
 import json
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,9 @@ from hiernum.ontology.readers.graph import (
     OBO,
     OBO_IN_OWL,
     OWL,
+    PREFIXES,
     RDFS,
+    SKOS,
     TYPE,
     Graph,
     is_file,
@@ -23,8 +27,12 @@ from hiernum.ontology.readers.graph import (
     too_deep,
 )
 from hiernum.ontology.readers.rdf import add_parsed, problem
+from hiernum.ontology.readers.vocabulary import curie
+
+MAX_CONTEXTS = 64 << 20
 
 _NODE_TYPES = {"CLASS": "Class", "INDIVIDUAL": "NamedIndividual", "PROPERTY": "ObjectProperty"}
+_PREFIXES = PREFIXES | {"skos": SKOS, "obo": OBO, "oboInOwl": OBO_IN_OWL, "oio": OBO_IN_OWL}
 _EDGES = {
     "is_a": RDFS + "subClassOf",
     "subClassOf": RDFS + "subClassOf",
@@ -49,12 +57,20 @@ def _integer(digits: str) -> int | str:
 
 
 def read_jsonld(document: Any, path: StrPath, base: str, graph: Graph) -> None:
-    for node in _objects(document, path):
-        if "@context" in node:
-            contexts = node["@context"] if isinstance(node["@context"], list) else [node["@context"]]
-            node["@context"] = [part for context in contexts for part in _local_context(context, path)]
+    saved = cache(lambda address: _saved_context(address, path))
+    copied = 0
+    for node in [node for node in _objects(document, path) if "@context" in node]:
+        contexts, node["@context"] = _listed(node["@context"]), []
+        for context in contexts:
+            parts, size = saved(context) if isinstance(context, str) else ([context], 0)
+            node["@context"] += parts
+            if (copied := copied + size) > MAX_CONTEXTS:
+                raise HiernumError(
+                    f"{path} repeats saved contexts past the limit of {MAX_CONTEXTS >> 20} MiB. "
+                    "Give the context once, beside '@graph'."
+                )
     try:
-        add_parsed(json.dumps(document).encode(), RdfFormat.JSON_LD, base, graph)
+        add_parsed(json.dumps(document).encode(), RdfFormat.JSON_LD, path, base, graph)
     except SyntaxError as error:
         raise HiernumError(f"{path} is not valid JSON-LD: {problem(error)}. Correct it.") from error
 
@@ -70,23 +86,23 @@ def _objects(document: Any, path: StrPath) -> Iterator[dict[str, Any]]:
         raise too_deep(path)
 
 
-def _local_context(context: Any, path: StrPath) -> list[Any]:
-    """A context that is given by its address is taken from the file of that name beside the ontology."""
-    if not isinstance(context, str):
-        return [context]
-    name = context.rstrip("/").rpartition("/")[2]
-    file = Path(path).expanduser().parent / name
-    saved = (
-        load_json(read_bytes(file), file)
-        if is_file(file) and not file.samefile(Path(path).expanduser())
-        else None
+def _saved_context(address: str, path: StrPath) -> tuple[list[Any], int]:
+    """The context in the file beside the ontology that has the address's last segment as its name."""
+    name = re.split(r"[/\\:]", address.rstrip("/#"))[-1]
+    own = Path(path).expanduser()
+    for file in own.parent / name, own.parent / f"{name}.jsonld":
+        if is_file(file) and not file.samefile(own):
+            saved = load_json(data := read_bytes(file), file)
+            if isinstance(saved, dict) and "@context" in saved and list(_objects(saved, file)):
+                return _listed(saved["@context"]), len(data)
+    raise HiernumError(
+        f"{path} needs the JSON-LD context {address}, and hiernum fetches nothing from the network. "
+        f"Save that context beside it as '{name}'."
     )
-    if not isinstance(saved, dict) or "@context" not in saved:
-        raise HiernumError(
-            f"{path} needs the JSON-LD context {context}, and hiernum fetches nothing from the network. "
-            f"Save that context beside it as '{name}'."
-        )
-    return saved["@context"] if isinstance(saved["@context"], list) else [saved["@context"]]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def read_obographs(document: Any, path: StrPath, graph: Graph) -> None:
@@ -155,9 +171,7 @@ def _add_node(node: Any, graph: Graph) -> None:
 def _iri(name: str) -> str:
     """Some exporters write CURIEs."""
     prefix, colon, local = name.partition(":")
-    if not colon or local.startswith("//") or prefix in ("urn", "_"):
-        return name
-    return (known + local) if (known := _PREFIXES.get(prefix)) else f"{OBO}{prefix}_{local}"
-
-
-_PREFIXES = {"owl": OWL, "rdfs": RDFS, "oboInOwl": OBO_IN_OWL, "oio": OBO_IN_OWL}
+    if colon and prefix in _PREFIXES:
+        return _PREFIXES[prefix] + local
+    iri = f"{OBO}{prefix}_{local}"
+    return iri if colon and curie(iri) == name else name

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hiernum.ontology.readers.axioms import CHARACTERISTICS, AxiomError, Tree, add_axiom
-from hiernum.ontology.readers.graph import MAX_NESTING, RDF, RDFS, XSD, Graph, Term
+from hiernum.ontology.readers.graph import MAX_NESTING, RDF, XSD, Graph, Term
 from hiernum.ontology.readers.tokens import IRI, QUOTED, SPACE, Document
 
 _FRAMES = {
@@ -40,6 +40,7 @@ _KEYWORDS = (
 )
 _KEYWORDS |= {"Characteristics:", "SubPropertyChain:", "Facts:", "HasKey:"}
 
+_DATATYPES = ("integer", "decimal", "float", "string")  # these need no prefix
 _QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom", "value": "HasValue"}
 _CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
 _FACETS = {">=": "minInclusive", ">": "minExclusive", "<=": "maxInclusive", "<": "maxExclusive"}
@@ -47,7 +48,7 @@ _NAME = rf"""(?!<[=\s]){IRI}|'(?:[^'\\\n]|\\.)*+'|(?:[^\s()\[\]{{}}<>,"\\]|\\.)+
 _TOKEN = re.compile(
     rf"{SPACE}({'|'.join(sorted(_KEYWORDS))}|{QUOTED}(?:@[\w-]++|\s*+\^\^\s*+(?:{_NAME}))?|{_NAME}|[<>]=?|\S|)"
 )
-_NUMBER = re.compile(r"[+-]?(?:(\d+)|(\d*\.\d+)|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[fF]?)").fullmatch
+_NUMBER = re.compile(r"[+-]?(?:(\d++)|(\d*+\.\d++)|(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?[fF]?)").fullmatch
 
 
 class Manchester(Document):
@@ -74,7 +75,7 @@ class Manchester(Document):
             self.add(_LISTS[keyword], *self.several(self.expression))
         elif keyword == "Prefix:":
             prefix = self.take().removesuffix(":")
-            self.prefixes[prefix] = self.name()
+            self.declare(prefix, self.name())
         elif keyword == "Ontology:":
             while self.token and self.token not in _KEYWORDS:
                 self.add("Ontology", self.name())
@@ -83,8 +84,7 @@ class Manchester(Document):
         elif keyword == "Annotations:":
             self.several(self.annotation)
         else:
-            while self.token and self.token not in _TOP_LEVEL:
-                self.take()
+            self.skip_to(_TOP_LEVEL)
 
     def frame(self, kind: str) -> None:
         self.skip_annotations()
@@ -114,8 +114,7 @@ class Manchester(Document):
                 self.add("SubObjectPropertyOf", ["ObjectPropertyChain", *chain], subject)
         elif keyword == "HasKey:":
             self.skip_annotations()
-            while self.token and self.token not in _KEYWORDS:
-                self.take()
+            self.skip_to(_KEYWORDS)
         elif keyword == "DisjointUnionOf:":
             self.add("DisjointUnion", subject, *self.several(self.expression))
         else:
@@ -140,6 +139,10 @@ class Manchester(Document):
             self.skip_annotations()
             items.append(item())
             if not self.accept(","):
+                return items
+            while self.accept(","):  # The OWL API doubles some, and people leave one at the end.
+                pass
+            if not self.token or (self.token in _KEYWORDS and self.token != "Annotations:"):
                 return items
 
     def joined(self, item: Callable[[], Any], *separators: str) -> list[Any]:
@@ -173,7 +176,7 @@ class Manchester(Document):
         self.descend(1)
         flavour = "Data" if data else "Object"
         if self.accept("not"):
-            found = [flavour + "ComplementOf", self.primary(data)]
+            found: Any = [flavour + "ComplementOf", self.primary(data)]
         elif self.accept("{"):
             members = self.joined(self.value, ",")
             self.expect("}")
@@ -183,6 +186,8 @@ class Manchester(Document):
             if self.accept("("):
                 found = self.expression(data=data)
                 self.expect(")")
+            elif data and self.token in _DATATYPES:
+                found = XSD + self.take()
             else:
                 found = self.atom()
             found = self.restriction(found, on_data)
@@ -250,7 +255,7 @@ class Manchester(Document):
             raise self.unexpected("a name")
         if token[0] == "'":  # a name with spaces, as Protégé shows it
             token = token.strip("'").replace("\\", "").replace(" ", "_").replace(":", "_") or "_"
-        iri = _BUILT_IN.get(token) or self.iri(token)
+        iri = self.iri(token)
         self.take()
         return iri
 
@@ -262,6 +267,12 @@ class Manchester(Document):
             self.token = found[1]
             self.position = found.start(1) if self.token else self.position
         return taken
+
+    def skip_to(self, keywords: set[str]) -> None:
+        while self.token and self.token not in keywords:
+            if self.token in ('"', "\\"):
+                raise self.error("a quoted text has no closing quote")
+            self.take()
 
     def accept(self, *tokens: str) -> bool:
         return self.token in tokens and bool(self.take())
@@ -280,8 +291,3 @@ class Manchester(Document):
         self.depth += step
         if self.depth > MAX_NESTING:
             raise self.too_deep()
-
-
-# Early editors write these without a prefix.
-_BUILT_IN = {name: XSD + name for name in ("integer", "decimal", "float", "string")}
-_BUILT_IN |= {"label": RDFS + "label", "comment": RDFS + "comment"}

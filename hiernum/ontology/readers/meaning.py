@@ -1,7 +1,9 @@
 """The meaning of OWL, RDFS and SKOS for a concept hierarchy: triples in, a `Draft` out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from hiernum.ontology.draft import Draft, Entry, Literal
 from hiernum.ontology.readers.graph import (
@@ -20,7 +22,7 @@ from hiernum.ontology.readers.graph import (
     Term,
     relative,
 )
-from hiernum.ontology.readers.vocabulary import INVERSES, Role, curie, role_of
+from hiernum.ontology.readers.vocabulary import INVERSES, LINK_FIELDS, Role, curie, property_roles
 
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 SUBCLASS, EQUIVALENT = RDFS + "subClassOf", OWL + "equivalentClass"
@@ -28,19 +30,11 @@ SUBCLASS, EQUIVALENT = RDFS + "subClassOf", OWL + "equivalentClass"
 # The languages' own words, such as owl:Thing, are no concepts; nor are blank nodes.
 _NO_CONCEPT = ("_:", OWL, RDF, RDFS, XSD, SKOS, SKOS_XL, OBO_IN_OWL)
 _CLASS_TYPES = (OWL + "Class", RDFS + "Class", OWL + "DeprecatedClass", SKOS + "Concept")
-_PROPERTY_TYPES = (
-    RDF + "Property",
-    OWL + "ObjectProperty",
-    OWL + "DatatypeProperty",
-    OWL + "AnnotationProperty",
+_OTHER_TYPES = (
+    *(OWL + name for name in ("ObjectProperty", "DatatypeProperty", "AnnotationProperty", "Ontology")),
+    *(SKOS + name for name in ("ConceptScheme", "Collection", "OrderedCollection")),
+    *(RDF + "Property", RDFS + "Datatype", SKOS_XL + "Label"),
 )
-_OTHER_TYPES = (*_PROPERTY_TYPES, RDFS + "Datatype", OWL + "Ontology", SKOS + "ConceptScheme")
-_LINKS = {
-    Role.PARENT: "parents",
-    Role.WHOLE: "wholes",
-    Role.CAUSE: "causes",
-    Role.OPPOSITE: "opposites",
-}
 
 
 def interpret(graph: Graph, base: str) -> Draft:
@@ -53,26 +47,23 @@ class _Reading:
         self.graph, self.base = graph, base
         self.draft = Draft()
         self._values: dict[str, dict[str, Term]] = {}
-        self._node_texts: dict[str, list[Literal]] | None = None
         self.members: defaultdict[str, list[str]] = defaultdict(list)
         for subject, kind in graph[TYPE]:
             self.members[kind].append(subject)
-        self.roles = self.property_roles()
+        self.roles = self.read_roles()
         self.statements: defaultdict[Role, list[tuple[str, Term]]] = defaultdict(list)
         for predicate, role in sorted(self.roles.items()):
             if predicate != SUBCLASS:
                 self.statements[role] += graph.get(predicate, ())
 
+        # Properties, datatypes and schemes, unless they are declared as classes too.
+        self.others = self.typed(_OTHER_TYPES) - self.typed(_CLASS_TYPES)
         classes = self.classes()
         individuals = self.individuals(classes)
         self.ids = {iri: self.short(iri) for iri in (*classes, *individuals)}
         for iri, stated in graph[OBO_IN_OWL + "id"]:
             # Ontologies such as EFO keep OBO ids under IRIs of their own.
-            if (
-                self.ids.get(iri) == iri
-                and ":" in stated[0]
-                and iri.endswith("/" + stated[0].replace(":", "_"))
-            ):
+            if self.ids.get(iri) == iri and isinstance(stated, tuple) and _ends_in_id(iri, stated[0]):
                 self.ids[iri] = stated[0]
         self.entries: dict[str, Entry] = {iri: self.draft.entries[id_] for iri, id_ in self.ids.items()}
 
@@ -82,43 +73,18 @@ class _Reading:
         self.read_individuals(individuals)
         self.read_history()
 
-    # Properties
-
-    def property_roles(self) -> dict[str, Role]:
-        """A property's role is that of its name, else of its label, else of its superproperty or inverse."""
+    def read_roles(self) -> dict[str, Role]:
         graph = self.graph
-        heirs: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
-        for narrow, broad in graph[RDFS + "subPropertyOf"]:
-            heirs[broad].append((narrow, False))
-        for predicate, inverse in (OWL + "equivalentProperty", False), (OWL + "inverseOf", True):
-            for a, b in graph[predicate]:
-                heirs[a].append((b, inverse))
-                heirs[b].append((a, inverse))
-        used = {*graph, *heirs, *self.values(OWL + "onProperty").values()}
-        used.update(heir for pairs in heirs.values() for heir, _ in pairs)
-        names = {name for name in used if isinstance(name, str)}
-        roles = {name: role for name in names if (role := role_of(name))}
-        for name, label in graph[RDFS + "label"] + graph[SKOS + "prefLabel"]:
-            if name in names and name not in roles and (role := role_of(label[0])):
-                roles[name] = role
-        queue = sorted(roles)
-        for name in queue:
-            role = roles[name]
-            if role in (Role.PREFERRED_LABEL, Role.LABEL):
-                role = Role.NAME
-            for heir, inverse in heirs.get(name, ()):
-                passed = INVERSES.get(role) if inverse else role
-                # Editors file any note under rdfs:comment, and SKOS files its mappings under skos:broader.
-                if (
-                    passed not in (None, Role.COMMENT)
-                    and heir in names
-                    and heir not in roles
-                    and SKOS not in heir
-                ):
-                    assert passed
-                    roles[heir] = passed
-                    queue.append(heir)
-        return roles
+        relations = [
+            [pair for pair in graph[predicate] if isinstance(pair[1], str)]
+            for predicate in (RDFS + "subPropertyOf", OWL + "equivalentProperty", OWL + "inverseOf")
+        ]
+        used = {*graph, *self.values(OWL + "onProperty").values()}
+        used.update(end for pairs in relations for pair in pairs for end in pair)
+        names = [(iri, iri) for iri in used if isinstance(iri, str)]
+        for predicate in RDFS + "label", SKOS + "prefLabel":
+            names += sorted((iri, label[0]) for iri, label in graph[predicate] if iri in used and label)
+        return property_roles(names, *relations)
 
     # Which things are concepts
 
@@ -132,18 +98,23 @@ class _Reading:
             found += (end for pair in graph[predicate] for end in pair)
         found += (subject for subject, _ in graph[SKOS + "topConceptOf"])
         found += (top for _, top in graph[SKOS + "hasTopConcept"])
+        if in_schemes := dict(graph[SKOS + "inScheme"]):
+            typed = self.typed(self.members)
+            found += (subject for subject in in_schemes if subject not in typed)
         classes = dict.fromkeys(found)
-        # An undeclared class that is only named as a parent or an equivalent belongs to another ontology.
-        labelled = {iri for role in (Role.PREFERRED_LABEL, Role.LABEL) for iri, _ in self.statements[role]}
-        classes |= {
-            parent: None for _, parent in graph[SUBCLASS] if parent not in classes and parent in labelled
-        }
+        # An undeclared class belongs to another ontology, unless this one names or defines it.
+        mentioned = [parent for _, parent in graph[SUBCLASS] if parent not in classes]
+        for predicate in "intersectionOf", "unionOf", "disjointUnionOf":
+            mentioned += (item for _, head in graph[OWL + predicate] for item in self.items(head))
         for a, b in graph[EQUIVALENT]:
             for one, other in (a, b), (b, a):
-                if one in labelled or _is_blank(other):
+                mentioned.append(one)
+                if _is_blank(other) or _are_neighbours(one, other):
                     classes[one] = None
-        others = self.others()
-        return {iri: None for iri in classes if _is_named(iri) and iri not in others}
+        if undeclared := {iri for iri in mentioned if iri not in classes and _is_named(iri)}:
+            labels = self.statements[Role.PREFERRED_LABEL] + self.statements[Role.LABEL]
+            classes |= {iri: None for iri, _ in labels if iri in undeclared}
+        return {iri: None for iri in classes if _is_named(iri) and iri not in self.others}
 
     def class_types(self) -> list[str]:
         """owl:Class, skos:Concept and the like, and the user's own kinds of them."""
@@ -157,19 +128,16 @@ class _Reading:
             kinds += children.pop(kind, ())
         return kinds
 
-    def others(self) -> set[str]:
-        """Properties, datatypes and schemes, unless they are declared as classes too."""
-        others = {iri for kind in _OTHER_TYPES for iri in self.members.get(kind, ())}
-        return others.difference(*(self.members.get(kind, ()) for kind in _CLASS_TYPES))
+    def typed(self, kinds: Iterable[str]) -> set[str]:
+        return set().union(*(self.members.get(kind, ()) for kind in kinds))
 
     def individuals(self, classes: dict[str, None]) -> dict[str, None]:
-        others = self.others()
         return {
             iri: None
             for kind, members in self.members.items()
             if kind in classes or kind in (OWL + "NamedIndividual", OWL + "Thing") or _is_blank(kind)
             for iri in members
-            if _is_named(iri) and iri not in classes and iri not in others
+            if _is_named(iri) and iri not in classes and iri not in self.others
         }
 
     def short(self, iri: str) -> str:
@@ -184,26 +152,24 @@ class _Reading:
     # Names
 
     def read_names(self) -> None:
-        for role in Role.PREFERRED_LABEL, Role.LABEL, Role.NAME:
-            # Sorted out before any is added: only a label of a better kind, in its language, outranks a name.
-            outranked, labels = [], []
-            for _, entry, text in self.texts(role):
-                if entry.labels and any(text[1] in (language, "") for _, language in entry.labels):
-                    outranked.append((entry.synonyms, text))
-                else:
-                    labels.append((entry.labels, text))
-            for names, text in labels + outranked:
-                names.append(text)
-        for _, entry, text in self.texts(Role.SYNONYM):
-            entry.synonyms.append(text)
-        for _, entry, text in self.texts(Role.LOOSE_SYNONYM):
-            entry.loose_synonyms.append(text)
-        for _, entry, text in self.texts(Role.DEFINITION):
-            entry.definitions.append(text)
+        self.add_texts(Role.PREFERRED_LABEL, "labels")
+        for role in filter(self.statements.get, (Role.LABEL, Role.NAME)):
+            # Only a label of a better kind, in its language, makes a name a synonym.
+            taken = {iri: {tag for _, tag in e.labels} for iri, e in self.entries.items() if e.labels}
+            for iri, entry, text in self.texts(role):
+                outranked = iri in taken and (not text[1] or text[1] in taken[iri])
+                (entry.synonyms if outranked else entry.labels).append(text)
+        self.add_texts(Role.SYNONYM, "synonyms")
+        self.add_texts(Role.LOOSE_SYNONYM, "loose_synonyms")
+        self.add_texts(Role.DEFINITION, "definitions")
         # An OBO term's comment is an editor's note, whatever the syntax.
         for iri, entry, text in [found for found in self.texts(Role.COMMENT) if not found[1].definitions]:
             if not iri.startswith(OBO):
                 entry.definitions.append(text)
+
+    def add_texts(self, role: Role, field: str) -> None:
+        for _, entry, text in self.texts(role):
+            getattr(entry, field).append(text)
 
     def texts(self, role: Role) -> Iterator[tuple[str, Entry, Literal]]:
         entries = self.entries
@@ -211,18 +177,18 @@ class _Reading:
             if entry := entries.get(subject):
                 if value.__class__ is tuple:
                     yield subject, entry, value[:2]
-                else:
-                    yield from ((subject, entry, text) for text in self.node_texts().get(value, ()))
+                elif role is Role.SYNONYM or value not in entries:  # `hasTitle :Doctor` names nobody
+                    yield from ((subject, entry, text) for text in self.node_texts.get(value, ()))
 
+    @cached_property
     def node_texts(self) -> dict[str, list[Literal]]:
         """SKOS-XL, and early conversions from OBO, give a name as a node that carries the text."""
-        if self._node_texts is None:
-            self._node_texts = defaultdict(list)
-            for predicate in SKOS_XL + "literalForm", RDFS + "label", RDF + "value":
-                for node, text in self.graph[predicate]:
-                    if isinstance(text, tuple):
-                        self._node_texts[node].append(text[:2])
-        return self._node_texts
+        texts = defaultdict(list)
+        for predicate in SKOS_XL + "literalForm", RDFS + "label", RDF + "value":
+            for node, text in self.graph[predicate]:
+                if isinstance(text, tuple):
+                    texts[node].append(text[:2])
+        return texts
 
     # Links
 
@@ -253,7 +219,7 @@ class _Reading:
         self.place_under(iri, expression)
         for member in self.items(self.values(OWL + "unionOf").get(expression)):
             self.link(iri, Role.CHILD, member)
-        # "A and not B" is B's opposite among the As. Beside a restriction, "not B" is only one more condition.
+        # "A and not B" is B's opposite among the As. Beside a restriction, "not B" is just a condition.
         conjuncts = [expression, *self.items(self.values(OWL + "intersectionOf").get(expression))]
         complements = self.values(OWL + "complementOf")
         conditions = [node for node in conjuncts[1:] if _is_blank(node)] or conjuncts[:1]
@@ -283,16 +249,16 @@ class _Reading:
                 return found
         for predicate in "minQualifiedCardinality", "qualifiedCardinality":
             number = self.values(OWL + predicate).get(restriction)
-            if number and number[0].strip(" 0"):
+            if isinstance(number, tuple) and number[0].strip(" 0"):
                 return self.values(OWL + "onClass").get(restriction)
         return None
 
     def link(self, subject: Term, role: Role, target: Term, *, foreign: bool = False) -> None:
         """With `foreign`, the target may be a class that the files do not describe."""
-        if role not in _LINKS:
+        if role not in LINK_FIELDS:
             subject, role, target = target, INVERSES[role], subject
         if subject in self.entries and (target in self.entries or (foreign and _is_named(target))):
-            getattr(self.entries[subject], _LINKS[role]).append(self.id(target))
+            getattr(self.entries[subject], LINK_FIELDS[role]).append(self.id(target))
 
     def read_direct_links(self) -> None:
         for role in INVERSES:
@@ -319,9 +285,8 @@ class _Reading:
 
     def read_history(self) -> None:
         entries = self.entries
-        obsolete = [
-            iri for iri, value in self.statements[Role.OBSOLETE] if value[0].strip().lower() in ("true", "1")
-        ]
+        flags = ((iri, value[0]) for iri, value in self.statements[Role.OBSOLETE] if isinstance(value, tuple))
+        obsolete = [iri for iri, flag in flags if flag.strip().lower() in ("true", "1", "yes")]
         for iri in obsolete + self.members.get(OWL + "DeprecatedClass", []):
             if iri in entries:
                 entries[iri].obsolete = True
@@ -349,6 +314,18 @@ class _Reading:
 
 def _is_named(term: Term) -> bool:
     return isinstance(term, str) and not term.startswith(_NO_CONCEPT)
+
+
+def _are_neighbours(a: Term, b: Term) -> bool:
+    """Whether two IRIs are in one namespace. OBO's is shared by all its ontologies."""
+    if not _is_named(a) or not _is_named(b) or a.startswith(OBO):
+        return False
+    return a[: max(map(a.rfind, "#/:"))] == b[: max(map(b.rfind, "#/:"))]
+
+
+def _ends_in_id(iri: str, identifier: str) -> bool:
+    local = re.fullmatch(r"[\w.-]+:([^\s/]+)", identifier)
+    return bool(local and iri.endswith(tuple(mark + local[1] for mark in "_/#")))
 
 
 def _is_blank(term: Term) -> bool:

@@ -1,13 +1,13 @@
 """The OBO flat file format, 1.0 to 1.4. Only the tags in use are parsed, so faults in others do no harm."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import cache
 
 from hiernum.files import StrPath
 from hiernum.ontology.draft import Draft, Entry
-from hiernum.ontology.readers.graph import malformed
-from hiernum.ontology.readers.vocabulary import INVERSES, Role, curie, role_of
+from hiernum.ontology.readers.graph import malformed, unix_lines
+from hiernum.ontology.readers.vocabulary import INVERSES, LINK_FIELDS, Role, curie, property_roles, role_of
 
 Clause = tuple[str, str]
 
@@ -17,12 +17,6 @@ _ID_TAGS = {
     "alt_id": "alternative_ids",
     "replaced_by": "replaced_by",
     "equivalent_to": "equivalents",
-}
-_LINK_FIELDS = {
-    Role.PARENT: "parents",
-    Role.WHOLE: "wholes",
-    Role.CAUSE: "causes",
-    Role.OPPOSITE: "opposites",
 }
 _TEXT_FIELDS = {
     Role.PREFERRED_LABEL: "synonyms",
@@ -38,6 +32,11 @@ _CLAUSE = re.compile(
     r"\n[ \t]*+(synonym|is_a|id|name|def|property_value|alt_id|relationship|intersection_of|is_obsolete"
     r"|replaced_by|equivalent_to|union_of|instance_of|(?:exact|related|broad|narrow)_synonym)"
     r"[ \t]*+:[ \t]*+(.*)"
+)
+# As people type them: `Name:`, `ID:`, `is-a:`, and `is_a` without its colon.
+_MISTYPED = re.compile(
+    r"\n[ \t]*+(?!is_a:|[a-hj-z]|id:)"
+    r"(?i:(is[_ -]?a(?=[ \t]*+:)|is_a(?=[ \t]))[ \t]*+:?|(id|name|def|synonym|alt_id|is_obsolete)[ \t]*+:)"
 )
 _ANY_CLAUSE = re.compile(r"\n[ \t]*+([\w-]++)[ \t]*+:[ \t]*+(.*)")
 # Released files leave inner quotes unescaped, so a quote closes only before something that may follow one.
@@ -57,10 +56,10 @@ class _Fault(Exception):
 
 
 def read_obo(text: str, path: StrPath) -> Draft:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = unix_lines(text)
     # A continued line is joined by a mark that keeps the count of lines.
-    pieces = _STANZA.split("\n" + _CONTINUATION.sub("\r", text))
+    tidy = _MISTYPED.sub(lambda tag: f"\n{(tag[2] or 'is_a').lower()}:", _CONTINUATION.sub("\r", text))
+    pieces = _STANZA.split("\n" + tidy)
     reading, place = _Reading(pieces), 0
     try:
         if any(tag == "id" for tag, _ in _CLAUSE.findall(pieces[0])):
@@ -69,6 +68,8 @@ def read_obo(text: str, path: StrPath) -> Draft:
             kind = pieces[place - 1].lower()
             if kind in ("term", "instance"):
                 reading.stanza(pieces[place]).individual |= kind == "instance"
+            elif kind not in ("typedef", "annotation"):
+                raise _Fault(f"expected [Term], [Typedef] or [Instance], not [{pieces[place - 1]}]", "")
     except _Fault as fault:
         problem, clause = fault.args
         before = [*pieces[:place:2], pieces[place][: max(pieces[place].rfind(clause), 0) if clause else 0]]
@@ -149,10 +150,10 @@ class _Reading:
             self.link(own, role, _id(value, "property_value"))
 
     def link(self, own: str, role: Role | None, target: str) -> None:
-        if role in _LINK_FIELDS:
-            getattr(self.draft.entries[own], _LINK_FIELDS[role]).append(target)
+        if role in LINK_FIELDS:
+            getattr(self.draft.entries[own], LINK_FIELDS[role]).append(target)
         elif role in INVERSES:
-            self.reversed_links.append((target, _LINK_FIELDS[INVERSES[role]], own))
+            self.reversed_links.append((target, LINK_FIELDS[INVERSES[role]], own))
 
     def finish(self) -> Draft:
         for subject, field, target in self.reversed_links:
@@ -162,31 +163,16 @@ class _Reading:
 
 
 def _roles(typedefs: list[list[Clause]]) -> dict[str, Role]:
-    """A relation's role is that of its id, xref or name, else of its superrelation or inverse."""
-    roles: dict[str, Role] = {}
-    heirs: dict[str, list[tuple[str, bool]]] = {}
+    stated: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     for clauses in typedefs:
-        for own in _first_words(clauses, "id"):
-            names = [own, *_first_words(clauses, "xref"), *(_plain(v) for tag, v in clauses if tag == "name")]
-            if role := next(filter(None, map(role_of, names)), None):
-                roles[own] = role
-            for tag in "is_a", "equivalent_to", "inverse_of":
-                for other in _first_words(clauses, tag):
-                    heirs.setdefault(other, []).append((own, tag == "inverse_of"))
-                    if tag != "is_a":
-                        heirs.setdefault(own, []).append((other, tag == "inverse_of"))
-    roles = {name: role for name in heirs if (role := role_of(name))} | roles
-    queue = sorted(roles)
-    for name in queue:
-        for heir, inverse in heirs.get(name, ()):
-            if heir not in roles and (role := INVERSES.get(roles[name]) if inverse else roles[name]):
-                roles[heir] = role
-                queue.append(heir)
-    return roles
-
-
-def _first_words(clauses: list[Clause], wanted: str) -> Iterator[str]:
-    return (word[0] for tag, value in clauses if tag == wanted and (word := _WORD.match(value)))
+        words = [(tag, found[0]) for tag, value in clauses if (found := _WORD.match(value))]
+        own = next((word for tag, word in words if tag == "id"), "")
+        for tag, word in words:
+            stated[tag].append((own, word))
+        stated["label"] += ((own, _plain(value)) for tag, value in clauses if tag == "name")
+    relations = stated["is_a"], stated["equivalent_to"], stated["inverse_of"]
+    others = [(other, other) for pairs in relations for _, other in pairs]
+    return property_roles(stated["id"] + stated["xref"] + stated["label"] + others, *relations)
 
 
 def _own_id(values: list[str]) -> str:
@@ -214,7 +200,7 @@ def _quoted(value: str, *, must_close: bool = True) -> tuple[str, str]:
         return _unescaped(quoted[1]), quoted[2]
     if not value.startswith('"'):
         bare = re.split(rf"(?<=\s)(?:({_SCOPES})\b|\[)", _plain(value), maxsplit=1)
-        return bare[0].strip(), "".join(filter(None, bare[1:2]))
+        return bare[0].strip(" \t“”«»"), "".join(filter(None, bare[1:2]))
     if '"' in value[1:].replace('\\"', ""):
         return _unescaped(value[1 : value.rindex('"')]), ""
     if must_close:

@@ -11,6 +11,7 @@ from hiernum.ontology.readers.graph import (
     PREFIXES,
     Graph,
     blank,
+    checked_iri,
     literal,
     resolve,
     too_deep,
@@ -37,7 +38,7 @@ def read_owlxml(file: XmlFile, base: str, graph: Graph) -> None:
 
 class _Reader:
     def __init__(self, file: XmlFile, base: str) -> None:
-        self.file, self.base = file, base
+        self.file, self.base = file, checked_iri(base, file.path)
         self.prefixes, self.blank_prefix = dict(PREFIXES), blank() + "-"
         self.count = 0
 
@@ -45,9 +46,8 @@ class _Reader:
         self.count += 1
         name = element.tag.rpartition("}")[2]
         if name == "Prefix":
-            self.prefixes[element.get("name", "").removesuffix(":")] = resolve(
-                element.get("IRI", ""), self.base
-            )
+            iri = checked_iri(resolve(element.get("IRI", ""), self.base), self.file.path)
+            self.prefixes[element.get("name", "").removesuffix(":")] = iri
         elif name == "Import":
             add_axiom(graph, [name, resolve((element.text or "").strip(), self.base)])
         elif name == "Declaration":
@@ -91,7 +91,7 @@ class _Reader:
         return [self.tree(name, element, depth)]
 
     def iri(self, reference: str) -> str:
-        # The OWL API cuts its base off an IRI as text, so what is left of ".../onto/Ship" is "/Ship" or "Ship".
+        # The OWL API cuts its base off an IRI as text, which leaves "/Ship" or "Ship" of ".../onto/Ship".
         if ":" in reference or reference[:1] in "#." or self.base.startswith(LOCAL):
             return resolve(reference, self.base)
         return self.base + reference

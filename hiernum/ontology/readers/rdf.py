@@ -8,11 +8,13 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from hiernum.files import StrPath
 from hiernum.ontology.readers.graph import (
+    MAX_IRI,
     MAX_NESTING,
     UNREAD,
     Graph,
     Term,
     blank,
+    checked_iri,
     literal,
     malformed,
     too_deep,
@@ -31,7 +33,7 @@ def read_turtle(data: bytes, path: StrPath, base: str, graph: Graph) -> None:
     _check_nested_triples(data, path)
     syntax = RdfFormat.N_QUADS if _QUAD.match(data) else RdfFormat.TRIG
     try:
-        add_parsed(data, syntax, base, graph)
+        add_parsed(data, syntax, path, base, graph)
     except SyntaxError as error:
         raise malformed(path, error.lineno or 1, "Turtle or N-Triples", problem(error)) from error
 
@@ -40,22 +42,24 @@ def problem(error: SyntaxError) -> str:
     return re.sub(r"^Parser error [^:]*: ", "", error.msg)[:200].rstrip(".")
 
 
-def add_parsed(data: bytes, syntax: RdfFormat, base: str, graph: Graph) -> None:
+def add_parsed(data: bytes, syntax: RdfFormat, path: StrPath, base: str, graph: Graph) -> None:
     prefix = blank() + "-"
     for quad in parse(data, syntax, base_iri=base, lenient=True):
         predicate = quad.predicate.value
         if predicate in UNREAD:
             continue
         subject, node = quad.subject, quad.object
+        name = subject.value
+        if len(name) + len(predicate) > MAX_IRI:
+            checked_iri(max(name, predicate, key=len), path)
         if type(node) is Literal:
-            value: Term = literal(node.value, node.language, node.datatype.value)
+            value: Term = literal(node.value, node.language, node.datatype.value[:MAX_IRI])
         elif type(node) is NamedNode:
-            value = node.value
+            value = node.value[:MAX_IRI]  # Only such things as an embedded image are longer.
         elif type(node) is BlankNode:
             value = prefix + node.value
         else:
             continue  # a statement about a statement
-        name = subject.value
         graph[predicate].append((name if type(subject) is NamedNode else prefix + name, value))
 
 

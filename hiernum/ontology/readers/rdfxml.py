@@ -5,7 +5,21 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from hiernum.ontology.readers.graph import OWL, RDF, TYPE, UNREAD, XSD, Graph, Term, add_list, blank, literal, resolve
+from hiernum.files import StrPath
+from hiernum.ontology.readers.graph import (
+    OWL,
+    RDF,
+    TYPE,
+    UNREAD,
+    XSD,
+    Graph,
+    Term,
+    add_list,
+    blank,
+    checked_iri,
+    literal,
+    resolve,
+)
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _ABOUT, _ID, _NODE_ID, _RESOURCE, _DATATYPE, _PARSE_TYPE, _DESCRIPTION = (
@@ -19,7 +33,7 @@ _STRING = [(_DATATYPE, XSD + "string")]
 
 
 def read_rdfxml(file: XmlFile, base: str, graph: Graph) -> None:
-    reader = _Reader(graph)
+    reader = _Reader(graph, file.path)
     whole: list[Element] = []
     for root, batch in file.records():
         if file.names_itself:  # rdf:RDF may be left out around a single node.
@@ -44,8 +58,8 @@ class _Pairs(dict[str, list[tuple[str, Term]]]):
 
 
 class _Reader:
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self.pairs = graph, _Pairs(graph)
+    def __init__(self, graph: Graph, path: StrPath) -> None:
+        self.graph, self.pairs, self.path = graph, _Pairs(graph), path
         self.blank_prefix = blank() + "-"
         # Nodes whose properties are still to be read. A queue, as nesting can exceed Python's stack.
         self.queue: list[tuple[Element, str, str, str]] = []
@@ -73,8 +87,9 @@ class _Reader:
         self.queue.clear()
 
     def scope(self, element: Element, base: str, language: str) -> tuple[str, str]:
-        own = element.get(_BASE)
-        return base if own is None else resolve(own, base), element.get(_LANG, language).lower()
+        if (own := element.get(_BASE)) is not None:
+            base = checked_iri(resolve(own, base), self.path)
+        return base, element.get(_LANG, language).lower()
 
     def node(self, element: Element, base: str, language: str) -> str:
         attributes: Any = element.items()

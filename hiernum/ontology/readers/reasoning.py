@@ -68,7 +68,7 @@ def classify(graph: Graph, name: str) -> None:
 def _logic(graph: Graph, aliases: dict[str, int]) -> bytes:
     """The axioms as N-Triples, under plain aliases.
 
-    owlready2 gets no import, which it would fetch, and no annotation, some of which make it import Python code.
+    owlready2 gets no import, which it would fetch, and no annotation, as some make it run Python code.
     """
 
     def written(term: Term) -> str:

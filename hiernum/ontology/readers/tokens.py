@@ -8,11 +8,12 @@ from hiernum.ontology.readers.graph import (
     PREFIXES,
     Term,
     blank,
-    line_at,
+    checked_iri,
     literal,
     malformed,
     resolve,
     too_deep,
+    unix_lines,
 )
 
 SPACE = r"(?:\s++|\#[^\n]*+)*+"
@@ -27,9 +28,12 @@ class Document:
     syntax: str
 
     def __init__(self, text: str, path: StrPath, base: str) -> None:
-        self.text, self.path, self.base = text, path, base
+        self.text, self.path, self.base = unix_lines(text), path, base
         self.position = 0
         self.prefixes = PREFIXES | {"": base + "#", "_": blank() + "-"}
+
+    def declare(self, prefix: str, iri: str) -> None:
+        self.prefixes[prefix] = checked_iri(iri, self.path)
 
     def iri(self, token: str) -> str:
         if token[0] == "<":
@@ -51,7 +55,10 @@ class Document:
         return text, suffix[1:].lower()
 
     def error(self, problem: str) -> HiernumError:
-        return malformed(self.path, line_at(self.text, self.position), self.syntax, problem)
+        return malformed(self.path, self.line(), self.syntax, problem)
 
     def too_deep(self) -> HiernumError:
-        return too_deep(f"{self.path}, line {line_at(self.text, self.position)}")
+        return too_deep(f"{self.path}, line {self.line()}")
+
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.position) + 1

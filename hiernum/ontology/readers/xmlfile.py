@@ -11,20 +11,20 @@ from xml.parsers import expat
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, decode
-from hiernum.ontology.readers.graph import RDF, malformed, too_deep
+from hiernum.ontology.readers.graph import MAX_NESTING, RDF, checked_iri, malformed, too_deep
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # An RDF list can be written with two levels an item, so XML needs more room than MAX_NESTING.
 MAX_DEPTH = 10_000
 MAX_ENTITIES = 1_000
-MAX_EXPANSION = 1 << 20
+# What entities and attributes' defaults may add to a file: this many bytes, and this many times its size.
+MAX_EXPANSION, MAX_EXPANSION_RATIO = 1 << 20, 10
 _CHUNK = 1 << 16
-# An entity up to this length abbreviates a namespace, and may be used any number of times.
-_ABBREVIATION = 256
+_REFERENCE = re.compile(rb"&([^;&\s]++);")
 
 
 class XmlFile:
-    """`root` is the name of the root element, as "{namespace}name"; `names_itself`, whether that has rdf:about."""
+    """`root` is the root element's name, as "{namespace}name"; `names_itself`, whether it has rdf:about."""
 
     def __init__(self, data: bytes, path: StrPath) -> None:
         self.path = path
@@ -87,50 +87,46 @@ class XmlFile:
 
     def _read_prolog(self) -> tuple[str, dict[str, str]]:
         parser = expat.ParserCreate("utf-8", "}")
-        sizes: dict[str, int] = {}
-        defaults: list[int] = []
+        entities: dict[bytes, bytes] = {}
+        defaults: Counter[str] = Counter()
 
         def refuse(problem: str) -> HiernumError:
             return HiernumError(
-                f"{self.path}, line {parser.CurrentLineNumber}: {problem}. "
-                "Save the file without entities, as Protégé does."
+                f"{self.path}, line {parser.CurrentLineNumber}: {problem}. Save the file without its DOCTYPE."
             )
 
         def entity(name: str, _: bool, value: str | None, *__: object) -> None:
             if value is None:
                 raise refuse(f"the external entity '{name}' is refused, as it would read another file")
-            sizes[name] = len(value) + sum(sizes.get(inner, 0) for inner in re.findall("&([^;&]+);", value))
-            if sizes[name] > MAX_EXPANSION:
-                raise refuse(f"the entity '{name}' expands past the limit of {MAX_EXPANSION >> 20} MiB")
-            if len(sizes) > MAX_ENTITIES:
+            entities[name.encode()] = value.encode()
+            if len(entities) > MAX_ENTITIES:
                 raise refuse(f"there are more entities than the limit of {MAX_ENTITIES:,}")
 
-        def attribute(_: str, name: str, __: str, default: str | None, ___: bool) -> None:
-            # A default is copied into every element, so it multiplies as an entity does.
-            defaults.append(len(default or ""))
-            if len(defaults) > MAX_ENTITIES or sum(defaults) > 4 * _ABBREVIATION:
-                raise refuse(f"the attributes' defaults, up to '{name}', expand past the limit of 1 KiB")
+        def attribute(element: str, name: str, _: str, default: str | None, __: bool) -> None:
+            # A default is copied into every such element, so it multiplies as an entity does.
+            defaults[element] += len(name) + len(default or "")
+            if len(defaults) > MAX_NESTING:
+                raise refuse(f"more elements than the limit of {MAX_NESTING} declare attributes")
+
+        def check_expansion() -> None:
+            limit = MAX_EXPANSION + MAX_EXPANSION_RATIO * len(self.data)
+            added = _expansion(entities, self.data, limit) if entities else 0
+            added += sum(size * self.data.count(f"<{name}".encode()) for name, size in defaults.items())
+            if added > limit:
+                raise refuse(f"its entities expand past the limit of {MAX_EXPANSION_RATIO} times its size")
 
         def start(name: str, attributes: dict[str, str]) -> None:
             raise StopIteration(("{" + name if "}" in name else name, attributes))
 
-        parser.EntityDeclHandler, parser.AttlistDeclHandler, parser.StartElementHandler = (
-            entity,
-            attribute,
-            start,
-        )
+        parser.EntityDeclHandler, parser.AttlistDeclHandler = entity, attribute
+        parser.EndDoctypeDeclHandler, parser.StartElementHandler = check_expansion, start
+        parser.StartNamespaceDeclHandler = lambda _, iri: checked_iri(iri or "", self.path)
         try:
             parser.Parse(self.data, True)
         except expat.ExpatError as error:
             raise self._malformed(error.code, error.lineno) from error
         except StopIteration as stop:
             root = stop.value
-        if long := {name.encode(): size for name, size in sizes.items() if size > _ABBREVIATION}:
-            uses = Counter(re.findall(rb"&([^;&\s]+);", self.data))
-            if sum(size * uses[name] for name, size in long.items()) > MAX_EXPANSION + len(self.data):
-                raise refuse(
-                    f"long entities expand past the limit of the file's size plus {MAX_EXPANSION >> 20} MiB"
-                )
         return root
 
     def _malformed(self, code: int, line: int) -> HiernumError:
@@ -139,6 +135,20 @@ class XmlFile:
         if "amplification" in problem:
             return HiernumError(f"{self.path}, line {line}: entities expand past the limit. Write them out.")
         return malformed(self.path, line, "XML", problem.replace("no element found", "it ends too early"))
+
+
+def _expansion(entities: dict[bytes, bytes], data: bytes, limit: int) -> int:
+    """The size of all references written out, or a number past `limit`. Entities may come in any order."""
+    inner = {name: Counter(_REFERENCE.findall(value)) for name, value in entities.items()}
+    size, uses = 0, Counter(_REFERENCE.findall(data))
+    for _ in range(MAX_NESTING):
+        level, uses = uses, Counter()
+        for name in level.keys() & entities.keys():
+            size += level[name] * len(entities[name])
+            uses.update({other: level[name] * count for other, count in inner[name].items()})
+        if size > limit or not uses:
+            return size
+    return limit + 1
 
 
 def _as_utf8(data: bytes, path: StrPath) -> bytes:

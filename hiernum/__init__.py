@@ -10,15 +10,22 @@ from hiernum.errors import HiernumError
 
 if TYPE_CHECKING:
     from hiernum.encoding import Encoder
+    from hiernum.evaluation import evaluate
     from hiernum.ontology import Ontology
     from hiernum.tagging import Tagger
     from hiernum.training import train
 
 __version__ = "0.1.0"
-__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "train"]
+__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "evaluate", "train"]
 
 # Imported on first use, so that `import hiernum` costs neither torch nor NumPy.
-_ROOMS = {"Encoder": "encoding", "Ontology": "ontology", "Tagger": "tagging", "train": "training"}
+_ROOMS = {
+    "Encoder": "encoding",
+    "Ontology": "ontology",
+    "Tagger": "tagging",
+    "evaluate": "evaluation",
+    "train": "training",
+}
 
 
 def __getattr__(name: str) -> Any:

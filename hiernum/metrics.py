@@ -20,8 +20,29 @@ def mean_reciprocal_rank(scores: NDArray[np.floating], right: ArrayLike) -> floa
 
 def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
     """None if either side is constant, since it then has no order."""
-    from scipy.stats import spearmanr
+    return pearson(midranks(first), midranks(second))
 
-    if np.ptp(first) == 0 or np.ptp(second) == 0:
+
+def pearson(first: ArrayLike, second: ArrayLike) -> float | None:
+    """None if either side is constant."""
+    sides = np.array([first, second], np.float64)
+    if not sides.size or not (spans := np.ptp(sides, axis=1, keepdims=True)).all():
         return None
-    return float(spearmanr(first, second).statistic)
+    return float(np.corrcoef(sides / spans)[0, 1])
+
+
+def kendall(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Tau-b, which allows for ties. None if either side is constant."""
+    from scipy.stats import kendalltau
+
+    return None if pearson(first, second) is None else float(kendalltau(first, second).statistic)
+
+
+def midranks(values: ArrayLike) -> NDArray[np.float64]:
+    """Places from 1 for the least. Equal values share their places.
+
+    >>> midranks([5, 1, 5]).tolist()
+    [2.5, 1.0, 2.5]
+    """
+    _, groups, counts = np.unique(np.asarray(values), return_inverse=True, return_counts=True)
+    return np.where(np.isnan(values), np.nan, (counts.cumsum() - (counts - 1) / 2)[groups])

@@ -1,4 +1,4 @@
-"""Word vectors from word2vec (text and binary), GloVe, fastText .vec and NumPy .npz files, gzipped or not."""
+"""Word vectors from word2vec (text and binary), GloVe, fastText .vec and NumPy files, gzipped or not."""
 
 import codecs
 import gzip
@@ -7,15 +7,17 @@ import logging
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain, takewhile
 from pathlib import Path
 from statistics import mode
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import MAX_PACKING_RATIO, StrPath, read_bytes
+from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes
 
 MAX_LINE = 1 << 20
 _BLOCK = 4 << 20
@@ -24,6 +26,8 @@ _NUMBER = re.compile(rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)", re.
 _STRAY_NUMBER = re.compile(rb"\s-?\d\.\d{3,}\S*$")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _FASTTEXT_MODEL = b"\xba\x16O/"
+_NPY = b"\x93NUMPY"
+_WORD_LISTS = (".vocab", ".words", ".txt")
 
 Batch = tuple[list[bytes], np.ndarray]
 
@@ -33,13 +37,44 @@ logger = logging.getLogger(__name__)
 class Vectors(Mapping[str, np.ndarray]):
     """Word -> its row of `matrix`, which is float32. Of a repeated word, the first vector is kept."""
 
-    def __init__(self, words: Sequence[str], matrix: np.ndarray) -> None:
-        self.rows = dict(zip(words, range(len(words)), strict=True))
-        if len(self.rows) < len(words):
-            firsts = sorted(dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True)).values())
-            words, matrix = [words[row] for row in firsts], matrix[firsts]
-            self.rows = dict(zip(words, range(len(words)), strict=True))
+    def __init__(self, words: Sequence[str], matrix: np.ndarray, *, in_place: bool = False) -> None:
+        """With `in_place`, repeated words are dropped by moving rows within `matrix`, not by copying it."""
         self.words, self.matrix = list(words), np.asarray(matrix, np.float32)
+        if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
+            raise HiernumError(
+                f"Expected a matrix with a row for each of {len(self.words):,} words, "
+                f"not one of the shape {self.matrix.shape}."
+            )
+        if len(broken := np.flatnonzero(~np.isfinite(self.matrix.sum(axis=1)))):
+            raise HiernumError(f"The vector of {self.words[broken[0]]!r} is not finite. Remove that word.")
+        self.rows: dict[str, int] = {}
+        for row, word in enumerate(self.words):
+            self.rows.setdefault(word, row)
+        if len(self.rows) < len(self.words):
+            self._drop_repeats(in_place)
+
+    def _drop_repeats(self, in_place: bool) -> None:
+        kept = np.fromiter(self.rows.values(), np.int64)
+        target = self.matrix[: len(kept)] if in_place else np.empty_like(self.matrix[: len(kept)])
+        for start in range(0, len(kept), 1024):
+            target[start : start + 1024] = self.matrix[kept[start : start + 1024]]
+        self.words, self.matrix = list(self.rows), target
+        self.rows.update(zip(self.words, range(len(kept)), strict=True))
+
+    @classmethod
+    def of(cls, vectors: Any) -> "Vectors":
+        """From gensim's KeyedVectors, or a mapping from words to vectors."""
+        if isinstance(vectors, cls):
+            return vectors
+        if hasattr(vectors, "index_to_key"):
+            return cls(vectors.index_to_key, vectors.vectors)
+        if isinstance(vectors, Mapping) and all(isinstance(word, str) for word in vectors):
+            with suppress(ValueError, TypeError):
+                return cls(list(vectors), np.array(list(vectors.values()), np.float32))
+        raise HiernumError(
+            "Word vectors must be gensim's KeyedVectors, or a mapping from words to vectors of one length. "
+            "To read a file, use hiernum.vectors.read_vectors."
+        )
 
     def __getitem__(self, word: str) -> np.ndarray:
         return self.matrix[self.rows[word]]
@@ -56,27 +91,53 @@ class Vectors(Mapping[str, np.ndarray]):
 
 def read_vectors(path: StrPath) -> Vectors:
     """Read a file of word vectors, whose format is told from its content."""
+    with _opened(path) as (first, blocks):
+        if first.startswith(b"PK\3\4"):
+            words, matrix = _read_npz(path)
+        elif first.startswith(_NPY):
+            words, matrix = _read_npy(path)
+        else:
+            words, matrix = _read_word2vec(first, blocks, path)
+    try:
+        return Vectors(words, matrix, in_place=True)
+    except HiernumError as error:
+        raise HiernumError(f"{path}: {error}") from error
+
+
+def holds_vectors(path: StrPath) -> bool:
+    """Whether a file starts as one of word vectors does, rather than as a table or an ontology."""
+    with _opened(path) as (first, _):
+        if first.startswith(b"PK\3\4"):
+            return b".npy" in first[:256]
+        if first.startswith((_NPY, _FASTTEXT_MODEL)) or _HEADER.match(first):
+            return True
+        lines = [line.split()[1:] for line in first.lstrip().split(b"\n", 20)[:20] if line.strip()]
+        # In a table of pairs a second text follows the first, though here and there it is a number.
+        return 2 * sum(len(rest) > 1 and all(map(_NUMBER.fullmatch, rest)) for rest in lines) > len(lines)
+
+
+@contextmanager
+def _opened(path: StrPath) -> Iterator[tuple[bytes, Iterator[bytes]]]:
+    """The first block, and the others. These files are too large to be read whole."""
     file = Path(path).expanduser()
     try:
         with file.open("rb") as raw:
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             blocks = _blocks(stream, max(16 * _BLOCK, MAX_PACKING_RATIO * file.stat().st_size), path)
-            first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-            words, matrix = _read_npz(path) if first.startswith(b"PK\3\4") else _read_word2vec(first, blocks, path)
+            yield next(blocks, b"").removeprefix(codecs.BOM_UTF8), blocks
     except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
         raise HiernumError(f"{path} is damaged or cut off ({error}). Fetch it again.") from error
     except OSError as error:
         raise HiernumError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(broken := np.flatnonzero(~np.isfinite(matrix.sum(axis=1)))):
-        raise HiernumError(f"{path}: the vector of {words[broken[0]]!r} is not finite. Remove that word.")
-    return Vectors(words, matrix)
 
 
 def _blocks(stream: io.BufferedIOBase, limit: int, path: StrPath) -> Iterator[bytes]:
     """The content in pieces that end with a line, unless that line is too long."""
     while block := stream.read(_BLOCK) + stream.readline(MAX_LINE):
         if (limit := limit - len(block)) < 0:
-            raise HiernumError(f"{path} unpacks to far more than its size. If you trust it, unpack it yourself.")
+            raise HiernumError(
+                f"{path} unpacks to far more than its size. If you trust it, unpack it yourself."
+            )
         yield block
 
 
@@ -146,16 +207,29 @@ def _binary(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterator[Batc
 
 def _text(blocks: Iterator[bytes], width: int, done: int, path: StrPath) -> Iterator[Batch]:
     for block in blocks:
-        lines = block.removesuffix(b"\n").split(b"\n")
+        lines = block.split(b"\n")
+        if not lines[-1]:
+            lines.pop()
+        if not lines:
+            continue
         if len(lines[-1]) >= MAX_LINE:
-            raise HiernumError(f"{path}, line {done + len(lines)}: longer than the limit of 1 MiB. Check the file.")
+            raise HiernumError(
+                f"{path}, line {done + len(lines)}: longer than the limit of 1 MiB. Check the file."
+            )
         cut = [line.partition(b" ") for line in lines]
         try:
             yield [word for word, _, _ in cut], _numbers([rest.rstrip() for _, _, rest in cut], width)
         except ValueError:  # tabs, empty lines, words with spaces, or a fault
-            pairs = [_cut(line, width, f"{path}, line {n}") for n, line in enumerate(lines, done + 1) if line.strip()]
+            pairs = [
+                _cut(line, width, f"{path}, line {n}")
+                for n, line in enumerate(lines, done + 1)
+                if line.strip()
+            ]
             if pairs:
-                yield [word for word, _ in pairs], _checked([rest for _, rest in pairs], lines, width, done, path)
+                yield (
+                    [word for word, _ in pairs],
+                    _checked([rest for _, rest in pairs], lines, width, done, path),
+                )
         done += len(lines)
 
 
@@ -195,7 +269,9 @@ def _checked(numbers: list[bytes], lines: list[bytes], width: int, done: int, pa
                         f"{path}, line {n}: expected {width} numbers with decimal points after the word, but "
                         f"found {field[:40].decode(errors='replace')!r}. Correct or remove the line."
                     ) from error
-        raise HiernumError(f"{path}, after line {done}: unreadable numbers ({error}). Check the file.") from error
+        raise HiernumError(
+            f"{path}, after line {done}: unreadable numbers ({error}). Check the file."
+        ) from error
 
 
 def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
@@ -211,3 +287,16 @@ def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
         raise HiernumError(f"{path} must hold one array of words and one matrix with a row for each. {fix}")
     words = np.strings.decode(lists[0], "utf-8", "replace") if lists[0].dtype.kind == "S" else lists[0]
     return words.tolist(), tables[0].astype(np.float32, copy=False)
+
+
+def _read_npy(path: StrPath) -> tuple[list[str], np.ndarray]:
+    """A bare matrix, whose words stand one a line in a file of the same stem."""
+    file = Path(str(path).removesuffix(".gz")).expanduser()
+    beside = [file.with_suffix(ending) for ending in _WORD_LISTS]
+    if not (names := next((one for one in beside if one.is_file()), None)):
+        raise HiernumError(f"{path} has no words. Put them beside it, one a line, as {beside[0].name}.")
+    try:
+        matrix = np.load(io.BytesIO(read_bytes(path))).astype(np.float32, copy=False)
+    except (ValueError, TypeError) as error:
+        raise HiernumError(f"{path} is cut off, or is not a matrix of numbers. Save it again.") from error
+    return re.split(r"\r?\n", decode(read_bytes(names), names).rstrip("\r\n")), matrix

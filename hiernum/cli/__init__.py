@@ -6,6 +6,7 @@ import sys
 import typer
 
 from hiernum.cli.encode import encode
+from hiernum.cli.evaluate import evaluate, geometry, save_scores
 from hiernum.cli.inspect import inspect
 from hiernum.cli.score import score
 from hiernum.cli.tag import tag
@@ -24,6 +25,9 @@ app.command()(score)
 app.command()(encode)
 app.command()(inspect)
 app.command()(tag)
+app.command()(evaluate)
+app.command()(geometry)
+app.command()(save_scores)
 
 
 @app.callback()

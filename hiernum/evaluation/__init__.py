@@ -1,0 +1,19 @@
+"""How well sources agree with people, and what shape their spaces have."""
+
+from hiernum.evaluation.benchmarks import Benchmark, Retrieval, as_benchmark, save_scores
+from hiernum.evaluation.geometry import Geometry, geometry
+from hiernum.evaluation.results import Difference, Evaluation, Result
+from hiernum.evaluation.run import evaluate
+
+__all__ = [
+    "Benchmark",
+    "Difference",
+    "Evaluation",
+    "Geometry",
+    "Result",
+    "Retrieval",
+    "as_benchmark",
+    "evaluate",
+    "geometry",
+    "save_scores",
+]

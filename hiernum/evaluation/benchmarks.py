@@ -1,0 +1,159 @@
+"""Benchmarks: reading them, and making one from a source's scores."""
+
+import logging
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiernum.errors import HiernumError
+from hiernum.evaluation.published import PUBLISHED, Published, fetch, find_published
+from hiernum.files import StrPath, check_not_input
+from hiernum.sources import as_source
+from hiernum.sources.scores import without_tags
+from hiernum.tables import Pairs, read_pairs, read_texts, write_table
+from hiernum.tables.writing import check_ending
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
+    """Pairs with reference scores. `extra` has the table's other columns."""
+
+    name: str
+    first: list[str]
+    second: list[str]
+    scores: NDArray[np.float64]
+    extra: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Retrieval:
+    """Queries, each with the places of its right answers in `documents`."""
+
+    name: str
+    queries: list[str]
+    documents: list[str]
+    right: list[list[int]]
+    extra: dict[str, list[str]] = field(default_factory=dict)
+
+
+def as_benchmark(
+    benchmark: Any, *, name: str | None = None, columns: Any = None, data: StrPath | None = None
+) -> Benchmark | Retrieval:
+    """From a published benchmark's name, a table in any form that `read_pairs` takes, or a folder.
+
+    A table of two texts and no score asks for retrieval: each first text must find its second among all the
+    second texts. So does a folder with the tables `queries` and `corpus`, where an answer has its query's id.
+    """
+    if isinstance(benchmark, Benchmark | Retrieval):
+        return benchmark
+    if isinstance(benchmark, str | os.PathLike):
+        name = name or Path(benchmark).name
+        if published := _published(benchmark):
+            name = published.name
+        elif Path(benchmark).expanduser().is_dir():
+            return _read_folder(Path(benchmark).expanduser(), name)
+    pairs, name = _read(benchmark, columns, data), name or "pairs"
+    if pairs.scores is not None:
+        return Benchmark(name, pairs.first, pairs.second, pairs.scores, pairs.extra)
+    if pairs.extra and not columns:
+        # One of the other columns may be scores gone wrong, so this raises the error that says why.
+        read_pairs(benchmark, scores=True)
+    return _as_retrieval(pairs, name)
+
+
+def save_scores(
+    source: Any,
+    pairs: Any,
+    path: StrPath,
+    *,
+    columns: Any = None,
+    data: StrPath | None = None,
+    **options: Any,
+) -> int:
+    """Write a source's scores as a table that is a benchmark, and a source too. Returns the count of rows.
+
+    `pairs` is a benchmark's name or a table, whose own scores are left out. So are the pairs that the source
+    does not cover. `options` go to `as_source`.
+    """
+    check_ending(path)
+    check_not_inputs(path, [source, pairs])
+    table = _read(pairs, columns, data)
+    loaded = as_source(source, **options)
+    scores = loaded.score(table.first, table.second)
+    # A header with a number in it would read as a row.
+    others = {f"column {name}" if name.isdecimal() else name: cells for name, cells in table.extra.items()}
+    rows = zip(table.first, table.second, scores.tolist(), *others.values(), strict=True)
+    covered = [row for row in rows if not np.isnan(row[2])]
+    if not covered:
+        raise HiernumError(f"{loaded.name} covers none of the {len(table):,} pairs, so nothing was written.")
+    if len(covered) < len(table):
+        logger.warning(
+            "Left out %s pairs that %s does not cover.", f"{len(table) - len(covered):,}", loaded.name
+        )
+    write_table(path, ["first", "second", "score", *others], covered)
+    return len(covered)
+
+
+def check_not_inputs(output: StrPath, inputs: list[Any]) -> None:
+    """A source's path may have its kind before it."""
+    for one in inputs:
+        if isinstance(one, str | os.PathLike):
+            for path in (str(one), str(one).partition(":")[2]):
+                check_not_input(output, path)
+
+
+def _published(benchmark: Any) -> Published | None:
+    """A file of the user's comes before a published benchmark of the same name."""
+    published = find_published(benchmark) if isinstance(benchmark, str) else None
+    return published if published and not Path(benchmark).is_file() else None
+
+
+def _read(table: Any, columns: Any, data: StrPath | None) -> Pairs:
+    if published := _published(table):
+        runs = (published.runs or {}).items()
+        extra = {name: [value for value, count in run.items() for _ in range(count)] for name, run in runs}
+        return replace(read_pairs(fetch(published, data), scores=True), extra=extra)
+    if isinstance(table, str) and not os.path.exists(os.path.expanduser(table)):  # noqa: PTH110, PTH111
+        names = ", ".join(one.name for one in PUBLISHED)
+        raise HiernumError(
+            f"There is no benchmark or file {table!r}. Give a table's path, or one of {names}."
+        )
+    return without_tags(read_pairs(table, columns=columns))
+
+
+def _as_retrieval(pairs: Pairs, name: str) -> Retrieval:
+    documents = {text: place for place, text in enumerate(dict.fromkeys(pairs.second))}
+    rows = defaultdict(list)
+    for row, query in enumerate(pairs.first):
+        rows[query].append(row)
+    right = [sorted({documents[pairs.second[row]] for row in own}) for own in rows.values()]
+    extra = {column: [cells[own[0]] for own in rows.values()] for column, cells in pairs.extra.items()}
+    return Retrieval(name, list(rows), list(documents), right, extra)
+
+
+def _read_folder(folder: Path, name: str) -> Retrieval:
+    files = [sorted(folder.glob(f"{stem}.*")) for stem in ("queries", "corpus")]
+    if any(len(found) != 1 for found in files):
+        raise HiernumError(
+            f"{folder} is a folder, so it must hold one table named queries and one named corpus, such as "
+            "queries.tsv and corpus.tsv, with the columns id and text. For scored pairs, give their file."
+        )
+    (queries,), (corpus,) = files
+    places = defaultdict(list)
+    for place, identifier in enumerate(read_texts(corpus, column="id")):
+        places[identifier.strip()].append(place)
+    asked = [identifier.strip() for identifier in read_texts(queries, column="id")]
+    if missing := [identifier for identifier in asked if identifier not in places]:
+        raise HiernumError(
+            f"{queries}: no document in {corpus.name} has the id {missing[0]!r}. "
+            "Give each query the id of its right answer."
+        )
+    texts = (read_texts(file, column="text") for file in (queries, corpus))
+    return Retrieval(name, next(texts), next(texts), [places[identifier] for identifier in asked])

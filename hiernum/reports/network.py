@@ -1,0 +1,136 @@
+"""The drawing of an ontology's network, with each concept's numbers."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING
+
+from hiernum.files import StrPath
+from hiernum.ontology import Concept, Ontology
+from hiernum.reports.drawing import COLOURS, GREY, check_picture, label, new_figure, save_picture
+from hiernum.reports.layering import Point, lay_out
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+WHOLE_UP_TO = 60
+_ANCESTORS, _DESCENDANTS, _CHILDREN = 30, 30, 12
+# In inches: a box, and the cell of the grid that holds it.
+_WIDTH, _HEIGHT, _COLUMN, _ROW = 1.8, 0.72, 2.25, 0.82
+_LETTERS, _DIGITS = 24, 30
+
+
+def draw_network(path: StrPath, ontology: Ontology, around: Iterable[str] = ()) -> None:
+    """Draw the concepts with these ids, their ancestors, opposites and nearest descendants.
+
+    With no ids it draws the whole ontology or, if that has more than 60 concepts, its top. The path ends
+    in .png, .svg or .pdf.
+    """
+    check_picture(path)
+    hierarchy = ontology.hierarchy
+    focus = [hierarchy.nodes.item(ontology.row(concept)) for concept in around]
+    opposed = hierarchy.nodes[ontology.counterparts].tolist()
+    shown = _choose(ontology, focus, opposed)
+    places, ways = lay_out({node: [one for one in hierarchy.parents[node] if one in shown] for node in shown})
+    spots = [_inches(point) for way in (places.values(), *ways.values()) for point in way]
+    (left, right), (top, bottom) = ((min(side), max(side)) for side in zip(*spots, strict=True))
+    left, right, top, bottom = left - _COLUMN / 2, right + _COLUMN / 2, top - _ROW / 2, bottom + _ROW / 2
+    with new_figure(right - left, bottom - top, layout=None) as figure:
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
+        axes.set_axis_off()
+        for way in ways.values():
+            _draw_edge(axes, list(map(_inches, way)))
+        opposites = [(places[a], places[b]) for a, b in opposed if a < b and a in shown and b in shown]
+        for ends in opposites:
+            _draw_opposition(axes, *map(_inches, ends))
+        for node in shown:
+            concepts = [ontology[ontology.ids[row]] for row in hierarchy.members[node]]
+            links = {"above": hierarchy.parents[node], "below": hierarchy.children[node]}
+            hidden = {side: len(set(own) - shown.keys()) for side, own in links.items()}
+            _draw_node(axes, _inches(places[node]), concepts, hidden, node in focus)
+        count = sum(len(hierarchy.members[node]) for node in shown)
+        key = f"Lines lead from parent to child ({', '.join(ontology.relations)})"
+        key += "; dashed ones join opposites." if opposites else "."
+        axes.set_title(
+            f"{label(ontology.name, 60)}: {count:,} of {len(ontology):,} concepts\n{key}", loc="left"
+        )
+        save_picture(figure, path)
+
+
+def _choose(ontology: Ontology, focus: list[int], opposed: list[list[int]]) -> dict[int, None]:
+    """The nodes to draw, parents first."""
+    hierarchy = ontology.hierarchy
+    nodes: Iterable[int] = range(hierarchy.count)
+    if focus or len(ontology) > WHOLE_UP_TO:
+        starts = focus or [hierarchy.top]
+        above = _nearest(
+            starts + [b for a, b in opposed if a in focus], hierarchy.parents.__getitem__, _ANCESTORS
+        )
+        most = _CHILDREN if focus else _DESCENDANTS
+        nodes = above + _nearest(starts, lambda node: hierarchy.children[node][:most], _DESCENDANTS)
+    return dict.fromkeys(sorted(sorted(nodes), key=hierarchy.lengths.item))
+
+
+def _nearest(starts: list[int], neighbours: Callable[[int], Sequence[int]], limit: int) -> list[int]:
+    """The starts and up to `limit` others, breadth first. A node brings all its neighbours or none."""
+    found, queue = dict.fromkeys(starts), deque(starts)
+    while queue:
+        new = [node for node in neighbours(queue.popleft()) if node not in found]
+        if len(found) + len(new) <= len(starts) + limit:
+            found |= dict.fromkeys(new)
+            queue += new
+    return list(found)
+
+
+def _inches(point: Point) -> tuple[float, float]:
+    return point[0] * _COLUMN, point[1] * _ROW
+
+
+def _draw_edge(axes: "Axes", way: list[tuple[float, float]]) -> None:
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+
+    points, codes = [way[0]], [Path.MOVETO]
+    for (x, y), (next_x, next_y) in pairwise(way):
+        middle = (x + next_x) / 2
+        points += [(x + _WIDTH / 2, y), (middle, y), (middle, next_y), (next_x - _WIDTH / 2, next_y)]
+        codes += [Path.LINETO, *[Path.CURVE4] * 3]
+    axes.add_patch(PathPatch(Path(points, codes), fill=False, color=GREY, linewidth=1))
+
+
+def _draw_opposition(axes: "Axes", one: tuple[float, float], other: tuple[float, float]) -> None:
+    """A bracket at the left of the two boxes, which in different columns passes behind those between."""
+    xs = [x - _WIDTH / 2 - gap for x, gap in ((one[0], 0), (one[0], 0.08), (other[0], 0.08), (other[0], 0))]
+    shift = 0.2 if one[1] < other[1] else -0.2
+    axes.plot(
+        xs, [one[1] + shift] * 2 + [other[1] - shift] * 2, "--", color=COLOURS[3], linewidth=1.2, zorder=1
+    )
+
+
+def _draw_node(
+    axes: "Axes", place: tuple[float, float], concepts: list[Concept], hidden: dict[str, int], focused: bool
+) -> None:
+    from matplotlib.patches import FancyBboxPatch
+
+    x, y = place
+    edge, face = (COLOURS[1], "#fff4dc") if focused else (COLOURS[0], "#eef6fb")
+    corner = x - _WIDTH / 2, y - _HEIGHT / 2
+    axes.add_patch(
+        FancyBboxPatch(corner, _WIDTH, _HEIGHT, "round,pad=0,rounding_size=0.06", ec=edge, fc=face, zorder=2)
+    )
+    numbers = concepts[0].numbers if concepts else None
+    lines = [_number(str(number)) for number in islice(numbers or ["0"], 2)]
+    if numbers and numbers.total > 2:
+        lines[1] = f"and {numbers.total - 1:,} more numbers" if numbers.total < 1e9 else "and billions more"
+    name = label(" = ".join(concept.label for concept in concepts) or "(top)", _LETTERS, 2)
+    axes.text(x, y - 0.19, name, size=8, ha="center", va="center", linespacing=1.05)
+    axes.text(
+        x, y + 0.08, "\n".join(lines), size=6.5, ha="center", va="center", color=COLOURS[0], linespacing=1.05
+    )
+    more = ", ".join(f"+{count:,} {side}" for side, count in hidden.items() if count)
+    axes.text(x, y + 0.28, more, size=6, ha="center", va="center", color="#59636e")
+
+
+def _number(text: str) -> str:
+    """A long number keeps its end, since the boxes to its left show its start."""
+    return text if len(text) <= _DIGITS else "…" + text[-_DIGITS:].partition(".")[2]

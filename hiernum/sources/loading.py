@@ -1,0 +1,190 @@
+"""From whatever a user gives to a `Source`. Each kind's libraries are imported only when it is met."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hiernum.errors import HiernumError
+from hiernum.ontology import Ontology
+from hiernum.ontology.readers.formats import ENDINGS
+from hiernum.sources.base import Source, VectorSource
+from hiernum.sources.concepts import ConceptSource
+from hiernum.sources.distances import as_distance
+from hiernum.sources.functions import find_function, name_of
+from hiernum.sources.scores import FunctionSource, TableSource, without_tags
+from hiernum.sources.words import WordSource
+from hiernum.tables import Pairs, read_pairs
+from hiernum.tables.reading import ending
+from hiernum.vectors import Vectors, holds_vectors, read_vectors
+
+_KINDS = ("vectors", "scores", "ontology")
+_MODEL_TYPES = {"Encoder", "SentenceTransformer", "CrossEncoder"}
+_MODEL_FILES = ("config.json", "modules.json")
+_HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
+_FILE_ENDING = re.compile(r"\.[a-z]{2,7}", re.IGNORECASE)
+_EXPECTED = (
+    "word vectors, a model's folder or Hugging Face id, an ontology, a table of object, object and score, "
+    "or a function (module:function)"
+)
+
+
+def as_source(source: Any, *, distance: Any = None, case_sensitive: bool = False) -> Source:
+    """Load or wrap one source.
+
+    Args:
+        source: A path, a Hugging Face id or `module:function`; or a `Source`, an `Encoder`, a
+            sentence-transformers model, an `Ontology`, word vectors (a mapping or gensim's), scored pairs in
+            any form that `read_pairs` takes, or a function of two texts. A file's kind is told from its
+            content, unless `vectors:`, `scores:` or `ontology:` stands before its path.
+        distance: For a source with vectors: "cosine", "euclidean", "manhattan", "chebyshev", or a function
+            of two vectors.
+        case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
+
+    >>> source = as_source({"cat": [1, 0], "dog": [3, 4]})
+    >>> source.score(["Cat", "cat"], ["dog", "yak"]).tolist()
+    [0.6, nan]
+    """
+    return as_sources([source], distance=distance, case_sensitive=case_sensitive)[0]
+
+
+def as_sources(sources: Any, *, distance: Any = None, case_sensitive: bool = False) -> list[Source]:
+    """One or several sources, with distinct names. Each that has vectors appears once for each distance."""
+    distances = [as_distance(one) for one in several([] if distance is None else distance)]
+    given = several(sources)
+    if not given:
+        raise HiernumError(f"Give at least one source: {_EXPECTED}.")
+    loaded = [_load(one, name, case_sensitive) for one, name in zip(given, short_names(given), strict=True)]
+    if distances and not any(isinstance(source, VectorSource) for source in loaded):
+        raise HiernumError(f"A distance applies to vectors, and {loaded[0].name} has none. Leave it out.")
+    found: list[Source] = []
+    for source in loaded:
+        found += (
+            map(source.measured_by, distances) if distances and isinstance(source, VectorSource) else [source]
+        )
+    names = numbered([source.name for source in found])
+    return [one if one.name == name else one.named(name) for one, name in zip(found, names, strict=True)]
+
+
+def several(value: Any) -> list[Any]:
+    """A list as it is, and anything else as a list of one. The rows of a table are one thing."""
+    if not isinstance(value, list | tuple):
+        return [value]
+    return [value] if value and all(map(_is_row, value)) else list(value)
+
+
+def _is_row(value: Any) -> bool:
+    cells = list(value.values()) if isinstance(value, dict) else value
+    return isinstance(cells, list | tuple) and any(isinstance(cell, str) for cell in cells)
+
+
+def short_names(given: Sequence[Any]) -> list[str | None]:
+    """For each path or id, as few of its last parts as tell it from the others; None for an object."""
+    paths = {str(one): Path(one).parts or (".",) for one in given if isinstance(one, str | os.PathLike)}
+    names = {}
+    for path, parts in paths.items():
+        others = set(paths.values()) - {parts}
+        unique = (n for n in range(1, len(parts)) if all(other[-n:] != parts[-n:] for other in others))
+        names[path] = "/".join(parts[-next(unique, len(parts)) :])
+    return [names[str(one)] if isinstance(one, str | os.PathLike) else None for one in given]
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """
+    >>> numbered(["a", "b", "a"])
+    ['a', 'b', 'a #2']
+    """
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return result
+
+
+def _load(source: Any, name: str | None, case_sensitive: bool) -> Source:
+    if isinstance(source, str | os.PathLike):
+        source = _open(os.fspath(source))
+    if isinstance(source, Source):
+        return source
+    # By name, so that no other kind of source costs the import of torch.
+    if _MODEL_TYPES & {kind.__name__ for kind in type(source).__mro__}:
+        from hiernum.sources.models import model_source
+
+        return model_source(source, name)
+    if isinstance(source, Ontology):
+        return ConceptSource(source, name or source.name)
+    if isinstance(source, Mapping) or hasattr(source, "index_to_key"):
+        return WordSource(Vectors.of(source), name or "vectors", case_sensitive=case_sensitive)
+    if callable(source):
+        return FunctionSource(source, name or name_of(source))
+    if (
+        isinstance(source, Pairs | list | tuple)
+        or hasattr(source, "columns")
+        or hasattr(source, "column_names")
+    ):
+        pairs = without_tags(read_pairs(source, scores=True))
+        return TableSource(pairs, name or "scores", case_sensitive=case_sensitive)
+    raise HiernumError(
+        f"Cannot score pairs with a value of the type {type(source).__name__}. Give {_EXPECTED}."
+    )
+
+
+def _open(address: str) -> Any:
+    kind, _, rest = address.partition(":")
+    if kind in _KINDS and _exists(rest):
+        return _read(kind, rest)
+    path = Path(address).expanduser()
+    if not _exists(address):
+        if function := find_function(address):
+            return function
+        # A mistyped file's name must not be sent to the hub.
+        if not _HUB_ID.fullmatch(address) or _FILE_ENDING.fullmatch(path.suffix):
+            raise HiernumError(f"There is no file or folder {address!r}. Give {_EXPECTED}.")
+    elif not path.is_dir():
+        return _read_any(address)
+    elif not any((path / file).is_file() for file in _MODEL_FILES):
+        return Ontology.load(address)
+    from hiernum.sources.models import load_model
+
+    return load_model(address)
+
+
+def _exists(path: str) -> bool:
+    # Unlike `Path.exists`, this takes a name that is too long or has a zero byte.
+    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
+
+
+def _read(kind: str, path: str) -> Vectors | Ontology | Pairs:
+    if kind == "scores":
+        return read_pairs(path, scores=True)
+    return read_vectors(path) if kind == "vectors" else Ontology.load(path)
+
+
+def _read_any(path: str) -> Vectors | Ontology | Pairs:
+    """A table is an ontology if it has a hierarchy, and otherwise one of scores."""
+    if ending(path) in (".vec", ".bin") or holds_vectors(path):
+        return read_vectors(path)
+    if ending(path) != ".json" and ending(path)[1:] in ENDINGS:
+        return Ontology.load(path)
+    try:
+        pairs = read_pairs(path, scores=True)
+    except HiernumError as error:
+        if ontology := _hierarchy_in(path):
+            return ontology
+        raise HiernumError(
+            f"{error} If the file is not a table of scores, put vectors: or ontology: before its path."
+        ) from error
+    # Whole numbers may be the ids of parents.
+    assert pairs.scores is not None
+    return (None if (pairs.scores % 1).any() else _hierarchy_in(path)) or pairs
+
+
+def _hierarchy_in(path: str) -> Ontology | None:
+    try:
+        ontology = Ontology.load(path)
+    except HiernumError:
+        return None
+    return ontology if any(concept.parents for concept in ontology.values()) else None

@@ -1,0 +1,93 @@
+"""Neural models as sources. Importing this module imports torch."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from transformers import PreTrainedConfig
+
+from hiernum.encoding import Encoder
+from hiernum.modeling.base import loading, locate
+from hiernum.sources.base import Scores, Source, VectorSource
+from hiernum.sources.concepts import sample_labels
+from hiernum.sources.distances import COSINE
+
+_PROGRESS_FROM = 2000
+
+
+class SentenceSource(VectorSource):
+    def __init__(self, model: SentenceTransformer, name: str) -> None:
+        self.model, self.name = model, name
+
+    def _encode(self, texts: list[str]) -> NDArray[np.float32]:
+        # A batch is padded to its longest text, so batches of words can be far larger than those of passages.
+        size = int(np.clip(4096 // max([1, *map(len, texts)]), 32, 256))
+        vectors = self.model.encode(texts, batch_size=size, show_progress_bar=_shows_progress(texts))
+        return np.asarray(vectors, np.float32)
+
+
+class CrossSource(Source):
+    """A cross-encoder reads both texts at once, and has no vectors."""
+
+    def __init__(self, model: CrossEncoder, name: str) -> None:
+        self.model, self.name = model, name
+
+    def _score(self, first: list[str], second: list[str]) -> Scores:
+        pairs = list(zip(first, second, strict=True))
+        return np.asarray(self.model.predict(pairs, show_progress_bar=_shows_progress(first)), np.float64)
+
+
+class EncoderSource(VectorSource):
+    """Scores as `Encoder.score` does, with the correction, unless it is `measured_by` a distance."""
+
+    def __init__(self, encoder: Encoder, name: str) -> None:
+        self.encoder, self.name, self.ontology = encoder, name, encoder.ontology
+        self.ceiling = None if encoder.routes.measure == "paper" else COSINE.ceiling
+
+    def objects(self, limit: int) -> list[str]:
+        return sample_labels(self.encoder.ontology, limit)
+
+    def _encode(self, texts: list[str]) -> NDArray[np.float32]:
+        return self.encoder.encode(texts, progress=_shows_progress(texts))
+
+    def _score(self, first: list[str], second: list[str]) -> Scores:
+        if self.distance:
+            return super()._score(first, second)
+        return self.encoder.score(first, second, progress=_shows_progress(first)).astype(np.float64)
+
+    def _score_matrix(self, rows: list[str], columns: list[str]) -> Scores:
+        if self.distance:
+            return super()._score_matrix(rows, columns)
+        return self.encoder.score_matrix(rows, columns, progress=_shows_progress(columns)).astype(np.float64)
+
+
+def load_model(folder_or_id: str) -> Any:
+    """An `Encoder`, a `CrossEncoder` or a `SentenceTransformer`, whichever the model is."""
+    place = locate(folder_or_id)
+    with loading(place):
+        try:
+            config, _ = PreTrainedConfig.get_config_dict(place)
+        # sentence-transformers also takes static models, and its own models' names without their owner.
+        except OSError:
+            config = {}
+        if "hiernum_format" in config:
+            return Encoder.from_pretrained(place)
+        classifies = any(
+            name.endswith("ForSequenceClassification") for name in config.get("architectures") or ()
+        )
+        if classifies and len(config.get("id2label", ())) == 1:
+            return CrossEncoder(place)
+        return SentenceTransformer(place)
+
+
+def model_source(model: Any, name: str | None = None) -> Source:
+    if isinstance(model, Encoder):
+        return EncoderSource(model, name or f"{model.model.config.base_name} with {model.ontology.name}")
+    name = name or model.model_card_data.base_model or type(model).__name__
+    return CrossSource(model, name) if isinstance(model, CrossEncoder) else SentenceSource(model, name)
+
+
+def _shows_progress(texts: list[str]) -> bool:
+    return len(texts) >= _PROGRESS_FROM and sys.stderr.isatty()

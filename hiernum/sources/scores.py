@@ -1,0 +1,70 @@
+"""Sources with no vectors and no model: a table of scores, and a function of two texts."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from hiernum.ontology.names import fold
+from hiernum.sources.base import Scores, Source
+from hiernum.sources.functions import call_each
+from hiernum.tables import Pairs
+
+_TAGGED = re.compile(r"\S+-[nvj]")
+
+logger = logging.getLogger(__name__)
+
+
+class TableSource(Source):
+    """A pair is looked up as it is, then turned round, then in any letter case. Repeats are averaged."""
+
+    def __init__(self, pairs: Pairs, name: str, *, case_sensitive: bool = False) -> None:
+        self.name, self._pairs = name, pairs
+        forms: list[Callable[[str], str]] = [str] if case_sensitive else [str, fold]
+        self._indexes = [(form, _index(pairs, form)) for form in forms]
+
+    def objects(self, limit: int) -> list[str]:
+        """Those in most pairs, since a table is sparse and they leave the most to compare."""
+        counts = Counter(sorted(self._pairs.first + self._pairs.second))
+        return [text for text, _ in counts.most_common(limit)]
+
+    def _score(self, first: list[str], second: list[str]) -> Scores:
+        return np.fromiter(map(self._look_up, first, second), np.float64)
+
+    def _look_up(self, first: str, second: str) -> float:
+        for form, index in self._indexes:
+            key = form(first), form(second)
+            if scores := index.get(key) or index.get(key[::-1]):
+                return fmean(scores)
+        return np.nan
+
+
+class FunctionSource(Source):
+    def __init__(self, function: Callable[[str, str], Any], name: str) -> None:
+        self.function, self.name = function, name
+
+    def _score(self, first: list[str], second: list[str]) -> Scores:
+        return call_each(self.function, first, second)
+
+
+def without_tags(pairs: Pairs) -> Pairs:
+    """MEN's lemma form ends every word in its part of speech, as in `berry-n`. Those move to a column."""
+    if not all(map(_TAGGED.fullmatch, pairs.first + pairs.second)):
+        return pairs
+    logger.info("Every word ends in -n, -v or -j, which is read as its part of speech (the column POS).")
+    tags = ["-".join(sorted({a[-1], b[-1]})) for a, b in zip(pairs.first, pairs.second, strict=True)]
+    first, second = ([word[:-2] for word in side] for side in (pairs.first, pairs.second))
+    return replace(pairs, first=first, second=second, extra={"POS": tags} | pairs.extra)
+
+
+def _index(pairs: Pairs, form: Callable[[str], str]) -> dict[tuple[str, str], list[float]]:
+    assert pairs.scores is not None
+    index = defaultdict(list)
+    for first, second, score in zip(pairs.first, pairs.second, pairs.scores.tolist(), strict=True):
+        index[form(first), form(second)].append(score)
+    return index

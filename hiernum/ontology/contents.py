@@ -136,6 +136,8 @@ def _checked(saved: dict[str, Any]) -> Contents:
     equivalents, opposites = (pairs(saved[field], field) for field in ("equivalents", "opposites"))
     others, firsts = equivalents.T
     _expect((firsts < others).all() and not np.isin(firsts, others).any(), "equivalents")
+    mutual = np.array_equal(opposites, pairs_array(opposites[:, ::-1]))
+    _expect(mutual and (opposites[:, 0] != opposites[:, 1]).all(), "opposites")
     return Contents(
         saved["name"],
         saved["language"],

@@ -165,6 +165,7 @@ def test_options_are_not_ignored_for_what_is_already_numbered(tmp_path, option):
         ({"links": {"is-a": [[0, 1], [1, 0]]}}, "damaged.*cycle"),
         ({"links": {"is-a": [[1, 5]]}}, "damaged.*'links'"),
         ({"ids": ["b", "a", "c", "d", "e"]}, "damaged.*'ids'"),
+        ({"opposites": [[1, 2]]}, "damaged.*'opposites'"),
         ({"definitions": "abcde"}, "damaged.*'definitions'"),
         ({"old_ids": {"V:1": 1}}, "damaged.*'old_ids'"),
         ({"equivalents": [[1, 0], [2, 1]]}, "damaged.*'equivalents'"),

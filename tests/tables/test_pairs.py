@@ -288,6 +288,7 @@ QUOTED_WORDS = st.from_regex(r'"?[xy]{1,3}"?( [xy]"?)?', fullmatch=True)
 @given(st.lists(st.tuples(QUOTED_WORDS, QUOTED_WORDS, st.integers(0, 5)), min_size=1, max_size=8))
 def test_stray_quotes_never_cost_a_row(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "stray.tsv"
+    rows = [("x", "y", 0), *rows]  # without one plain row, a quoted tab cannot be told from two stray quotes
     path.write_text("".join(f"{a}\t{b}\t{score}\n" for a, b, score in rows))
     bare = lambda found: [(a.strip('"'), b.strip('"'), score) for a, b, score in found]  # noqa: E731
     assert bare(rows_of(read_pairs(path))) == bare(rows)

@@ -57,8 +57,8 @@ def _written_list(text: str) -> list[str] | None:
 
 def _loose_id(text: str) -> str:
     """A spreadsheet turns 01 into 1, a data frame turns 1 into 1.0, and people type ids in either case."""
-    whole = text.removesuffix(".0")
-    return whole.lstrip("0") if whole.isdecimal() else text.casefold()
+    whole = fold(text).removesuffix(".0")
+    return whole.lstrip("0") if whole.isdecimal() else fold(text)
 
 
 class _Reader:

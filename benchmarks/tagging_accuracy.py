@@ -72,7 +72,7 @@ def exact(onto: Ontology, nested: bool) -> Finder:
     def words(text: str) -> tuple[str, ...]:
         return tuple(re.findall(r"\w+", text.lower()))
 
-    names = {words(name): concept.id for concept in onto.values() for name in concept.synonyms}
+    names = {words(name.text): concept.id for concept in onto.values() for name in concept.names}
     names |= {words(concept.label): concept.id for concept in onto.values()}
     longest = max(map(len, names))
 

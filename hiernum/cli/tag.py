@@ -15,10 +15,16 @@ from hiernum.files import decode, read_bytes
 def tag(
     ontology: Annotated[str, typer.Argument(help="An ontology file, or a model folder.")],
     text: Annotated[str | None, typer.Argument(help="The text to tag.")] = None,
-    file: Annotated[Path | None, typer.Option(help="Tag this text file instead; - is standard input.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="Tag this text file instead; - is standard input.")
+    ] = None,
     nested: Annotated[bool, typer.Option("--nested", help="Also show mentions inside longer ones.")] = False,
-    ignore: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Leave this name out. Repeatable.")] = None,
-    vectors: Annotated[Path | None, typer.Option(help="Word vectors, to tag words that are near a name.")] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Leave this name out. Repeatable.")
+    ] = None,
+    vectors: Annotated[
+        Path | None, typer.Option(help="Word vectors, to tag words that are near a name.")
+    ] = None,
     threshold: Annotated[float | None, typer.Option(help="The least cosine for --vectors.")] = None,
     language: Language = None,
     relations: Relations = None,
@@ -63,6 +69,8 @@ def tag(
         print_json(rows)
     elif rows:
         shown = ["text", "concept", "label", "number"]
-        print_table(["span", *shown], ([f"{row['start']}-{row['end']}", *map(row.get, shown)] for row in rows))
+        print_table(
+            ["span", *shown], ([f"{row['start']}-{row['end']}", *map(row.get, shown)] for row in rows)
+        )
     else:
         print(f"No concept of {onto.name} is mentioned.", file=sys.stderr)

@@ -1,50 +1,60 @@
 """Abbreviations that a text defines for itself, as in "myotonic dystrophy (DM)"."""
 
 import re
+from collections import defaultdict
+from itertools import compress, count
 
 from hiernum.tagging.comparison import is_abbreviation
 from hiernum.tagging.passage import Passage, Span
 
-_BRACKETED = re.compile(r"w\(w[.,)]")
+_BRACKETED = re.compile(r"\((?<=w.)w[.,)]")
 _LONGEST = 8
 
 
 def as_defined(passage: Passage, spans: list[Span]) -> list[Span]:
     """From its definition on, an abbreviation means what its long form does, even if that is no concept."""
     tokens = passage.tokens
-    defined = {}
-    for bracket in _BRACKETED.finditer(passage.shape):
-        place = bracket.start() + 2
-        if 1 < len(tokens[place]) <= _LONGEST and is_abbreviation(tokens[place]):
-            first = _long_form(passage, place)
-            if first is not None:
-                defined[place] = first
+    places = [bracket.start() + 1 for bracket in _BRACKETED.finditer(passage.shape)]
+    places = [
+        place for place in places if 1 < len(tokens[place]) <= _LONGEST and is_abbreviation(tokens[place])
+    ]
+    if not places:
+        return spans
+    by_stop: defaultdict[int, dict[int, Span]] = defaultdict(dict)
+    for span in sorted(spans, reverse=True):
+        by_stop[span.stop][span.first] = span
+    defined: dict[int, Span | None] = {}
+    for place in places:
+        if firsts := _long_forms(passage, place):
+            named = by_stop[place - 1]
+            defined[place] = next((named[first] for first in firsts if first in named), None)
+
     if not defined:
         return spans
-
-    longest = {span.stop: span for span in sorted(spans, reverse=True)}
-    meanings: dict[str, Span | None] = {}
-    uses = {}
-    abbreviations = {tokens[place] for place in defined}
-    for place in [i for i, token in enumerate(tokens) if token in abbreviations]:
+    singulars = {tokens[place].removesuffix("s") for place in defined}
+    written = singulars | {f"{singular}s" for singular in singulars}
+    meanings, uses = {}, {}
+    for place in compress(count(), map(written.__contains__, tokens)):
+        singular = tokens[place].removesuffix("s")
         if place in defined:
-            span = longest.get(place - 1)
-            meanings[tokens[place]] = span if span and span.first <= defined[place] else None
-        if tokens[place] in meanings:
-            uses[place] = meanings[tokens[place]]
+            meanings[singular] = defined[place]
+        if singular in meanings:
+            uses[place] = meanings[singular]
     kept = [span for span in spans if span.stop - span.first > 1 or span.first not in uses]
     return kept + [Span(i, i + 1, span.match._replace(trim=0)) for i, span in uses.items() if span]
 
 
-def _long_form(passage: Passage, place: int) -> int | None:
-    """The first token of the fewest words before the bracket that spell the abbreviation at `place`."""
-    letters = [letter for letter in passage.words[place].form if letter.isalpha()]
+def _long_forms(passage: Passage, place: int) -> list[int]:
+    """The first tokens of the runs before the bracket that spell the abbreviation at `place`, longest first."""
+    letters = "".join(filter(str.isalpha, passage.words[place].form))
+    firsts, spelt, initials = [], "", ""
     for first in range(place - 2, max(place - 2 * len(letters) - 3, -1), -1):
         if passage.shape[first] in ".()":
-            return None
-        forms = [word.form for word in passage.words[first : place - 1]]
-        rest = iter("".join(forms))
-        in_order = letters[:1] == [forms[0][0]] and all(letter in rest for letter in letters)
-        if in_order or sorted(letters) == sorted(form[0] for form in forms):
-            return first
-    return None
+            break
+        form = passage.words[first].form
+        spelt, initials = form + spelt, form[0] + initials
+        rest = iter(spelt)
+        in_order = letters[0] == form[0] and all(letter in rest for letter in letters)
+        if in_order or (len(initials) == len(letters) and sorted(initials) == sorted(letters)):
+            firsts.append(first)
+    return firsts[::-1]

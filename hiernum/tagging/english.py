@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 
 def _words(text: str) -> frozenset[str]:
@@ -12,13 +13,27 @@ def _pairs(text: str) -> dict[str, str]:
     return dict(pair.split(":") for pair in text.split())
 
 
-LINKS = _words("of in on")
+def _endings(least: dict[str, int]) -> Callable[[str], str]:
+    """A function that gives a word's longest ending that leaves its least count of letters, or ""."""
+    backwards = (f"{end[::-1]}(?=.{{{least[end]}}})" for end in sorted(least, key=len, reverse=True))
+    match = re.compile("|".join(backwards)).match  # far quicker than a search that is tied to the end
+    return lambda word: found[0][::-1] if (found := match(word[::-1])) else ""
+
+
+LINKS = _words("of in on affecting involving")
 DETERMINERS = _words("the a an his her its their both")
 COPULAS = _words("is are was were")
 # Common adjectives that have no suffix to tell them by.
 ADJECTIVES = _words(
-    """big blind brittle broad cold deaf deep dense dry dull fat flat full hard high hot large late lax long loose
-    low narrow numb obese poor rigid rough short slow small soft sore stiff strong thick thin tight weak wide"""
+    """big blind brittle broad cold deaf deep dense dry dull fat flat full hard high hot large late lax long
+    loose low mild narrow new numb obese old poor rigid rough severe short slow small soft sore stiff strong
+    thick thin tight weak wide"""
+)
+# Words that say which or how many, and can stand inside a name: "hypoplasia of the left kidney".
+QUALIFIERS = _words("left right bilateral entire whole affected two three four several many multiple")
+# A text's word, and a broader one that a name can have in its place.
+BROADER = _pairs(
+    "anomaly:abnormal defect:abnormal deformity:abnormal malformation:abnormal malformed:abnormal"
 )
 QUANTITIES = _words("one two three four five six seven eight nine ten many much several few more most other")
 FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | _words(
@@ -30,7 +45,15 @@ FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | _words(
     while who whom whose why will with within without would yes yet you your"""
 )  # fmt: skip
 # Of all function words, those that hardly another language has: they show that a passage is English.
-TELLTALES = _words("the and with that from this which they were have been his their would it to")
+TELLTALES = _words(
+    "the and of with that from this which they were has have been his its their would it to by after said"
+)
+# Words that can start a denial.
+NEGATIONS = _words(
+    """no not non never without neither nor denies denied deny denying absence absent lack lacks lacked lacking
+    free negative ruled excluded none nobody zero fail fails failed don't doesn't didn't hasn't haven't hadn't isn't aren't wasn't
+    weren't"""
+)
 
 _SPELLINGS = _pairs(
     "ae:e oe:e our:or is:iz ys:yz re:er ence:ense ogue:og amme:am sulph:sulf leuc:leuk grey:gray ould:old"
@@ -65,9 +88,8 @@ _PLURALS = {
     "ss": (0, []), "sis": (0, []), "us": (3, ["u"]), "is": (3, ["i"]), "s": (3, [""]),
     "ae": (3, ["a"]), "i": (3, ["us"]), "a": (3, ["um"]),
 }  # fmt: skip
-_PLURAL = re.compile(
-    "|".join(f"(?<=.{{{least}}}){ending}$" for ending, (least, _) in _PLURALS.items()),
-)
+_plural = _endings({ending: least for ending, (least, _) in _PLURALS.items()})
+_PLURAL_LETTERS = frozenset(ending[-1] for ending in _PLURALS)
 _NOT_PLURALS = FUNCTION_WORDS | _words(
     """news series species means lens mars goods odds alms always perhaps besides towards sometimes mini
     anti semi multi india alba premises physics politics economics ethics omen amen ramen semen stamen"""
@@ -76,7 +98,7 @@ _NOT_PLURALS = FUNCTION_WORDS | _words(
 PLURAL_ONLY = _words(
     """arms glasses customs shorts tights blues greens sweets hives shingles fits falls pants savings manners
     spirits quarters letters papers minutes remains returns forces rights states securities futures contents
-    flats slacks checkers darts bowls draughts briefs trunks"""
+    flats slacks checkers darts bowls draughts briefs trunks overalls bitters"""
 )
 
 # Suffix, least length of the stem, what replaces it, and the kind of word that it makes.
@@ -87,39 +109,57 @@ _SUFFIXES = {
         ("past", 5, "ated:"),
         ("gerund", 3, "ing: ying:"),
         ("gerund", 5, "ating:"),
-        ("adjective", 3, "ic: ical: otic:os itic:it astic:as lytic:lys ectic:ex matic:m matous:m eptic:eps"),
-        ("adjective", 4, "ous: ious: eous: etic: istic: ful:"),
+        ("adjective", 3, "ic: ical: otic:os itic:it astic:as lytic:lys ectic:ex matic:m matous:m"),
+        ("adjective", 3, "eptic:eps iatic:ias istic:"),
+        ("adjective", 4, "ous: ious: eous: etic: ful:"),
         ("relation", 3, "al: ial: eal: cular:cl bular:bl llar:ll olar:ol ular:ul"),
         ("relation", 4, "ary: arian:ar"),
         ("relation", 5, "ive: ative: atory: ory:"),
         ("adverb", 5, "ly: ally: ically:"),
         ("act", 5, "ion: ation: ment: ure: ate:"),
-        ("quality", 4, "ness: iness: ity: ility:l osity:"),
-        ("state", 3, "ence:ent ency:ent ance:ant ancy:ant osis:os itis:it asia:as asis:as aly:al"),
-        ("state", 4, "ia: y: ism: alism:alis"),
-        ("", 3, "e: a: us: um: is:"),
+        ("act", 2, "duction:duc"),
+        ("quality", 4, "ness: iness: ity: osity:"),
+        ("quality", 2, "bility:bl"),
+        ("state", 3, "ence:ent ency:ent ance:ant ancy:ant osis:os itis:it asia:as asis:as aly:al ism:"),
+        ("state", 4, "ia: y: alism:alis"),
+        ("", 3, "e: a: us: um: ium: is: eton:et tex:t vix:v nx:ng rax:rac omen:omin"),
+        ("", 2, "bile:bl"),
     ]
     for suffix, replacement in _pairs(listed).items()
 }
-_SUFFIX = re.compile(
-    "|".join(f"{suffix}$(?<=.{{{least + len(suffix)}}})" for suffix, (least, *_) in _SUFFIXES.items())
+# Forms of the plain adjectives: larger, thickened, widening.
+_GRADED = {
+    adjective.removesuffix("e") + ending: (adjective, kind)
+    for adjective in ADJECTIVES - {"low", "numb", "late"}
+    for ending, kind in _pairs("er:adjective ened:past ening:gerund").items()
+}
+_suffix = _endings({suffix: least for suffix, (least, *_) in _SUFFIXES.items()})
+# Irregular verbs, without the forms that are also other words (left, rose, saw).
+_PAST = _pairs(
+    """beaten:beat began:begin begun:begin bitten:bite bled:bleed blew:blow blown:blow bought:buy broke:break
+    broken:break brought:bring built:build burnt:burn came:come caught:catch chose:choose chosen:choose
+    dealt:deal drawn:draw drew:draw driven:drive drove:drive eaten:eat fallen:fall fed:feed fled:flee flew:fly
+    flown:fly forbade:forbid forbidden:forbid fought:fight froze:freeze frozen:freeze gave:give given:give
+    grew:grow grown:grow held:hold hidden:hide hung:hang kept:keep laid:lay led:lead lent:lend lost:lose
+    made:make met:meet overthrew:overthrow overthrown:overthrow paid:pay ran:run risen:rise sank:sink
+    sent:send shaken:shake shook:shake shrank:shrink shrunk:shrink slept:sleep sold:sell sought:seek
+    spent:spend spoken:speak stole:steal stolen:steal stood:stand struck:strike sunk:sink swollen:swell
+    swore:swear sworn:swear taken:take taught:teach threw:throw thrown:throw took:take tore:tear torn:tear
+    went:go withdrawn:withdraw withdrew:withdraw won:win wore:wear worn:wear written:write wrote:write"""
 )
 # Words that look derived, but whose sense has left that of the root.
-_OPAQUE = (
-    FUNCTION_WORDS
-    | _NOT_PLURALS
-    | _words(
-        """anomal rigorous animal apartment authority basement bearing building business canal capital casualty ceiling city
-    civic clothing commitment committed communism community company compartment conservative consistent
-    corporal county critical customary department early earring editorial evening executive facility factory
-    family fatal figure final formal funeral general generation generic generous gravity hardly heading
-    hearing herring hospital hospitality housing informal initiative internal international lately legal
-    liberal literal locality majority manual marketing medal meeting metal mineral minority missing moral
-    morning mortal nationality nearly need objective opera organic organism oral outing panic party passion
-    penal personal personality petal physical policy polite portal position positive pressure probation
-    professional radical relative rental rival seed setting several signal special speed spring string
-    summary thing topical total training treaty united universal university virtual vital wedding witness"""
-    )
+_OPAQUE = _NOT_PLURALS | _words(
+    """animal anomal apartment authority basement bearing building business canal capital casualty ceiling
+    city civic clothing commitment committed communism community company compartment conservative consistent
+    cooperative corporal county critical customary defensive department early earring editorial evening
+    executive explosive facility factory family fatal figure final formal funeral general generation generic
+    generous gravity hardly heading hearing heredity herring hospital hospitality housing informal
+    initiative internal international lately legal liberal literal locality majority manual marketing medal
+    meeting metal mineral minority missing moral morning mortal nationality nearly need objective opera oral
+    organic organism outing panic party passion penal personal personality petal physical policy polite
+    portal position positive powerful pressure probation professional radical relative rental rigorous rival
+    seed setting several signal special speed spring statement string summary thing topical total training
+    treaty united universal university virtual vital wedding witness"""
 )
 _SHORT_SYLLABLE = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _NUMERALS = _pairs(
@@ -130,8 +170,9 @@ _NUMERALS = _pairs(
 # other word to confirm the sense, short roots mislead: armed, headed, decked.
 _STANDS_FOR = {
     ("past", ""): 6, ("past", "act"): 5, ("past", "gerund"): 4, ("gerund", ""): 6, ("gerund", "act"): 5,
-    ("adjective", "state"): 4, ("adjective", ""): 5, ("relation", "state"): 6, ("relation", ""): 6,
-    ("", "quality"): 4, ("adjective", "quality"): 5, ("state", "state"): 6,
+    ("adjective", "state"): 3, ("adjective", ""): 5, ("relation", "state"): 6, ("relation", ""): 6,
+    ("", "quality"): 4, ("adjective", "quality"): 5, ("state", "state"): 6, ("relation", "act"): 9,
+    ("relation", "quality"): 7,
 }  # fmt: skip
 
 
@@ -140,7 +181,7 @@ def respell(form: str) -> str:
     singular = form.removesuffix("s")
     if singular in _RESPELT:
         return _RESPELT[singular] + form[len(singular) :]
-    return _BRITISH.sub(lambda found: _SPELLINGS[found[0]], form)
+    return _BRITISH.sub(lambda found: _SPELLINGS[found[0]], form) if _BRITISH.search(form) else form
 
 
 def bases(form: str) -> list[str]:
@@ -151,15 +192,15 @@ def bases(form: str) -> list[str]:
     """
     if form in _IRREGULAR:
         return [_IRREGULAR[form]]
-    if form in _NOT_PLURALS or not (ending := _PLURAL.search(form)):
+    if form[-1] not in _PLURAL_LETTERS or form in _NOT_PLURALS or not (ending := _plural(form)):
         return []
-    return [form[: ending.start()] + singular for singular in _PLURALS[ending[0]][1]]
+    return [form[: -len(ending)] + singular for singular in _PLURALS[ending][1]]
 
 
 def guesses(form: str) -> list[str]:
     """The word itself, then the dictionary forms that it could have."""
     spelt = respell(form)
-    return [spelt, *bases(spelt), *(bases(form) if spelt != form else ())]
+    return [form, *bases(form)] if spelt == form else [spelt, *bases(spelt), *bases(form)]
 
 
 def likeliest(guesses: list[str]) -> str:
@@ -176,14 +217,19 @@ def root(lemma: str) -> tuple[str, str]:
     """
     if lemma in _NUMERALS or lemma[0].isdigit():
         return _NUMERALS.get(lemma, lemma), "number"
-    stem, kinds = lemma, []
-    while len(kinds) < 2 and stem not in _OPAQUE and (suffix := _SUFFIX.search(stem)):
-        _, replacement, kind = _SUFFIXES[suffix[0]]
+    if lemma in _PAST:
+        return root(_PAST[lemma])[0], "past"
+    if lemma in _GRADED:
+        return root(_GRADED[lemma][0])[0], _GRADED[lemma][1]
+    stem = lemma
+    kinds: list[str] = []
+    while len(kinds) < 2 and stem not in _OPAQUE and (suffix := _suffix(stem)):
+        _, replacement, kind = _SUFFIXES[suffix]
         if kinds and kind not in ("act", "relation", "adjective", "past"):
             break
         kinds.append(kind)
-        stem = stem[: suffix.start()] + replacement
-        if _SHORT_SYLLABLE.fullmatch(stem) and not suffix[0].endswith(("ness", "ful")):
+        stem = stem[: -len(suffix)] + replacement
+        if len(stem) < 6 and _SHORT_SYLLABLE.fullmatch(stem) and not suffix.endswith(("ness", "ful")):
             return stem + "e", kinds[0]  # facial goes with face, and planned with plan rather than plane
         if not kind:
             break

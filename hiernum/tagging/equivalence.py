@@ -1,76 +1,103 @@
-"""Words that an ontology's own synonyms use in each other's place, such as "renal" and "kidney"."""
+"""What an ontology's own synonyms show: "renal" stands for "kidney", and "morphology" can be left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
+from math import log2
+
+from hiernum.tagging.english import BROADER, root
 
 LEAST_SUPPORT = 2  # concepts that have two names differing in just the two words
-SUPPORT_PER_CLASH = 2  # a clash: names that differ in just the two words belong to different concepts
-LEAST_SHARE = 0.03  # of the names that have the rarer word
+OPTIONAL_SUPPORT = 8  # concepts that have two names of which one just lacks the word
+SUPPORT_PER_CLASH = 2  # a clash: two such names belong to different concepts
+MOST_DOUBT = 5  # of one change
+OPTIONAL_DOUBT = 3
+BROADER_DOUBT = 2
 LARGEST_GROUP = 24
-OPTIONAL_SUPPORT, OPTIONAL_SHARE = 8, 0.12  # the same for two names of which one just lacks the word
 _MOST_WORDINGS = 12  # a concept with more names of one pattern lists kinds, not wordings
 
 
 @dataclass(frozen=True, slots=True)
 class Equivalence:
-    """`heads` only gathers candidates: chains of near-synonyms drift, so `partners` has the last word."""
+    """A change has a doubt of n if synonyms make it for one in 2**n of the concepts that use the word.
 
-    partners: dict[str, set[str]]  # lemma -> the roots that it was seen to replace
+    `heads` only gathers candidates: chains of near-synonyms drift, so `partners` has the last word.
+    """
+
+    partners: dict[tuple[str, str], float]  # a text's lemma and the root that it can stand for -> doubt
     heads: dict[str, str]  # root -> one root for all that are linked to it
-    optional: set[str]  # lemmas that synonyms freely leave out
+    optional: dict[str, float]  # lemma -> the doubt of leaving it out
 
 
 def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) -> Equivalence:
-    """From each concept's names as tuples of lemmas, and each lemma's root.
+    """From each concept's names of several words as tuples of lemmas, and each lemma's root.
 
     >>> concepts = [{("renal", noun), ("kidney", noun)} for noun in ("cyst", "pain", "stone")]
-    >>> learn(concepts, {word: word for word in ("renal", "kidney", "cyst", "pain", "stone")}).partners
-    {'kidney': {'renal'}, 'renal': {'kidney'}}
+    >>> roots = {word: word for word in ("renal", "kidney", "cyst", "pain", "stone")}
+    >>> learn(concepts, roots).partners["renal", "kidney"]
+    0.0
     """
     codes = {lemma: hash(root) for lemma, root in roots.items()}
     support: Counter[tuple[str, str]] = Counter()
     lemmas: defaultdict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
-    omitted: Counter[str] = Counter()
+    omitted: list[str] = []
     owners: dict[int, int] = {}  # bag of roots -> concept
     bags: defaultdict[int, list[int]] = defaultdict(list)  # by the code of each of their words
     for concept, names in enumerate(concepts):
         rivals = defaultdict(list)  # the rest of a name -> the words that complete it
-        for name in names:
-            bag = sum(map(codes.__getitem__, name))
+        own = [sum(map(codes.__getitem__, name)) for name in names]
+        for bag, name in zip(own, names, strict=True):
             owners[bag] = concept
             for lemma in name:
-                bags[codes[lemma]].append(bag)
-                rivals[bag - codes[lemma]].append(lemma)
+                bags[code := codes[lemma]].append(bag)
+                rivals[bag - code].append(lemma)
         if len(names) == 1:
             continue
-        omitted.update({a for name in names for a in rivals.get(sum(map(codes.__getitem__, name)), ())})
+        omitted += {lemma for bag in own for lemma in rivals.get(bag, ())}
         seen = set()
-        for words in rivals.values():
-            if 1 < len(words) < _MOST_WORDINGS:
-                for a, b in combinations(sorted(words, key=roots.__getitem__), 2):
-                    if roots[a] != roots[b]:
-                        seen.add((roots[a], roots[b]))
-                        lemmas[roots[a], roots[b]].add((a, b))
-        support.update(seen)
+        for words in [words for words in rivals.values() if 1 < len(words) < _MOST_WORDINGS]:
+            for a, b in combinations(sorted(words, key=roots.__getitem__), 2):
+                if roots[a] != roots[b]:
+                    seen.add(pair := (roots[a], roots[b]))
+                    lemmas[pair].add((a, b))
+        if seen:
+            support.update(seen)
 
-    def holds(count: int, share: float, rare: int, other: int) -> bool:
-        if count < share * len(bags[rare]):
-            return False
-        swapped = ((owners[bag], owners.get(bag - rare + other)) for bag in bags[rare])
-        clashes = {frozenset(both) for both in swapped if both[1] not in (None, both[0])}
-        return len(clashes) * SUPPORT_PER_CLASH <= count
+    @cache
+    def uses(code: int) -> int:
+        return len(set(map(owners.__getitem__, bags[code])))
 
-    attested = sorted((-count, pair) for pair, count in support.items() if count >= LEAST_SUPPORT)
-    pairs = [pair for _, pair in attested if holds(support[pair], LEAST_SHARE, *sorted(map(hash, pair), key=lambda code: len(bags[code])))]
-    optional = {lemma for lemma, count in omitted.items() if count >= OPTIONAL_SUPPORT and holds(count, OPTIONAL_SHARE, codes[lemma], 0)}
-    partners = defaultdict(set)
-    for pair in pairs:
-        for a, b in sorted(lemmas[pair]):
-            partners[a].add(roots[b])
-            partners[b].add(roots[a])
-    return Equivalence(dict(partners), _heads(pairs), optional)
+    def doubt(count: int, code: int) -> float:
+        return log2(max(uses(code) / count, 1))
+
+    def clashes(count: int, code: int, other: int) -> bool:
+        swapped = ((owners[bag], owners.get(bag - code + other)) for bag in bags[code])
+        return (
+            len({frozenset(two) for two in swapped if two[1] not in (None, two[0])}) * SUPPORT_PER_CLASH
+            > count
+        )
+
+    partners, pairs = {}, []
+    for count, pair in sorted((-count, pair) for pair, count in support.items() if count >= LEAST_SUPPORT):
+        rare, common = sorted(map(hash, pair), key=uses)
+        if doubt(-count, rare) <= MOST_DOUBT and not clashes(-count, rare, common):
+            pairs.append(pair)
+            for a, b in sorted(lemmas[pair]):
+                partners[a, roots[b]] = doubt(-count, codes[a])
+                partners[b, roots[a]] = doubt(-count, codes[b])
+    for narrow, broad in BROADER.items():
+        pairs.insert(0, (root(narrow)[0], root(broad)[0]))
+        partners.setdefault((narrow, root(broad)[0]), BROADER_DOUBT)
+    optional = {
+        lemma: doubt(count, codes[lemma])
+        for lemma, count in Counter(omitted).items()
+        if count >= OPTIONAL_SUPPORT
+        and doubt(count, codes[lemma]) <= OPTIONAL_DOUBT
+        and not clashes(count, codes[lemma], 0)
+    }
+    return Equivalence(partners, _heads(pairs), optional)
 
 
 def _heads(pairs: list[tuple[str, str]]) -> dict[str, str]:

@@ -1,14 +1,14 @@
 """The names of an ontology, indexed so that a run of words finds those it could be."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, combinations
-from operator import attrgetter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from hiernum.tagging import equivalence
 from hiernum.tagging.comparison import Judge, Match
-from hiernum.tagging.names import LABEL, SYNONYM, Entry, entries, without
+from hiernum.tagging.names import LABEL, PARTIAL, SYNONYM, Entry, entries
 from hiernum.tagging.tokens import fold
 from hiernum.tagging.vocabulary import CACHE_SIZE, Vocabulary, Word
 
@@ -16,7 +16,6 @@ LARGEST_BAG = 8  # longer names match only in their own order
 _LONGEST_CACHED = 200
 # Names whose words may move: no function word but "of the" and its like, and no sign but a comma.
 _MOVABLE = re.compile(r"w(?:(?:ld*|[,&]d?)?w)+")
-_ROLE, _CODE, _WEIGHT = attrgetter("role"), attrgetter("code"), attrgetter("weight")
 
 
 class Lexicon:
@@ -25,73 +24,116 @@ class Lexicon:
     def __init__(self, names: Iterable[tuple[str, str, str, int]]) -> None:
         """`names`: text, language, kind and the concept's row."""
         listed, self.written_apart = entries(names)
-        tokens = defaultdict(set)
+        tokens = defaultdict(list)
         for entry in listed:
-            tokens[entry.language].update(entry.tokens)
-        self.vocabulary = Vocabulary({language: set(map(fold, tokens[language])) for language in tokens})
-        self.singles: set[int] = set()  # codes of one-word names
+            tokens[entry.language] += entry.tokens
+        self.vocabulary = Vocabulary({language: set(map(fold, set(tokens[language]))) for language in tokens})
         self.bags: dict[int, list[Entry]] = {}
-        self.pairs: set[int] = set()  # sums of two weights that share a bag
         self.sequences: dict[tuple[int, ...], list[Entry]] = {}
-        self.lengths: dict[tuple[int, ...], set[int]] = {}  # of the sequences, by their first two codes
-        partners = self._index(listed, {token: self.vocabulary[token] for token in set().union(*tokens.values())})
-        capitals = [entry.text.isupper() for entry in listed if entry.kind == LABEL and entry.text[5:]]
-        self._judge = Judge(partners, bool(tokens.keys() & {"", "en"}), sum(capitals) > len(capitals) / 2)
-        self._matches: dict[str, Sequence[Match]] = {}
+        partners = self._index(listed, Counter(chain.from_iterable(tokens.values())))
+        labels = [entry.text for entry in listed if entry.kind == LABEL and entry.text[5:]]
+        self._judge = Judge(
+            partners,
+            has_english=bool(tokens.keys() & {"", "en"}),
+            all_capitals=sum(map(str.isupper, labels)) > len(labels) / 2,
+            capitalised=sum(label[0].isupper() for label in labels) > len(labels) * 0.8,
+        )
+        self._matches: dict[tuple[str, ...], Sequence[Match]] = {}
 
     def match(self, text: str, tokens: Sequence[str]) -> Sequence[Match]:
         """The names that a phrase can be, best first. `tokens` are those of `text`."""
-        if (known := self._matches.get(text)) is not None:
+        key = text, *tokens
+        if (known := self._matches.get(key)) is not None:
             return known
         words = self.words(tokens)
         candidates = chain(
-            self.sequences.get(tuple(map(_CODE, words)), ()), self.bags.get(sum(map(_WEIGHT, words)), ())
+            self.sequences.get(tuple([word.code for word in words]), ()),
+            self.bags.get(sum([word.weight for word in words]), ()) if len(words) > 1 else (),
         )
-        compared = (self._judge.compare(text, tokens, words, e, self.words(e.tokens)) for e in candidates)
-        matches = sorted(filter(None, compared))
+        compare = self._judge.compare
+        matches = sorted(
+            [m for e in candidates if (m := compare(text, tokens, words, e, self.words(e.tokens)))]
+        )
         if len(self._matches) >= CACHE_SIZE:
             self._matches.clear()
         if len(text) <= _LONGEST_CACHED:
-            self._matches[text] = matches
+            self._matches[key] = matches
         return matches
 
     def words(self, tokens: Iterable[str]) -> list[Word]:
         return list(map(self.vocabulary.__getitem__, tokens))
 
-    def _index(self, listed: list[Entry], words: dict[str, Word]) -> dict[str, set[str]]:
+    def _index(self, listed: list[Entry], counts: Counter[str]) -> dict[tuple[str, str], float]:
+        words = {token: self.vocabulary[token] for token in counts}
         roles = {token: word.role for token, word in words.items()}
         lemmas = {token: word.lemma for token, word in words.items() if word.role in "w&"}
+
+        @cache
+        def moves(shape: str) -> bool:
+            return shape.count("w") + shape.count("&") <= LARGEST_BAG and bool(_MOVABLE.fullmatch(shape))
+
         movable, fixed, wordings = [], [], defaultdict(set)
         for entry in listed:
             shape = "".join(map(roles.__getitem__, entry.tokens))
-            moves = shape.count("w") + shape.count("&") <= LARGEST_BAG and _MOVABLE.fullmatch(shape)
-            if moves:
+            if moves(shape):
                 movable.append(entry)
-            if not moves or "," in shape:
+                if not entry.cost and entry.kind <= SYNONYM:
+                    wordings[entry.row, entry.language].add(
+                        tuple(filter(None, map(lemmas.get, entry.tokens)))
+                    )
+            if "," in shape or not moves(shape):
                 fixed.append(entry)
-            if (moves or shape == "w") and not entry.cost and entry.kind <= SYNONYM:
-                wordings[entry.row, entry.language].add(tuple(filter(None, map(lemmas.get, entry.tokens))))
         learnt = equivalence.learn(wordings.values(), {word.lemma: word.root for word in words.values()})
         self.vocabulary.equate(learnt.heads)
 
-        words = {token: self.vocabulary[token] for token in words}
-        codes = {token: word.code for token, word in words.items()}
-        weights = {token: codes[token] for token in lemmas}
-        optional = {token for token, lemma in lemmas.items() if lemma in learnt.optional}
-        for entry in [entry for entry in movable if not optional.isdisjoint(entry.tokens)]:
-            for shorter in without(entry, optional):
-                if _MOVABLE.fullmatch("".join(map(roles.__getitem__, shorter.tokens))):
-                    movable.append(shorter)
+        codes = {token: self.vocabulary[token].code for token in words}
+        uses: Counter[str] = Counter()
+        for token, count in counts.items():
+            uses[words[token].root] += count
+        commonness = {token: uses[word.root] for token, word in words.items()}
+        optional = {
+            token: learnt.optional[lemma] for token, lemma in lemmas.items() if lemma in learnt.optional
+        }
+        movable += [
+            shorter
+            for entry in movable
+            if not optional.keys().isdisjoint(entry.tokens)
+            for shorter in _shortened(entry, optional, commonness)
+            if moves("".join(map(roles.__getitem__, shorter.tokens)))
+        ]
+        company = self._file_bags(movable, {token: codes[token] for token in lemmas})
+        self.vocabulary.connect(company, self._file_sequences(fixed, codes, commonness))
+        return learnt.partners
+
+    def _file_bags(self, movable: list[Entry], weights: dict[str, int]) -> dict[int, set[int]]:
+        company = defaultdict(set)
         for entry in movable:
             bag = list(filter(None, map(weights.get, entry.tokens)))
-            if sum(bag) not in self.bags:
-                self.pairs.update(map(sum, combinations(bag, 2)))
-            self.bags.setdefault(sum(bag), []).append(entry)
+            if (total := sum(bag)) in self.bags:
+                self.bags[total].append(entry)
+                continue
+            self.bags[total] = [entry]
+            for weight in bag:
+                company[weight].update(bag)
+        return company
+
+    def _file_sequences(
+        self, fixed: list[Entry], codes: dict[str, int], commonness: dict[str, int]
+    ) -> dict[int, set[tuple[int, int]]]:
+        """Each goes under its rarest word, so that few places in a text need a closer look."""
+        frames = defaultdict(set)
         for entry in fixed:
             sequence = tuple(map(codes.__getitem__, entry.tokens))
             self.sequences.setdefault(sequence, []).append(entry)
-            if len(sequence) == 1:
-                self.singles.add(sequence[0])
-            else:
-                self.lengths.setdefault(sequence[:2], set()).add(len(sequence))
-        return learnt.partners
+            place = len(sequence) - 1 and entry.tokens.index(min(entry.tokens, key=commonness.__getitem__))
+            frames[sequence[place]].add((place, len(sequence)))
+        return frames
+
+
+def _shortened(entry: Entry, optional: dict[str, float], commonness: dict[str, int]) -> Iterator[Entry]:
+    """The entry without each optional word, and without all. Its rarest word tells it apart, and stays."""
+    rarest = min(entry.tokens, key=commonness.__getitem__)
+    present = [token for token in entry.tokens if token in optional and token != rarest]
+    for dropped in [[token] for token in present] + [present] * (len(present) > 1):
+        doubt = entry.doubt + sum(1 + optional[token] for token in dropped)
+        yield Entry([t for t in entry.tokens if t not in dropped], *entry[1:5], entry.cost + PARTIAL, doubt)

@@ -25,26 +25,35 @@ class Entry(NamedTuple):
     kind: int  # a value of KINDS
     language: str
     cost: int = 0  # how far the tokens are from the name's own
+    doubt: float = 0  # see Equivalence
+    clipped: bool = False  # just the first word of its concept's label
 
 
 def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], set[str]]:
-    """From (text, language, kind, row): all entries, and the closed forms that names also write in two."""
-    own, hyphenated = [], {}
+    """All entries, and the closed forms that names also write in two.
+
+    `names` are (text, language, kind, row), with each concept's label before its other names.
+    """
+    own, hyphenated, label = [], {}, ""
     for text, language, kind, row in names:
-        parts = split(text)
-        tokens = parts[1::2]
-        while len(tokens) > 1 and tokens[-1][0] in _FINAL:
-            tokens.pop()
-        if tokens:
-            own.append(Entry(tokens, text, row, KINDS[kind], language.partition("-")[0].lower()))
-        if not JOINTS.isdisjoint(parts):
+        if kind == "label":
+            label = text
+        if text.isascii() and text.replace(" ", "").isalpha():
+            tokens = text.split()
+        else:
+            parts = split(text)
+            tokens = parts[1::2]
+            while len(tokens) > 1 and tokens[-1][0] in _FINAL:
+                tokens.pop()
             for a, gap, b in zip(tokens, parts[2::2], tokens[1:], strict=False):
                 if gap in JOINTS and closes(a, b):
                     hyphenated[a, b] = None
-    halves = _halves(own, hyphenated)
+        if tokens:
+            clipped = len(tokens) == 1 and label.lower().startswith(text.lower() + " ")
+            own.append(Entry(tokens, text, row, KINDS[kind], language.partition("-")[0], 0, 0, clipped))
+    forms = {token: fold(token) for token in set(chain.from_iterable(entry.tokens for entry in own))}
+    halves = _halves(own, hyphenated, {token.lower() for token in forms})
     joints = set(halves.values())
-    words = set(chain.from_iterable(entry.tokens for entry in own))
-    forms = {token: fold(token) for token in words}
     firsts = {a for a, _ in joints}
     notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
     others = [
@@ -56,21 +65,15 @@ def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], se
     return own + others, set(halves)
 
 
-def without(entry: Entry, optional: set[str]) -> Iterator[Entry]:
-    """The entry without each of its optional tokens, and without all of them."""
-    present = [token for token in entry.tokens if token in optional]
-    for dropped in [[token] for token in present] + [present] * (len(present) > 1):
-        yield Entry([t for t in entry.tokens if t not in dropped], *entry[1:5], entry.cost + PARTIAL)
-
-
 def closes(a: str, b: str) -> bool:
     """Whether two tokens could be one word. 2-3 is not 23."""
     return a[-1].isalnum() and b[0].isalnum() and not (a[-1].isdigit() and b[0].isdigit())
 
 
-def _halves(own: list[Entry], hyphenated: Iterable[tuple[str, str]]) -> dict[str, tuple[str, str]]:
+def _halves(
+    own: list[Entry], hyphenated: Iterable[tuple[str, str]], words: set[str]
+) -> dict[str, tuple[str, str]]:
     """Closed form -> its halves, where a name has them hyphenated, or one has them apart and one closed."""
-    words = {token.lower() for token in set(chain.from_iterable(entry.tokens for entry in own))}
     pairs = set(chain.from_iterable(pairwise(entry.tokens) for entry in own))
     apart = sorted((a, b) for a, b in pairs if (a + b).lower() in words and _compound(a.lower(), b.lower()))
     return {fold(a + b): (fold(a), fold(b)) for a, b in chain(apart, hyphenated)}

@@ -1,18 +1,18 @@
 """A text as the lexicon sees it, and the runs of its tokens that are names."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, count, pairwise
-from operator import add
+from collections.abc import Sequence
+from itertools import accumulate, compress, count
 from typing import NamedTuple
 
-from hiernum.tagging.comparison import Match, Needs
+from hiernum.tagging.comparison import ALONE, FOREIGN, LAST, LOUD, QUIET, Match
 from hiernum.tagging.english import TELLTALES
 from hiernum.tagging.lexicon import LARGEST_BAG, Lexicon
 from hiernum.tagging.names import closes
 from hiernum.tagging.tokens import BREAK, FULL_STOP, JOINTS, split
+from hiernum.tagging.vocabulary import NO_COMPANY
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
-_LANGUAGE_WINDOW = 12
+_LANGUAGE_WINDOW = 40
 
 
 class Span(NamedTuple):
@@ -28,49 +28,67 @@ class Passage:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
         parts = split(text)
-        if not JOINTS.isdisjoint(parts):
+        if not JOINTS.isdisjoint(parts[2:-1:2]):
             parts = self._close_up(parts)
         self.tokens = parts[1::2]
         self.words = lexicon.words(self.tokens)
-        self.weights = [word.weight for word in self.words]
         self.shape = "".join([word.role for word in self.words])
-        self._offsets = list(accumulate(map(len, parts)))
+        self._parts = parts
+        self._offsets: list[int] = []
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
+        if not self._offsets:
+            self._offsets = list(accumulate(map(len, self._parts)))
         return self._offsets[2 * first], self._offsets[2 * stop - 1]
+
+    def line_end(self, first: int, stop: int) -> int:
+        """`stop`, or the next token before it that opens a line with a capital, as a wrapped line seldom does."""
+        for i, gap in enumerate(self._parts[2 * first + 2 : 2 * stop : 2], first + 1):
+            if "\n" in gap and self.tokens[i].istitle():
+                return i
+        return stop
 
     def spans(self) -> list[Span]:
         """Every unbroken run of tokens that is a name, each with its best match."""
-        codes = [word.code for word in self.words]
-        runs = {(i, i + 1) for i in compress(count(), map(self.lexicon.singles.__contains__, codes))}
-        runs.update(self._sequences(codes), self._bags())
         spans = []
-        for first, stop in runs:
+        for first, stop in self._runs():
             start, end = self.characters(first, stop)
             for match in self.lexicon.match(self.text[start:end], self.tokens[first:stop]):
-                if not match.needs or self._shows(Needs(match.needs), first, stop):
+                if not match.needs or self._shows(match.needs, first, stop):
                     spans.append(Span(first, stop, match))
                     break
         return spans
 
-    def _sequences(self, codes: list[int]) -> Iterator[tuple[int, int]]:
-        lengths, sequences = self.lexicon.lengths, self.lexicon.sequences
-        for i in compress(count(), map(lengths.__contains__, pairwise(codes))):
-            for length in lengths[codes[i], codes[i + 1]]:
-                if i + length <= len(codes) and tuple(codes[i : i + length]) in sequences:
-                    yield i, i + length
-
-    def _bags(self) -> Iterator[tuple[int, int]]:
-        pairs, bags = self.lexicon.pairs, self.lexicon.bags
-        places, weights = list(compress(count(), self.weights)), list(filter(None, self.weights))
-        for i in compress(count(), map(pairs.__contains__, map(add, weights, weights[1:]))):
-            total = first = weights[i]
-            for j, weight in enumerate(weights[i + 1 : i + LARGEST_BAG], i + 1):
-                if first + weight not in pairs:
-                    break
-                total += weight
-                if total in bags:
-                    yield places[i], places[j] + 1
+    def _runs(self) -> set[tuple[int, int]]:
+        """The runs that have the codes of some name. Tagging spends much of its time in this loop."""
+        words, bags, sequences = self.words, self.lexicon.bags, self.lexicon.sequences
+        runs, starts = set(), []
+        company: set[int] | frozenset[int] = NO_COMPANY
+        last = 0
+        for i, word in enumerate(words):
+            if word.weight:
+                if company and word.weight in company:
+                    starts.append(last)
+                company, last = word.company, i
+            if word.frames:
+                for place, length in word.frames:
+                    first = i - place
+                    if length == 1 or (
+                        0 <= first <= len(words) - length
+                        and tuple([other.code for other in words[first : first + length]]) in sequences
+                    ):
+                        runs.add((first, first + length))
+        for first in starts:
+            total, company, stop = words[first].weight, words[first].company, first + 1
+            for word in words[stop : first + 2 * LARGEST_BAG]:
+                stop += 1
+                if word.weight:
+                    if word.weight not in company:
+                        break
+                    total += word.weight
+                    if total in bags:
+                        runs.add((first, stop))
+        return runs
 
     def _close_up(self, parts: list[str]) -> list[str]:
         """Make one token of "e-mail" where the names write only "email"."""
@@ -88,20 +106,20 @@ class Passage:
                 done = gap + 2
         return closed + parts[done:] if closed else parts
 
-    def _shows(self, needs: Needs, first: int, stop: int) -> bool:
+    def _shows(self, needs: int, first: int, stop: int) -> bool:
         before, after = self.words[max(first - 1, 0) : first], self.words[stop : stop + 1]
-        if Needs.ALONE in needs and not all(word.form in _BORDERS for word in before + after):
+        if needs & ALONE and not all(word.form in _BORDERS for word in before + after):
             return False
-        if Needs.LAST in needs and after and after[0].role in "wd":
+        if needs & LAST and after and after[0].role in "wd":
             return False
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]
         capitals = [token.isupper() for token in beside if token.isalpha()]
-        if Needs.QUIET in needs and _shouts(capitals, beside):
+        if needs & QUIET and _shouts(capitals, beside):
             return False
-        if Needs.LOUD in needs and capitals and not any(capitals):
+        if needs & LOUD and capitals and not any(capitals):
             return False
         around = self.words[max(first - _LANGUAGE_WINDOW, 0) : stop + _LANGUAGE_WINDOW]
-        return Needs.FOREIGN not in needs or TELLTALES.isdisjoint(word.form for word in around)
+        return not needs & FOREIGN or TELLTALES.isdisjoint([word.form for word in around])
 
 
 def _shouts(capitals: list[bool], beside: Sequence[str]) -> bool:
@@ -110,6 +128,8 @@ def _shouts(capitals: list[bool], beside: Sequence[str]) -> bool:
 
 def outermost(spans: list[Span]) -> list[Span]:
     """Spans that do not overlap, in text order. The longer wins, then the closer match, then the earlier."""
+    if len(spans) < 2:
+        return spans
     taken: set[int] = set()
     kept = []
     for span in sorted(spans, key=lambda span: (span.first - span.stop, span.match.cost, span.first)):

@@ -12,8 +12,15 @@ FUNCTION_WORDS = frozenset(
     об однако он она они оно от перед по под после при про против с со так также там тем то того тоже том
     только тот у уже хотя чем через что чтобы эта эти это этот я""".split()
 )
+# Words that can start a denial.
+NEGATIONS = frozenset(
+    """без не нет ни никаких отсутствие отсутствии отсутствия отсутствием отсутствует отсутствуют отсутствовал
+    отсутствовала отсутствовало отсутствовали отрицает отрицал отрицала""".split()
+)
 # Adverbs and the like that look like a case of some noun.
-_UNINFLECTED = FUNCTION_WORDS | frozenset("рано мало много почти потом просто прямо едва пока ради".split())
+UNINFLECTED = FUNCTION_WORDS | frozenset(
+    "рано мало много почти потом просто прямо едва пока ради семи трех двух сто стал стала стало".split()
+)
 
 # A dictionary form's ending, and the other endings of its paradigms. "-" is the empty ending.
 _PARADIGMS = {
@@ -89,7 +96,7 @@ def guesses(form: str) -> list[str]:
     """
     if form in _IRREGULAR:
         return [form, _IRREGULAR[form]]
-    if form in _UNINFLECTED:
+    if form in UNINFLECTED or len(form) < 3:
         return [form]
     plain, altered = [], []
     for size in range(min(6, len(form) - 2), -1, -1):
@@ -119,5 +126,5 @@ def root(lemma: str) -> tuple[str, str]:
     >>> root("президентский"), root("президент")
     (('президент', 'agreeing'), ('президент', ''))
     """
-    found = None if lemma in _UNINFLECTED else _ROOT.fullmatch(lemma)
+    found = None if lemma in UNINFLECTED else _ROOT.fullmatch(lemma)
     return (found[1], "agreeing" if found[2] or found[3] else "") if found else (lemma, "")

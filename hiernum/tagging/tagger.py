@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from hiernum.errors import HiernumError
+from hiernum.ontology.core import _collector_paused as collector_paused
+from hiernum.ontology.names import fold
 from hiernum.tagging.abbreviations import as_defined
 from hiernum.tagging.coordination import coordinated
+from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
-from hiernum.tagging.negation import denied
+from hiernum.tagging.negation import negated
 from hiernum.tagging.passage import Passage, Span, outermost
 
 if TYPE_CHECKING:
@@ -56,7 +59,7 @@ class Tagger:
         if vectors is not None:
             from hiernum.tagging.widening import widen
 
-            self._neighbours |= widen(onto, self._names(), vectors, threshold, self.tag)
+            self._neighbours |= widen(onto, self._kept(self._names()), vectors, threshold, self.tag)
             self._lexicon = self._build()
 
     @property
@@ -69,28 +72,22 @@ class Tagger:
         if not isinstance(text, str):
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
-        spans = as_defined(passage, passage.spans())
+        spans = passage.spans() + interrupted(passage)
+        if "(" in passage.shape:
+            spans = as_defined(passage, spans)
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer)
         if not (spans or shared):
             return []
-        places = _places(outer + shared)
-        negated = denied(passage, places, 0, len(passage.tokens))
         if self._nested if nested is None else nested:
             kept = _without_repeats(spans + shared)
         else:
             kept = _with_shared(outer, shared) if shared else outer
-
-        mentions, place = [], 0
+        mentions, minus = [], negated(passage, outer + shared, kept)
         for span in kept:
-            while place + 1 < len(places) and places[place + 1][0] <= span.first:
-                place += 1
-            first, stop = places[place] if places else (0, 0)
-            minus = place in negated and first <= span.first < stop
-            if first < span.first < stop:  # "speech" inside "absence of speech"
-                minus ^= bool(denied(passage, [(span.first, span.stop)], first, span.stop))
             start, end = passage.characters(span.first, span.stop)
-            mentions.append(Mention(start, end - span.match.trim, self._ids[span.match.row], minus))
+            concept = self._ids[span.match.row]
+            mentions.append(Mention(start, end - span.match.trim, concept, span[:2] in minus))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:
@@ -101,33 +98,20 @@ class Tagger:
         Tagger.__init__(self, state[0], **state[1])
 
     def _names(self) -> list[tuple[str, str, str, int]]:
-        ignored = {name.casefold() for name in self._ignore}
-        return [
-            (name.text, name.language, name.kind, row)
-            for row, id in enumerate(self._ids)
-            for name in self.ontology[id].names
-            if not ignored or name.text.casefold() not in ignored
-        ]
+        return [(*name, row) for row, names in enumerate(self.ontology.contents.names) for name in names]
+
+    def _kept(self, names: list[tuple[str, str, str, int]]) -> list[tuple[str, str, str, int]]:
+        ignored = set(map(fold, self._ignore))
+        return [name for name in names if fold(name[0]) not in ignored] if ignored else names
 
     def _build(self) -> Lexicon:
-        ignored = {name.casefold() for name in self._ignore}
         near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]
-        return Lexicon(self._names() + [name for name in near if name[0].casefold() not in ignored])
+        with collector_paused():
+            return Lexicon(self._kept(self._names() + near))
 
 
 def _in_order(spans: Iterable[Span]) -> list[Span]:
     return sorted(spans, key=lambda span: (span.first, -span.stop, span.match))
-
-
-def _places(spans: list[Span]) -> list[tuple[int, int]]:
-    """The runs of tokens that spans cover, with overlapping spans as one."""
-    places: list[tuple[int, int]] = []
-    for first, stop in sorted(span[:2] for span in spans):
-        if places and first < places[-1][1]:
-            places[-1] = places[-1][0], max(stop, places[-1][1])
-        else:
-            places.append((first, stop))
-    return places
 
 
 def _without_repeats(spans: list[Span]) -> list[Span]:
@@ -144,6 +128,6 @@ def _with_shared(outer: list[Span], shared: list[Span]) -> list[Span]:
     """A name that includes the conjunction beats coordination, which beats the names inside its words."""
     whole = {i for span in outer for i in range(span.first, span.stop)}
     shared = [span for span in shared if not whole.issuperset(span.skipped)]
-    used = {i: span for span in shared for i in range(span.first, span.stop) if i not in span.skipped}
-    rest = [span for span in outer if not all(i in used for i in range(span.first, span.stop))]
+    used = {i for span in shared for i in range(span.first, span.stop) if i not in span.skipped}
+    rest = [span for span in outer if not used.issuperset(range(span.first, span.stop))]
     return _without_repeats(rest + shared)

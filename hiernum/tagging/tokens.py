@@ -19,7 +19,8 @@ _NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED.split())
 
 _TOKEN = re.compile(
     rf"""(?=[^ ])(
-      [A-ZА-Я](?:\.[A-ZА-Я])+(?!\w)\.?                   # U.S.
+      [a-zA-Z][a-z]*+(?=[ ,]) | ,                        # most tokens, ahead of the slower rules
+    | [A-ZА-Я](?:\.[A-ZА-Я])+(?!\w)\.?                   # U.S.
     | [\u3041-\u30fa\u3400-\u9fff][\u3099\u309a]?        # scripts without spaces go sign by sign
     | \w{_LETTER}*+
       (?:  (?:(?<=\d)[.,]\d{_LETTER}*+)++                # 7.5
@@ -38,6 +39,7 @@ _TOKEN = re.compile(
 _UNSPOKEN = re.compile(rf"[{_INVISIBLE}]|[\u0300-\u0305\u0307-\u036f]|(?<![иИ])\u0306")
 _LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "−": "-"})
 _POSSESSIVE = re.compile(rf"[{_APOSTROPHES}ʼ][sS]$")
+_LONGEST = 500  # Unicode normalisation takes quadratic time over a run of accents
 _SAME = {"&": "and", "–": "-", "—": "-", "--": "-"}
 
 # What may stand between the halves of a word that is also written closed: e-mail, O'Neil, hypo-\nplasia.
@@ -60,7 +62,9 @@ def split(text: str) -> list[str]:
 
 def bare(token: str) -> str:
     """A word without accents, ligatures, wide letters, dots or a possessive ending. It keeps its case."""
-    token = _POSSESSIVE.sub("", token)
+    if token.isascii() and token.isalpha():
+        return token
+    token = _POSSESSIVE.sub("", token[:_LONGEST])
     if not token.isascii():
         token = unicodedata.normalize("NFC", _UNSPOKEN.sub("", unicodedata.normalize("NFKD", token)))
     return token.replace(".", "") if token[:1].isalpha() else token
@@ -73,11 +77,8 @@ def fold(token: str) -> str:
     ['cafe', 'елкой', 'us', 'ngo', 'five']
     """
     if token.isascii() and token.isalpha():
-        return (
-            token[:-1].lower()
-            if token[-1] == "s" and len(token) > 2 and token[:-1].isupper()
-            else token.lower()
-        )
+        is_plural = token[-1] == "s" and len(token) > 2 and token[:-1].isupper()
+        return (token[:-1] if is_plural else token).lower()
     if token[0] == ".":
         return FULL_STOP if token[1:] else token
     if token[0].isspace():

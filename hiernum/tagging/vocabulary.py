@@ -1,6 +1,6 @@
 """What each token is, judged against the words of an ontology's names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from os.path import commonprefix
 from threading import Lock
@@ -12,6 +12,7 @@ from hiernum.tagging import english, russian
 from hiernum.tagging.tokens import fold
 
 FUNCTION_WORDS = english.FUNCTION_WORDS | russian.FUNCTION_WORDS
+NEGATIONS = english.NEGATIONS | russian.NEGATIONS
 CACHE_SIZE = 200_000
 LONGEST_WORD = 48
 
@@ -26,7 +27,9 @@ _ROLES = (
     | {sign: sign for sign in ",/()"}
     | {"i": "w", "other": "w"}
 )
-FILLERS = "ldv"
+_FILLERS = "ldv"
+_UNINFLECTED = FUNCTION_WORDS | russian.UNINFLECTED
+NO_COMPANY: frozenset[int] = frozenset()
 
 
 @dataclass(slots=True)
@@ -39,7 +42,10 @@ class Word:
     code: int  # the root's hash, shared with the roots that the ontology uses in its place
     suffix: str  # the kind of derivation, "" for none
     role: str
-    weight: int  # the code as it counts in a bag of words: 0 for fillers
+    weight: int  # the code as it counts in a bag of words: 0 for fillers such as "of the"
+    negates: bool
+    company: set[int] | frozenset[int]  # the weights that it shares a bag with
+    frames: Collection[tuple[int, int]]  # of the sequences filed under it: its place, and their length
 
 
 class Vocabulary(dict[str, Word]):
@@ -48,12 +54,14 @@ class Vocabulary(dict[str, Word]):
     def __init__(self, forms: Mapping[str, Iterable[str]]) -> None:
         """`forms`: the folded words of the names, by language."""
         self._lemmas: dict[str, str] = {}
-        self._heads: dict[str, str] = {}
+        self._heads: Mapping[str, str] = {}
+        self._company: Mapping[int, set[int]] = {}
+        self._frames: Mapping[int, set[tuple[int, int]]] = {}
         self._stemmers: list[tuple[Stemmer.Stemmer, dict[str, str]]] = []
         self._lock = Lock()  # stemmers keep state
         own = {form for language in forms if is_own(language) for form in forms[language]}
         # Short words first, so that a singular is in place before its plural looks for it.
-        for form in sorted(own, key=lambda form: (len(form), form)):
+        for form in sorted(sorted(own), key=len):
             self._add(form)
         for language in sorted(forms):
             if not is_own(language):
@@ -66,10 +74,12 @@ class Vocabulary(dict[str, Word]):
         lemma = self._lemmas.get(form) or self._lemma(form)
         root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else _language(lemma).root(lemma)
         role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
-        if role != "w" and token.isupper() and (len(token) > 1 or token == "A") and role not in "l&v":
-            role = "d" if form == "the" else "w"  # WHO, vitamin A
+        if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
+            role = "w"  # WHO, vitamin A
         code = hash(self._heads.get(root, root))
-        word = Word(form, lemma, root, code, suffix, role, 0 if role in FILLERS else code)
+        weight = 0 if role in _FILLERS else code
+        company, frames = self._company.get(code, NO_COMPANY), self._frames.get(code, ())
+        word = Word(form, lemma, root, code, suffix, role, weight, form in NEGATIONS, company, frames)
         if len(self) >= CACHE_SIZE:
             self.clear()
         if len(token) <= LONGEST_WORD:
@@ -80,20 +90,26 @@ class Vocabulary(dict[str, Word]):
         """Whether some name has this word, in any inflection."""
         return self[token].lemma in self._lemmas
 
-    def equate(self, heads: dict[str, str]) -> None:
-        """Give each of these roots the code of another, also in the words already handed out."""
+    def equate(self, heads: Mapping[str, str]) -> None:
+        """Give each of these roots the code of another."""
         self._heads = heads
         for word in self.values():
             if word.root in heads:
                 word.code = hash(heads[word.root])
                 word.weight = word.weight and word.code
 
+    def connect(self, company: Mapping[int, set[int]], frames: Mapping[int, set[tuple[int, int]]]) -> None:
+        """Let each word carry what the lexicon has under its code, which spares a look-up a token."""
+        self._company, self._frames = company, frames
+        for word in self.values():
+            word.company, word.frames = company.get(word.code, NO_COMPANY), frames.get(word.code, ())
+
     def _add(self, form: str) -> None:
         guesses = _language(form).guesses(form)
-        lemma = next(
-            (self._lemmas[guess] for guess in guesses if guess in self._lemmas),
-            _language(form).likeliest(guesses),
-        )
+        if guesses[1:]:  # "afters" is not the plural of "after"
+            guesses[1:] = [guess for guess in guesses[1:] if guess not in _UNINFLECTED]
+        known = [self._lemmas[guess] for guess in guesses if guess in self._lemmas]
+        lemma = known[0] if known else _language(form).likeliest(guesses)
         for guess in (form, *guesses):
             self._lemmas.setdefault(guess, lemma)
 
@@ -110,18 +126,19 @@ class Vocabulary(dict[str, Word]):
             self._lemmas.setdefault(form, self._lemmas.get(first, form) if _inflects(form, first) else form)
 
     def _lemma(self, form: str) -> str:
-        if len(form) > LONGEST_WORD:
+        if len(form) > LONGEST_WORD or form in _UNINFLECTED:
             return form
-        guesses = _language(form).guesses(form)
+        language = _language(form)
+        guesses = language.guesses(form)
         for guess in guesses:
-            if guess in self._lemmas:
+            if guess in self._lemmas and guess not in _UNINFLECTED:
                 return self._lemmas[guess]
         for stemmer, stems in self._stemmers:
             with self._lock:
                 known = stems.get(stemmer.stemWord(form))
-            if known and _inflects(form, known) and form not in FUNCTION_WORDS:
+            if known and _inflects(form, known):
                 return self._lemmas[known]
-        return _language(form).likeliest(guesses)
+        return language.likeliest(guesses) if guesses[1:] else guesses[0]
 
 
 def is_own(language: str) -> bool:

@@ -1,0 +1,32 @@
+"""Names with something put inside them: "hypoplasia of the left kidney", "protein C (PC) deficiency"."""
+
+import re
+from itertools import product
+
+from hiernum.tagging.coordination import longest
+from hiernum.tagging.english import QUALIFIERS
+from hiernum.tagging.passage import Passage, Span
+
+_BRACKETS = re.compile(r"\(w{1,2}\)(?=[wl])")
+_AFTER_LINK = re.compile(r"ld?w(?=w)")
+_SIDE = 5  # tokens of the name on either side
+
+
+def interrupted(passage: Passage) -> list[Span]:
+    """The longest name around each qualifier, and around each short remark in brackets."""
+    shape, words = passage.shape, passage.words
+    gaps = [brackets.span() for brackets in _BRACKETS.finditer(shape)]
+    gaps += [
+        (i - 1, i) for link in _AFTER_LINK.finditer(shape) if words[(i := link.end()) - 1].form in QUALIFIERS
+    ]
+    found = []
+    for end, start in gaps:
+        before, after = shape.rfind("w", max(end - 3, 0), end), shape.find("w", start, start + 3)
+        if before >= 0 <= after and words[after].weight in words[before].company:
+            firsts = [i for i in range(max(end - _SIDE, 0), before + 1) if shape[i] == "w"]
+            stops = [i + 1 for i in range(after, min(start + _SIDE, len(shape))) if shape[i] == "w"]
+            spans = longest(passage, ((first, end, start, stop) for first, stop in product(firsts, stops)))
+            found += [
+                Span(span.first, span.stop, span.match._replace(cost=span.match.cost + 1)) for span in spans
+            ]
+    return found

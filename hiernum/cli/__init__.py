@@ -8,6 +8,7 @@ import typer
 from hiernum.cli.encode import encode
 from hiernum.cli.evaluate import evaluate, geometry, save_scores
 from hiernum.cli.inspect import inspect
+from hiernum.cli.link import link
 from hiernum.cli.score import score
 from hiernum.cli.tag import tag
 from hiernum.cli.train import train
@@ -23,6 +24,7 @@ app = typer.Typer(
 app.command()(train)
 app.command()(score)
 app.command()(encode)
+app.command()(link)
 app.command()(inspect)
 app.command()(tag)
 app.command()(evaluate)

@@ -32,7 +32,7 @@ _SYNTAXES = {
     "HTML": r"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--(?s:.*?)-->\s*)*+"
     r"<(?:!doctype\s+html|(?:html|head|body)(?:\s|>(?! <\w+:))))",
     # A tag without attributes could be an IRI in Turtle.
-    "XML": r"<[?!]|<([\w.:-]+)>(?s:.*)</\1>|(?:<[\w.:-]+>\s*)?<[\w.:-]+\s+[\w.:-]+\s*=",
+    "XML": r"<[?!]|<([\w.:-]+)>(?s:.*)</\1>|(?:<[\w.:-]+>\s*)*+<[\w.:-]+\s+[\w.:-]+\s*=",
     "JSON": r"\{|\[\s*(?:\{|\]\s*\Z)",
     "functional": r"(?:Prefix|Ontology)\s*+\(\s*+(?:[^\s(),;:]*+\s*+:|[<)#]|\w++\s*+\(|\Z)",
     "Manchester": r"Prefix:|Ontology:|(?:Class|Individual|(?:Object|Data|Annotation)Property):\s",

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -59,7 +58,7 @@ def _integer(digits: str) -> int | str:
 def read_jsonld(document: Any, path: StrPath, base: str, graph: Graph) -> None:
     saved = cache(lambda address: _saved_context(address, path))
     copied = 0
-    for node in [node for node in _objects(document, path) if "@context" in node]:
+    for node in _with_contexts(document, path):
         contexts, node["@context"] = _listed(node["@context"]), []
         for context in contexts:
             parts, size = saved(context) if isinstance(context, str) else ([context], 0)
@@ -75,15 +74,32 @@ def read_jsonld(document: Any, path: StrPath, base: str, graph: Graph) -> None:
         raise HiernumError(f"{path} is not valid JSON-LD: {problem(error)}. Correct it.") from error
 
 
-def _objects(document: Any, path: StrPath) -> Iterator[dict[str, Any]]:
-    """Every object, outermost first. Deep nesting would overflow pyoxigraph's stack."""
-    level = [document]
+def _with_contexts(document: Any, path: StrPath) -> list[dict[str, Any]]:
+    """The objects that have a context. Refuses the nesting that would overflow pyoxigraph's stack."""
+    level, found = [document], []
     for _ in range(MAX_NESTING):
-        yield from (node for node in level if isinstance(node, dict))
+        found += [node for node in level if isinstance(node, dict) and "@context" in node]
         inner = (node.values() if isinstance(node, dict) else node for node in level)
         level = [value for values in inner for value in values if isinstance(value, dict | list)]
-    if level:
+    contexts = (context for node in found for context in _listed(node["@context"]))
+    if level or any(_has_long_chain(context) for context in contexts if isinstance(context, dict)):
         raise too_deep(path)
+    return found
+
+
+def _has_long_chain(context: dict[str, Any]) -> bool:
+    """Whether terms are defined through other terms to more than the depth allowed."""
+    uses = {}
+    for term, definition in context.items():
+        values = definition.values() if isinstance(definition, dict) else [definition]
+        names = [name for name in (term, *values) if isinstance(name, str)]
+        used = {part for name in names for part in (name, name.partition(":")[0]) if part[:1] != "@"}
+        uses[term] = [other for other in used if other in context and other != term]
+    terms = set(context)
+    for _ in range(MAX_NESTING):
+        if not (terms := set().union(*map(uses.__getitem__, terms))):
+            return False
+    return True
 
 
 def _saved_context(address: str, path: StrPath) -> tuple[list[Any], int]:
@@ -93,7 +109,8 @@ def _saved_context(address: str, path: StrPath) -> tuple[list[Any], int]:
     for file in own.parent / name, own.parent / f"{name}.jsonld":
         if is_file(file) and not file.samefile(own):
             saved = load_json(data := read_bytes(file), file)
-            if isinstance(saved, dict) and "@context" in saved and list(_objects(saved, file)):
+            if isinstance(saved, dict) and "@context" in saved:
+                _with_contexts(saved, file)
                 return _listed(saved["@context"]), len(data)
     raise HiernumError(
         f"{path} needs the JSON-LD context {address}, and hiernum fetches nothing from the network. "
@@ -115,17 +132,12 @@ def read_obographs(document: Any, path: StrPath, graph: Graph) -> None:
                 _iri(node["id"]) for node in part.get("nodes") or () if node.get("type") == "INDIVIDUAL"
             }
             for item in part.get("edges") or ():
-                subject, predicate, target = (
-                    _iri(item.get("sub") or item["subj"]),
-                    item["pred"],
-                    _iri(item["obj"]),
-                )
-                if predicate in _EDGES or subject in individuals:
-                    graph[_EDGES.get(predicate) or _iri(predicate)].append((subject, target))
+                subject, target = _iri(item.get("sub") or item["subj"]), _iri(item["obj"])
+                predicate = _EDGES.get(item["pred"]) or _iri(item["pred"])
+                if predicate in _EDGES.values() or subject in individuals:
+                    graph[predicate].append((subject, target))
                 else:
-                    add_axiom(
-                        graph, ["SubClassOf", subject, ["ObjectSomeValuesFrom", _iri(predicate), target]]
-                    )
+                    add_axiom(graph, ["SubClassOf", subject, ["ObjectSomeValuesFrom", predicate, target]])
             for item in part.get("equivalentNodesSets") or ():
                 add_axiom(graph, ["EquivalentClasses", *map(_iri, item["nodeIds"])])
             for item in part.get("logicalDefinitionAxioms") or ():

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from hiernum.ontology.draft import Draft, Entry, Literal
+from hiernum.ontology.names import label_from
 from hiernum.ontology.readers.graph import (
     FIRST,
     LOCAL,
@@ -46,6 +47,7 @@ class _Reading:
     def __init__(self, graph: Graph, base: str) -> None:
         self.graph, self.base = graph, base
         self.draft = Draft()
+        self.relative_iris: dict[str, str] = {}
         self._values: dict[str, dict[str, Term]] = {}
         self.members: defaultdict[str, list[str]] = defaultdict(list)
         for subject, kind in graph[TYPE]:
@@ -72,6 +74,8 @@ class _Reading:
         self.read_direct_links()
         self.read_individuals(individuals)
         self.read_history()
+        if self.relative_iris:
+            self.name_relative_ids()
 
     def read_roles(self) -> dict[str, Role]:
         graph = self.graph
@@ -144,7 +148,9 @@ class _Reading:
         """A CURIE for an OBO term, and a relative reference for an IRI that the files gave as one."""
         if not iri.startswith(LOCAL):
             return curie(iri)
-        return iri.removeprefix(self.base) if iri.startswith(self.base + "#") else relative(iri)
+        identifier = iri.removeprefix(self.base) if iri.startswith(self.base + "#") else relative(iri)
+        self.relative_iris[identifier] = iri
+        return identifier
 
     def id(self, iri: str) -> str:
         return self.ids.get(iri) or self.short(iri)
@@ -166,6 +172,14 @@ class _Reading:
         for iri, entry, text in [found for found in self.texts(Role.COMMENT) if not found[1].definitions]:
             if not iri.startswith(OBO):
                 entry.definitions.append(text)
+
+    def name_relative_ids(self) -> None:
+        """Labels are made from ids later, but by then an id such as `CargoShip` is not known for an IRI."""
+        entries = self.draft.entries
+        parents = {parent for entry in entries.values() for parent in entry.parents}
+        for identifier, iri in self.relative_iris.items():
+            if (identifier in entries or identifier in parents) and not entries[identifier].labels:
+                entries[identifier].labels += [(label, "")] if (label := label_from(iri)) else []
 
     def add_texts(self, role: Role, field: str) -> None:
         for _, entry, text in self.texts(role):

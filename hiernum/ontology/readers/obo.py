@@ -42,8 +42,9 @@ _ANY_CLAUSE = re.compile(r"\n[ \t]*+([\w-]++)[ \t]*+:[ \t]*+(.*)")
 # Released files leave inner quotes unescaped, so a quote closes only before something that may follow one.
 _AFTER_QUOTE = rf"[ \t]*+(?:$|[\[{{!]|(?i:{_SCOPES})\b|[^\s\"]++[ \t]*+(?:\[[^\"]*+)?$)"
 _QUOTED = re.compile(rf'"([^"\\]*+(?:(?:\\.|"(?!{_AFTER_QUOTE}))[^"\\]*+)*+)"[ \t]*+([\w:-]*+)')
-_BEFORE_COMMENT = re.compile(r'(?:\\.|\{(?:[^"{}]++|"(?:\\.|[^"\\])*+")*+\}|[^!]|(?<=\S)!)*+')
-_MODIFIERS = re.compile(r'(?<!\S)\{\s*+[^\s={}]++\s*+=(?:[^"{}]++|"(?:\\.|[^"\\])*+")*+\}\s*+$')
+_BEFORE_COMMENT = re.compile(r"(?:\\.|[^!]|(?<=\S)!)*+")
+_MODIFIER = re.compile(r"(?<!\S)\{\s*+[^\s={}]++\s*+=")
+_LAST_MODIFIERS = re.compile(r'(?:[^"{}]++|"(?:\\.|[^"\\])*+")*+\}\s*+(?:!|$)')
 _WORD = re.compile(r"(?:[^\s!{\\]++|\\.)++")
 # The link holds only in some context, or says that there is no such thing.
 _CONDITIONAL = re.compile(r'[{,]\s*(?:gci_|all_only\s*=\s*"?true|(?:(?:min|max)C|c)ardinality\s*=\s*"?0)')
@@ -214,9 +215,9 @@ def _plain(value: str) -> str:
 
 
 def _uncommented(value: str) -> str:
-    if "!" in value:
-        value = _BEFORE_COMMENT.match(value)[0]  # type: ignore[index]
-    return _MODIFIERS.sub("", value) if "{" in value else value
+    if "{" in value and (first := _MODIFIER.search(value)) and _LAST_MODIFIERS.match(value, first.end()):
+        value = value[: first.start()]
+    return _BEFORE_COMMENT.match(value)[0] if "!" in value else value  # type: ignore[index]
 
 
 def _unescaped(text: str) -> str:
@@ -229,7 +230,8 @@ def _refuse_cut_off(text: str, path: StrPath, draft: Draft) -> None:
     if not last or last.startswith("!") or not draft.entries:
         return
     tag, _, value = (part.strip() for part in last.partition(":"))
-    open_quote = value.startswith('"') and not re.search(r'(?<!\\)"[^\[]*+(?:$|\[.*\])', value[1:])
+    _, closed, after = value[1:].replace('\\"', "").partition('"')
+    open_quote = value.startswith('"') and (not closed or after.rfind("[") > after.rfind("]"))
     half_an_id = (
         tag == "is_a" and value not in draft.entries and any(i.startswith(value) for i in draft.entries)
     )

@@ -1,5 +1,7 @@
 """Rank measures that training and evaluation share."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -32,10 +34,28 @@ def pearson(first: ArrayLike, second: ArrayLike) -> float | None:
 
 
 def kendall(first: ArrayLike, second: ArrayLike) -> float | None:
-    """Tau-b, which allows for ties. None if either side is constant."""
-    from scipy.stats import kendalltau
+    """Tau-b, which allows for ties. None if either side is constant.
 
-    return None if pearson(first, second) is None else float(kendalltau(first, second).statistic)
+    Importing scipy.stats for this would take more time and memory than the rest of an evaluation.
+    """
+    x, y = (np.unique(np.asarray(side), return_inverse=True)[1] for side in (first, second))
+    both = np.unique(x * len(y) + y, return_inverse=True)[1]
+    pairs = len(x) * (len(x) - 1) // 2
+    apart_x, apart_y, apart = (pairs - int((n := np.bincount(side)) @ (n - 1)) // 2 for side in (x, y, both))
+    if not apart_x or not apart_y:
+        return None
+    return (apart_x + apart_y - apart - 2 * _inversions(y[both.argsort()])) / math.sqrt(apart_x * apart_y)
+
+
+def _inversions(values: NDArray[np.int64]) -> int:
+    """How often a greater value stands before a lesser. Each case is counted at the top bit that differs."""
+    count = 0
+    for bit in range(int(values.max()).bit_length()):
+        grouped = values[np.argsort(values >> bit + 1, kind="stable")]
+        groups, ones = grouped >> bit + 1, grouped >> bit & 1
+        before = ones.cumsum() - ones
+        count += int((before - before[groups.searchsorted(groups)])[ones == 0].sum())
+    return count
 
 
 def midranks(values: ArrayLike) -> NDArray[np.float64]:

@@ -111,9 +111,12 @@ def holds_vectors(path: StrPath) -> bool:
             return b".npy" in first[:256]
         if first.startswith((_NPY, _FASTTEXT_MODEL)) or _HEADER.match(first):
             return True
-        lines = [line.split()[1:] for line in first.lstrip().split(b"\n", 20)[:20] if line.strip()]
-        # In a table of pairs a second text follows the first, though here and there it is a number.
-        return 2 * sum(len(rest) > 1 and all(map(_NUMBER.fullmatch, rest)) for rest in lines) > len(lines)
+    # Zero bytes are dropped so that a file in UTF-16 gets this reader's message.
+    rows = [row for line in first[:MAX_LINE].replace(b"\0", b"").splitlines()[:20] if (row := line.split())]
+    numeric = [len(row) > 2 and all(map(_NUMBER.fullmatch, row[1:])) for row in rows]
+    pairs_of_ids = all(len(row) == 3 and row[0].isdigit() and row[1].isdigit() for row in rows)
+    # A table's header ends in a name, and its rows have a second text, if here and there a number.
+    return not pairs_of_ids and 2 * sum(numeric) > len(rows) and bool(_NUMBER.fullmatch(rows[0][-1]))
 
 
 @contextmanager
@@ -146,6 +149,8 @@ def _read_word2vec(first: bytes, blocks: Iterator[bytes], path: StrPath) -> tupl
         raise HiernumError(f"{path} is a whole fastText model. Give the .vec file that comes with it.")
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise HiernumError(f"{path} is in UTF-16. Save it as UTF-8.")
+    if b"\r" in first.strip() and b"\n" not in first:
+        raise HiernumError(f"{path} ends its lines with carriage returns alone. Save it with line feeds.")
     header = _HEADER.match(first)
     body = first[header.end() :] if header else first
     width = int(header[2]) if header else _width(body, path)

@@ -1,5 +1,7 @@
 """What all pictures share: their style, their labels, and getting them into a file or a page."""
 
+import logging
+import re
 import textwrap
 import warnings
 from base64 import b64encode
@@ -23,6 +25,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6
 GREY = "#8c959f"
 
 _FORMATS = (".png", ".svg", ".pdf")
+_NO_GLYPH = "Glyph .* missing|Matplotlib currently does not support"
 _STYLE: dict[Any, Any] = {
     # Users' text stays text, and "$5 to $10" is no formula.
     "text.parse_math": False,
@@ -38,6 +41,8 @@ _STYLE: dict[Any, Any] = {
     "savefig.dpi": 150,
 }
 
+logger = logging.getLogger(__name__)
+
 
 @contextmanager
 def new_figure(width: float, height: float, layout: str | None = "constrained") -> Iterator["Figure"]:
@@ -45,7 +50,9 @@ def new_figure(width: float, height: float, layout: str | None = "constrained") 
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    with style.context(["default", _STYLE]):
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        # One for each letter, and none matters in SVG. `save_picture` speaks up where they do.
+        warnings.filterwarnings("ignore", _NO_GLYPH)
         yield Figure((width, height), layout=layout)  # type: ignore[arg-type]
 
 
@@ -82,13 +89,15 @@ def save_picture(figure: "Figure", path: StrPath) -> None:
     with replacing(path) as scratch:
         if (kind := Path(path).suffix.lower()[1:]) == "svg":
             scratch.write_bytes(_svg(figure))
-        else:
+            return
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", _NO_GLYPH)
             figure.savefig(scratch, format=kind)
+    if any(re.match(_NO_GLYPH, str(warning.message)) for warning in caught):
+        logger.warning("The font lacks some letters of the labels in %s. Write it as .svg to see them.", path)
 
 
 def _svg(figure: "Figure") -> bytes:
     stream = BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(stream, format="svg", metadata={"Date": None})
+    figure.savefig(stream, format="svg", metadata={"Date": None})
     return stream.getvalue()

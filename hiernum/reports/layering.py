@@ -40,7 +40,9 @@ def lay_out(parents: dict[int, list[int]]) -> tuple[dict[int, Point], dict[Edge,
         neighbours, order = (after, layers[::-1]) if sweep % 2 else (before, layers)
         for layer in order:
             wished = {one: fmean([heights[other] for other in neighbours[one] or [one]]) for one in layer}
-            layer.sort(key=wished.__getitem__)
+            # Only parents set the order, so that the edges of a tree never cross.
+            if neighbours is before:
+                layer.sort(key=wished.__getitem__)
             sizes = np.array([1 if one in parents else _BEND_HEIGHT for one in layer])
             heights.update(zip(layer, _spaced([wished[one] for one in layer], sizes), strict=True))
     points = {one: (columns[one], heights[one]) for one in columns}

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hiernum.files import StrPath
 from hiernum.ontology import Concept, Ontology
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 WHOLE_UP_TO = 60
 _ANCESTORS, _DESCENDANTS, _CHILDREN = 30, 30, 12
 # In inches: a box, and the cell of the grid that holds it.
-_WIDTH, _HEIGHT, _COLUMN, _ROW = 1.8, 0.72, 2.25, 0.82
+_WIDTH, _HEIGHT, _COLUMN, _ROW = 1.8, 0.84, 2.3, 0.94
 _LETTERS, _DIGITS = 24, 30
 
 
 def draw_network(path: StrPath, ontology: Ontology, around: Iterable[str] = ()) -> None:
-    """Draw the concepts with these ids, their ancestors, opposites and nearest descendants.
+    """Draw the concepts with these ids, their ancestors, opposites, and nearest descendants or siblings.
 
     With no ids it draws the whole ontology or, if that has more than 60 concepts, its top. The path ends
     in .png, .svg or .pdf.
@@ -60,7 +60,7 @@ def draw_network(path: StrPath, ontology: Ontology, around: Iterable[str] = ()) 
 def _choose(ontology: Ontology, focus: list[int], opposed: list[list[int]]) -> dict[int, None]:
     """The nodes to draw, parents first."""
     hierarchy = ontology.hierarchy
-    nodes: Iterable[int] = range(hierarchy.count)
+    nodes = list(range(hierarchy.count))
     if focus or len(ontology) > WHOLE_UP_TO:
         starts = focus or [hierarchy.top]
         above = _nearest(
@@ -68,6 +68,11 @@ def _choose(ontology: Ontology, focus: list[int], opposed: list[list[int]]) -> d
         )
         most = _CHILDREN if focus else _DESCENDANTS
         nodes = above + _nearest(starts, lambda node: hierarchy.children[node][:most], _DESCENDANTS)
+        leaves = [node for node in focus if not hierarchy.children[node]]
+        siblings = [
+            one for leaf in leaves for up in hierarchy.parents[leaf] for one in hierarchy.children[up]
+        ]
+        nodes += siblings[:_CHILDREN]
     return dict.fromkeys(sorted(sorted(nodes), key=hierarchy.lengths.item))
 
 
@@ -87,24 +92,31 @@ def _inches(point: Point) -> tuple[float, float]:
 
 
 def _draw_edge(axes: "Axes", way: list[tuple[float, float]]) -> None:
-    from matplotlib.patches import PathPatch
-    from matplotlib.path import Path
-
-    points, codes = [way[0]], [Path.MOVETO]
+    points = [way[0]]
     for (x, y), (next_x, next_y) in pairwise(way):
         middle = (x + next_x) / 2
-        points += [(x + _WIDTH / 2, y), (middle, y), (middle, next_y), (next_x - _WIDTH / 2, next_y)]
-        codes += [Path.LINETO, *[Path.CURVE4] * 3]
-    axes.add_patch(PathPatch(Path(points, codes), fill=False, color=GREY, linewidth=1))
+        straight = [(x + _WIDTH / 2, y)] * 3
+        points += [*straight, (middle, y), (middle, next_y), (next_x - _WIDTH / 2, next_y)]
+    _draw_curve(axes, points, color=GREY)
 
 
 def _draw_opposition(axes: "Axes", one: tuple[float, float], other: tuple[float, float]) -> None:
-    """A bracket at the left of the two boxes, which in different columns passes behind those between."""
-    xs = [x - _WIDTH / 2 - gap for x, gap in ((one[0], 0), (one[0], 0.08), (other[0], 0.08), (other[0], 0))]
-    shift = 0.2 if one[1] < other[1] else -0.2
-    axes.plot(
-        xs, [one[1] + shift] * 2 + [other[1] - shift] * 2, "--", color=COLOURS[3], linewidth=1.2, zorder=1
-    )
+    """An arc between the sides that face each other or, within a column, between the left sides."""
+    (x, y), (next_x, next_y) = sorted([one, other])
+    side = 1 if x < next_x else -1
+    start, end, shift = x + side * _WIDTH / 2, next_x - _WIDTH / 2, 0.25 if y < next_y else -0.25
+    y, next_y = y + shift, next_y - shift
+    points = [(start, y), (start + side * 0.25, y), (end - 0.25, next_y), (end, next_y)]
+    _draw_curve(axes, points, color=COLOURS[3], linestyle="--")
+
+
+def _draw_curve(axes: "Axes", points: list[tuple[float, float]], **style: Any) -> None:
+    """Cubic Bézier pieces: a start, and then three points for each."""
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+
+    codes = [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1)
+    axes.add_patch(PathPatch(Path(points, codes), fill=False, **style))
 
 
 def _draw_node(
@@ -122,13 +134,15 @@ def _draw_node(
     lines = [_number(str(number)) for number in islice(numbers or ["0"], 2)]
     if numbers and numbers.total > 2:
         lines[1] = f"and {numbers.total - 1:,} more numbers" if numbers.total < 1e9 else "and billions more"
-    name = label(" = ".join(concept.label for concept in concepts) or "(top)", _LETTERS, 2)
-    axes.text(x, y - 0.19, name, size=8, ha="center", va="center", linespacing=1.05)
+    name = label(" = ".join(concept.label for concept in concepts) or "(top)", _LETTERS, 3)
+    text = axes.text(x, y - 0.18, name, size=8, ha="center", va="center", linespacing=1.05)
+    if (crowding := text.get_window_extent().width / axes.figure.dpi / (_WIDTH - 0.1)) > 1:
+        text.set_fontsize(8 / crowding)
     axes.text(
-        x, y + 0.08, "\n".join(lines), size=6.5, ha="center", va="center", color=COLOURS[0], linespacing=1.05
+        x, y + 0.15, "\n".join(lines), size=6.5, ha="center", va="center", color=COLOURS[0], linespacing=1.05
     )
     more = ", ".join(f"+{count:,} {side}" for side, count in hidden.items() if count)
-    axes.text(x, y + 0.28, more, size=6, ha="center", va="center", color="#59636e")
+    axes.text(x, y + 0.34, more, size=6, ha="center", va="center", color="#59636e")
 
 
 def _number(text: str) -> str:

@@ -1,12 +1,11 @@
 """How several sources see the same objects: heat maps of their scores, and t-SNE maps."""
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.reports.drawing import COLOURS, GREY, as_picture, label, new_figure, panels
+from hiernum.reports.drawing import COLOURS, as_picture, label, new_figure, panels
 from hiernum.reports.page import Block, Heading, Paragraph, Picture
 from hiernum.reports.samples import Sample
 from hiernum.sources import Source
@@ -49,13 +48,13 @@ def heat_maps(matrices: Matrices, texts: list[str], *, same_scale: bool) -> Pict
             scale = Normalize(np.nanmin(span), np.nanmax(span))
             axes.pcolormesh(scores, cmap="Blues", norm=scale, edgecolors="white", linewidth=0.5)
             for (row, column), score in np.ndenumerate(scores):
-                colour = "white" if scale(score) > 0.6 else "black"
+                colour = "white" if scale(score) > 0.62 else "black"
                 axes.text(
                     column + 0.5, row + 0.5, _cell(score), color=colour, size=7, ha="center", va="center"
                 )
             middles = np.arange(len(texts)) + 0.5
             axes.set_xticks(middles, names, rotation=45, ha="right", rotation_mode="anchor", size=8)
-            axes.set_yticks(middles, names, size=8)
+            axes.set_yticks(middles, [label(text, 30, 2) for text in texts], size=8)
             axes.tick_params(length=0)
             axes.set(title=label(name, 44, 2), ylim=(len(texts), 0), frame_on=False)
         return as_picture(figure, f"Heat maps of the scores by {', '.join(matrices)}")
@@ -65,14 +64,15 @@ def scatter_maps(maps: Matrices, groups: dict[str, list[str]]) -> Picture:
     """Each map has a row of two coordinates, or NaN, for each text of the groups."""
     columns, texts = min(2, len(maps)), [text for group in groups.values() for text in group]
     member = np.repeat(np.arange(len(groups)), list(map(len, groups.values())))
-    colours = [colour if name else GREY for name, colour in zip(groups, cycle(COLOURS))]
+    colours = COLOURS[: len(groups)]
     with new_figure(5.9 * columns, 4.8 * -(-len(maps) // columns) + 0.8) as figure:
         for axes, (name, places) in zip(panels(figure, len(maps), columns), maps.items(), strict=True):
             x, y = places.T
             dots = [
                 axes.scatter(x[member == i], y[member == i], 16, colour) for i, colour in enumerate(colours)
             ]
-            for row in _far_apart(places):
+            # Where colours tell the groups, labels would only hide the dots of a crowded map.
+            for row in _far_apart(places) if len(groups) == 1 or len(texts) <= 40 else ():
                 words, leftward = label(texts[row], 22), places[row, 0] > 0.5
                 axes.annotate(
                     words,
@@ -86,7 +86,7 @@ def scatter_maps(maps: Matrices, groups: dict[str, list[str]]) -> Picture:
             axes.set(title=label(name, 56, 2), xticks=[], yticks=[])
             axes.spines[:].set(visible=True, color="#d0d7de")
         if len(groups) > 1:
-            names = [label(name or "others", 36) for name in groups]
+            names = [label(name, 30, 2) for name in groups]
             figure.legend(dots, names, loc="outside lower center", ncols=2 * columns)
         return as_picture(figure, f"t-SNE maps by {', '.join(maps)}")
 

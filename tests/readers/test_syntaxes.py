@@ -116,11 +116,17 @@ def test_an_error_names_its_line(files, syntax, right, wrong):
         (b"format-version: 1.2\n", "no concepts"),
         (b"Ontology()", "no concepts"),
         (b'{"graphs": [{"nodes": [{"lbl": "ship"}]}]}', "has no 'id'"),
+        (b'{"graphs": [{"nodes": [{"id": "X:1", "type": "KIND"}]}]}', "wrong type"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_no_ontology_is_named(files, content, cause):
     assert cause in files.refusal(content)
+
+
+@pytest.mark.parametrize("syntax", ["ttl", "owl", "owx", "ofn", "omn", "json", "compact json-ld"])
+def test_text_above_an_ontology_does_not_make_it_a_table(files, syntax):
+    assert "line 1: found '```'" in files.refusal(f"```\n{TEXTS[syntax]}```\n", "pasted.txt")
 
 
 def test_a_folder_or_a_missing_file(files):

@@ -41,6 +41,10 @@ _SYNTAXES = {
     "OBO": r"format-version:|(?s:.*?)(?:\A|[\r\n])[ \t]*+\[(?i:Term|Typedef|Instance)\][ \t]*+[!\r\n]",
     "WordNet": r"1 This software and database|\d{8} \d\d [nvasr] ",
 }
+_LATE_START = re.compile(
+    r"(?m)^[ \t{]*+(?:@prefix\s|PREFIX \w*:|Prefix[(:]|Ontology\(|"
+    r'<\?xml|<rdf:RDF|"(?:@context|@graph|graphs)"\s*:)'
+)
 _JSON_LINES = re.compile(rb"[^\n{]*+\{[^\n]*\}[ \t\r]*+\n\s*+\{")
 
 
@@ -111,14 +115,17 @@ def _syntax(data: bytes, path: StrPath) -> str:
     for syntax, pattern in _SYNTAXES.items():
         if re.match(pattern, start):
             return syntax
-    # A table may be misnamed, but an error message saved as x.owl must not pass for a list of concepts.
-    rows = sum(bool(re.search(r"[,;\t|>]", line)) for line in head[:_HEAD].splitlines())
     if "\0" in head:
         raise HiernumError(f"{path} holds binary data and no concepts. Expected {FORMATS}.")
+    line = head.count("\n", 0, len(head) - len(start)) + 1
+    found = f"{path}, line {line}: found {repr(start.splitlines()[0][:60]) if start else 'only comments'}"
+    # A table may be misnamed, but neither an error message saved as x.owl nor an ontology below a title
+    # must pass for a list of concepts.
+    if _LATE_START.search(start):
+        raise HiernumError(f"{found} before the ontology starts. Remove what is no part of it.")
+    rows = sum(bool(re.search(r"[,;\t|>]", row)) for row in head[:_HEAD].splitlines())
     if rows < 2 and ending(path) in ENDINGS:
-        line = head.count("\n", 0, len(head) - len(start)) + 1
-        found = repr(start.splitlines()[0][:60]) if start else "only comments"
-        raise HiernumError(f"{path}, line {line}: found {found} and no concepts. Expected {FORMATS}.")
+        raise HiernumError(f"{found} and no concepts. Expected {FORMATS}.")
     return "table"
 
 

@@ -97,9 +97,8 @@ def _has_long_chain(context: dict[str, Any]) -> bool:
         uses[term] = [other for other in used if other in context and other != term]
     terms = set(context)
     for _ in range(MAX_NESTING):
-        if not (terms := set().union(*map(uses.__getitem__, terms))):
-            return False
-    return True
+        terms = set().union(*map(uses.__getitem__, terms))
+    return bool(terms)
 
 
 def _saved_context(address: str, path: StrPath) -> tuple[list[Any], int]:
@@ -158,8 +157,10 @@ def read_obographs(document: Any, path: StrPath, graph: Graph) -> None:
 def _add_node(node: Any, graph: Graph) -> None:
     iri, meta = _iri(node["id"]), node.get("meta") or {}
     # A node without a type is a class if it has a label, and otherwise only the end of an edge.
-    if kind := _NODE_TYPES.get(node.get("type") or ("CLASS" if node.get("lbl") else "")):
-        graph[TYPE].append((iri, OWL + kind))
+    if kind := node.get("type") or (node.get("lbl") and "CLASS"):
+        if kind.upper() not in _NODE_TYPES:
+            raise TypeError(kind)
+        graph[TYPE].append((iri, OWL + _NODE_TYPES[kind.upper()]))
     texts = [
         (RDFS + "label", node.get("lbl")),
         (OBO + "IAO_0000115", (meta.get("definition") or {}).get("val")),

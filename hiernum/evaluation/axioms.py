@@ -30,6 +30,8 @@ def check_axioms(d: NDArray[np.float64], names: Sequence[str]) -> list[Axiom]:
     scale = np.nanmax(np.abs(d)) or 1.0
     slack, same = _SLACK * scale, np.eye(len(d), dtype=bool)
     apart = np.where(same, np.nan, d)
+    # With no object's distance to itself, where zero lies is only assumed and cannot be tested.
+    from_zero = np.nan if np.isnan(d.diagonal()).all() else 0
 
     def said(i: int, j: int) -> str:
         return f"d({_short(names[i])}, {_short(names[j])}) = {d[i, j]:z.4g}"
@@ -48,9 +50,9 @@ def check_axioms(d: NDArray[np.float64], names: Sequence[str]) -> list[Axiom]:
             greatest, (a, b, c) = excess[i, j], (i, via, j)
     detour = f"{said(a, c)}, but {said(a, b)} and {said(b, c)}"
     return [
-        of_pairs("non-negativity", -d - slack),
+        of_pairs("non-negativity", from_zero - d - slack),
         of_pairs("zero to itself", np.where(same, np.abs(d), np.nan) - slack),
-        of_pairs("not zero to others", _ZERO * scale - np.abs(apart)),
+        of_pairs("not zero to others", from_zero + _ZERO * scale - np.abs(apart)),
         of_pairs("symmetry", np.abs(apart - apart.T) - slack, both_ways=True),
         _axiom("triangle inequality", cases, violations, detour, (names[a], names[b], names[c])),
     ]

@@ -68,6 +68,8 @@ class Geometry:
         parts.append(f"On {self.objects:,} objects, d = {self.ceiling:g} - score {verdict[self.is_metric]}.")
         lines = [
             (one.name, f"{one.violations:,} of {one.cases:,}", f"{100 * one.rate:.3g}%", one.worst or "-")
+            if one.cases
+            else (one.name, "not testable", "-", "-")
             for one in self.axioms
         ]
         return "\n\n".join([*parts, format_table(("axiom", "violations", "rate", "worst"), lines)])

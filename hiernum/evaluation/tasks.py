@@ -19,7 +19,7 @@ from hiernum.sources import Source
 Rows = NDArray[np.int64]
 
 HITS = (1, 5, 10)
-_SCORES_AT_ONCE = 1 << 25
+_SCORES_AT_ONCE = 1 << 26
 
 
 class Task(ABC):
@@ -102,7 +102,7 @@ class Ranking(Task):
     def run(self, source: Source) -> Floats:
         queries, documents, right = self._benchmark.queries, self._benchmark.documents, self._benchmark.right
         places = np.full(len(queries), np.nan)
-        # Each block encodes the documents again, so a block has at least as many queries as make that cheap.
+        # A model encodes the documents again for each block, so blocks are as large as memory allows.
         step = max(256, _SCORES_AT_ONCE // len(documents))
         for start in range(0, len(queries), step):
             for row, scores in enumerate(

@@ -1,14 +1,16 @@
 """How several sources see the same objects: heat maps of their scores, and t-SNE maps."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.errors import HiernumError
 from hiernum.reports.drawing import COLOURS, as_picture, label, new_figure, panels
 from hiernum.reports.page import Block, Heading, Paragraph, Picture
 from hiernum.reports.samples import Sample
-from hiernum.sources import Source
+from hiernum.sources import Source, VectorSource
 
 _LEAST_FOR_A_MAP = 10
 
@@ -18,7 +20,11 @@ Matrices = dict[str, NDArray[np.float64]]
 def space_blocks(sources: Sequence[Source], sample: Sample) -> Iterator[Block]:
     """A source that scores too few of the sample's pairs, as a table does, is left out of a picture."""
     texts = [text for group in sample.groups.values() for text in group]
-    heat = {source.name: source.score_matrix(sample.close, sample.close) for source in sources}
+    heat = {}
+    for source in sources:
+        # A user's function may know only the benchmark's pairs.
+        with suppress(HiernumError):
+            heat[source.name] = source.score_matrix(sample.close, sample.close)
     heat = {name: scores for name, scores in heat.items() if np.isfinite(scores).mean() >= 0.25}
     if heat and len(sample.close) > 1:
         yield Heading("Similarities side by side")
@@ -26,7 +32,9 @@ def space_blocks(sources: Sequence[Source], sample: Sample) -> Iterator[Block]:
             f"Each cell is the score of two {sample.kind}; darker is more alike. {sample.close_note}"
         )
         yield heat_maps(heat, sample.close, same_scale=all(s.ceiling == 1 for s in sources if s.name in heat))
-    maps = {source.name: _places(source.score_matrix(texts, texts)) for source in sources}
+    # A function or a cross-encoder would be called for each of tens of thousands of pairs.
+    quick = [source for source in sources if isinstance(source, VectorSource) or source.ontology]
+    maps = {source.name: _places(source.score_matrix(texts, texts)) for source in quick}
     if maps := {name: places for name, places in maps.items() if np.isfinite(places).any()}:
         yield Heading("t-SNE")
         yield Paragraph(

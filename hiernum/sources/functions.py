@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
 
-_ADDRESS = re.compile(r"(.+\.py|[\w.]{2,}|\w(?=:\w+$)):([^\W\d][\w.]*)")
+_ADDRESS = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 
 
 def find_function(address: str) -> Callable[..., Any] | None:

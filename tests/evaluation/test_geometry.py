@@ -74,7 +74,7 @@ def test_each_axiom_is_caught(pair, score, axiom, rate):
 
 def test_a_table_is_tested_only_where_it_has_scores():
     found = geometry([("a", "b", 0.9), ("b", "c", 0.8), ("a", "c", 0.1), ("x", "y", 1.0)])
-    assert (found.axioms[1].cases, found.axioms[-1].cases) == (0, 6)
+    assert [axiom.cases for axiom in found.axioms] == [0, 0, 0, 8, 6]
     assert broken(found)["triangle inequality"].objects == ("a", "b", "c")
 
 

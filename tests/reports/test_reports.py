@@ -110,6 +110,15 @@ def test_the_command_writes_a_page_and_refuses_other_names(cli, tmp_path):
     assert "is the input" in cli("evaluate", vectors, "-b", pairs, "--report", pairs)[2]
 
 
+def test_a_function_is_asked_little_beyond_the_benchmark(tmp_path):
+    known, calls = {(f"a{n}", f"b{n}"): n for n in range(50)}, []
+    pairs = [(*pair, score) for pair, score in known.items()]
+    result = evaluate([lambda a, b: known[a, b], lambda a, b: calls.append(a) or len(a + b)], pairs)
+    write_evaluation_report(tmp_path / "r.html", result)
+    assert len(calls) == 50 + 12 * 12
+    assert len(Page(tmp_path / "r.html").pictures) == 2
+
+
 def test_training_page_holds_no_pair_and_no_path(tmp_path, ontology, tiny_base):
     pairs = [(f"confidential dog {n}", f"confidential cat {n % 7} {n}", n % 5) for n in range(150)]
     trained = train(ontology, tiny_base(), pairs=pairs, max_steps=3, verbose=False)

@@ -13,7 +13,7 @@ from hiernum.files import decode, read_bytes
 
 
 def tag(
-    ontology: Annotated[str, typer.Argument(help="An ontology file, or a model folder.")],
+    ontology: Annotated[str, typer.Argument(help="A file, a model folder, or political-news (bundled).")],
     text: Annotated[str | None, typer.Argument(help="The text to tag.")] = None,
     file: Annotated[
         Path | None, typer.Option(help="Tag this text file instead; - is standard input.")
@@ -34,7 +34,7 @@ def tag(
     as_json: AsJson = False,
 ) -> None:
     """Find an ontology's concepts in a text."""
-    from hiernum.tagging.tagger import THRESHOLD, Tagger
+    from hiernum.tagging import Tagger
     from hiernum.vectors import read_vectors
 
     if (text is None) == (file is None):
@@ -49,7 +49,7 @@ def tag(
         nested=nested,
         ignore=ignore or (),
         vectors=vectors and read_vectors(vectors),
-        threshold=THRESHOLD if threshold is None else threshold,
+        threshold=threshold,
     )
     mentions = tagger.tag(text)
     numbers = {id: onto[id].numbers[0] for id in {mention.concept for mention in mentions}}

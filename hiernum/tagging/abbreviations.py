@@ -14,24 +14,22 @@ _LONGEST = 8
 def as_defined(passage: Passage, spans: list[Span]) -> list[Span]:
     """From its definition on, an abbreviation means what its long form does, even if that is no concept."""
     tokens = passage.tokens
-    places = [bracket.start() + 1 for bracket in _BRACKETED.finditer(passage.shape)]
-    places = [
-        place for place in places if 1 < len(tokens[place]) <= _LONGEST and is_abbreviation(tokens[place])
-    ]
-    if not places:
-        return spans
     by_stop: defaultdict[int, dict[int, Span]] = defaultdict(dict)
     for span in sorted(spans, reverse=True):
         by_stop[span.stop][span.first] = span
     defined: dict[int, Span | None] = {}
-    for place in places:
-        if firsts := _long_forms(passage, place):
-            named = by_stop[place - 1]
-            defined[place] = next((named[first] for first in firsts if first in named), None)
-
+    singulars = set()
+    for bracket in _BRACKETED.finditer(passage.shape):
+        place = bracket.start() + 1
+        token = tokens[place]
+        matters = place - 1 in by_stop or place + 1 in by_stop or token.removesuffix("s") in singulars
+        if matters and 1 < len(token) <= _LONGEST and is_abbreviation(token):
+            named = by_stop.get(place - 1, {})
+            if firsts := _long_forms(passage, place):
+                defined[place] = next((named[first] for first in firsts if first in named), None)
+                singulars.add(token.removesuffix("s"))
     if not defined:
         return spans
-    singulars = {tokens[place].removesuffix("s") for place in defined}
     written = singulars | {f"{singular}s" for singular in singulars}
     meanings, uses = {}, {}
     for place in compress(count(), map(written.__contains__, tokens)):
@@ -45,7 +43,7 @@ def as_defined(passage: Passage, spans: list[Span]) -> list[Span]:
 
 
 def _long_forms(passage: Passage, place: int) -> list[int]:
-    """The first tokens of the runs before the bracket that spell the abbreviation at `place`, longest first."""
+    """Where the runs start that spell the abbreviation in the bracket after them, the longest first."""
     letters = "".join(filter(str.isalpha, passage.words[place].form))
     firsts, spelt, initials = [], "", ""
     for first in range(place - 2, max(place - 2 * len(letters) - 3, -1), -1):

@@ -127,7 +127,7 @@ class Judge:
         is_adjective = word.suffix == "adjective" or word.lemma in english.ADJECTIVES
         safe = entry.kind == LABEL or word.root[8:] or (entry.kind < NEIGHBOUR and is_adjective)
         derived = is_own(entry.language) and english.stands_for(word.suffix, name.suffix, word.root)
-        return DERIVED if safe and derived and not entry.cost else None
+        return DERIVED + bool(name.suffix) if safe and derived and not entry.cost else None
 
 
 def is_abbreviation(name: str) -> bool:
@@ -153,9 +153,9 @@ def _moved(words: list[Word], name: list[Word]) -> Pairs:
     theirs = sorted([word for word in name if word.role in "w&"], key=_CODE)
     if list(map(_CODE, ours)) != list(map(_CODE, theirs)):
         return []
-    if "l" in shape and (name_links := [word.form for word in name if word.role == "l"]):
-        if any(word.form == "on" for word in words) != ("on" in name_links):  # war on drugs, war of drugs
-            return []
+    links, name_links = ([word.form for word in phrase if word.role == "l"] for phrase in (words, name))
+    if links and name_links and ("on" in links) != ("on" in name_links):  # war on drugs, war of drugs
+        return []
     pairs = list(zip(ours, theirs, strict=True))
     changed = [(a, b) for a, b in pairs if a.lemma != b.lemma]
     # "Seizures were absent" denies seizures; it is no "absence seizure".
@@ -219,7 +219,7 @@ def _one_word_needs(text: str, word: Word, entry: Entry, name: Word) -> int:
     if text.isupper() and len(text) < 5 and word.form != name.form:
         return LOUD
     # As short for "tropical storm", "tropical" is not in "tropical fruit".
-    return LAST if entry.clipped and name.suffix == "relation" else 0
+    return LAST if entry.clipped and name.suffix in ("relation", "adjective") else 0
 
 
 def _needs(tokens: Sequence[str], words: list[Word], entry: Entry, name: list[Word]) -> int | None:

@@ -42,7 +42,8 @@ def coordinated(passage: Passage, spans: list[Span], outer: list[Span]) -> list[
                     found += longest(passage, _with_tail(passage, end, last, named, inside))
         for item in range(len(ends)):
             start = ends[item] + 1 if item else last
-            if words[start].company:
+            before = words[max(ends[-1] - _OWN_WORDS - 3, 0) : ends[item] - 1]
+            if (company := words[start].company) and not company.isdisjoint([w.weight for w in before]):
                 found += longest(passage, _with_head(passage, ends[item:], start, named, inside))
     return found
 

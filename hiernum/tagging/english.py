@@ -4,9 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from hiernum.tagging.tokens import word_set
 
 
 def _pairs(text: str) -> dict[str, str]:
@@ -20,23 +18,25 @@ def _endings(least: dict[str, int]) -> Callable[[str], str]:
     return lambda word: found[0][::-1] if (found := match(word[::-1])) else ""
 
 
-LINKS = _words("of in on affecting involving")
-DETERMINERS = _words("the a an his her its their both")
-COPULAS = _words("is are was were")
+LINKS = word_set("of in on affecting involving")
+DETERMINERS = word_set("the a an his her its their both")
+COPULAS = word_set("is are was were")
 # Common adjectives that have no suffix to tell them by.
-ADJECTIVES = _words(
+ADJECTIVES = word_set(
     """big blind brittle broad cold deaf deep dense dry dull fat flat full hard high hot large late lax long
     loose low mild narrow new numb obese old poor rigid rough severe short slow small soft sore stiff strong
     thick thin tight weak wide"""
 )
 # Words that say which or how many, and can stand inside a name: "hypoplasia of the left kidney".
-QUALIFIERS = _words("left right bilateral entire whole affected two three four several many multiple")
+QUALIFIERS = word_set("left right bilateral entire whole affected two three four several many multiple")
 # A text's word, and a broader one that a name can have in its place.
 BROADER = _pairs(
     "anomaly:abnormal defect:abnormal deformity:abnormal malformation:abnormal malformed:abnormal"
 )
-QUANTITIES = _words("one two three four five six seven eight nine ten many much several few more most other")
-FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | _words(
+QUANTITIES = word_set(
+    "one two three four five six seven eight nine ten many much several few more most other"
+)
+FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | word_set(
     """about after against all also although am among and another any as at be because been before being
     between but by can could did do does during each either else every except for from had has have he
     here him how however i if into it me might must my neither no none nor not off only onto or other
@@ -45,14 +45,14 @@ FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | _words(
     while who whom whose why will with within without would yes yet you your"""
 )  # fmt: skip
 # Of all function words, those that hardly another language has: they show that a passage is English.
-TELLTALES = _words(
+TELLTALES = word_set(
     "the and of with that from this which they were has have been his its their would it to by after said"
 )
 # Words that can start a denial.
-NEGATIONS = _words(
-    """no not non never without neither nor denies denied deny denying absence absent lack lacks lacked lacking
-    free negative ruled excluded none nobody zero fail fails failed don't doesn't didn't hasn't haven't hadn't isn't aren't wasn't
-    weren't"""
+NEGATIONS = word_set(
+    """no not non never without neither nor denies denied deny denying absence absent lack lacks lacked
+    lacking free negative ruled excluded none nobody zero fail fails failed don't doesn't didn't hasn't
+    haven't hadn't isn't aren't wasn't weren't"""
 )
 
 _SPELLINGS = _pairs(
@@ -84,18 +84,18 @@ _PLURALS = {
     "ices": (2, ["ice", "ix", "ex"]), "nges": (2, ["nge", "nx"]), "aces": (3, ["ace", "ax"]),
     "sses": (1, ["ss", "sse"]), "oses": (3, ["ose", "osis"]), "ses": (2, ["se", "sis", "s"]),
     "ches": (1, ["ch", "che"]), "shes": (1, ["sh"]), "xes": (1, ["x", "xe", "xis"]), "zes": (2, ["ze", "z"]),
-    "ves": (2, ["ve", "f", "fe"]), "ies": (2, ["y", "ie"]), "oes": (2, ["oe", "o"]), "tes": (2, ["te", "tis"]),
-    "ss": (0, []), "sis": (0, []), "us": (3, ["u"]), "is": (3, ["i"]), "s": (3, [""]),
-    "ae": (3, ["a"]), "i": (3, ["us"]), "a": (3, ["um"]),
+    "ves": (2, ["ve", "f", "fe"]), "ies": (2, ["y", "ie"]), "oes": (2, ["oe", "o"]),
+    "tes": (2, ["te", "tis"]), "ss": (0, []), "sis": (0, []), "us": (3, ["u"]), "is": (3, ["i"]),
+    "s": (3, [""]), "ae": (3, ["a"]), "i": (3, ["us"]), "a": (3, ["um"]),
 }  # fmt: skip
 _plural = _endings({ending: least for ending, (least, _) in _PLURALS.items()})
 _PLURAL_LETTERS = frozenset(ending[-1] for ending in _PLURALS)
-_NOT_PLURALS = FUNCTION_WORDS | _words(
+_NOT_PLURALS = FUNCTION_WORDS | word_set(
     """news series species means lens mars goods odds alms always perhaps besides towards sometimes mini
     anti semi multi india alba premises physics politics economics ethics omen amen ramen semen stamen"""
 )
 # Plurals with a sense of their own: as names they do not take their singulars.
-PLURAL_ONLY = _words(
+PLURAL_ONLY = word_set(
     """arms glasses customs shorts tights blues greens sweets hives shingles fits falls pants savings manners
     spirits quarters letters papers minutes remains returns forces rights states securities futures contents
     flats slacks checkers darts bowls draughts briefs trunks overalls bitters"""
@@ -138,7 +138,7 @@ _suffix = _endings({suffix: least for suffix, (least, *_) in _SUFFIXES.items()})
 _PAST = _pairs(
     """beaten:beat began:begin begun:begin bitten:bite bled:bleed blew:blow blown:blow bought:buy broke:break
     broken:break brought:bring built:build burnt:burn came:come caught:catch chose:choose chosen:choose
-    dealt:deal drawn:draw drew:draw driven:drive drove:drive eaten:eat fallen:fall fed:feed fled:flee flew:fly
+    dealt:deal drawn:draw driven:drive drove:drive eaten:eat fallen:fall fed:feed fled:flee flew:fly
     flown:fly forbade:forbid forbidden:forbid fought:fight froze:freeze frozen:freeze gave:give given:give
     grew:grow grown:grow held:hold hidden:hide hung:hang kept:keep laid:lay led:lead lent:lend lost:lose
     made:make met:meet overthrew:overthrow overthrown:overthrow paid:pay ran:run risen:rise sank:sink
@@ -148,7 +148,7 @@ _PAST = _pairs(
     went:go withdrawn:withdraw withdrew:withdraw won:win wore:wear worn:wear written:write wrote:write"""
 )
 # Words that look derived, but whose sense has left that of the root.
-_OPAQUE = _NOT_PLURALS | _words(
+_OPAQUE = _NOT_PLURALS | word_set(
     """animal anomal apartment authority basement bearing building business canal capital casualty ceiling
     city civic clothing commitment committed communism community company compartment conservative consistent
     cooperative corporal county critical customary defensive department early earring editorial evening

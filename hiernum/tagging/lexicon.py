@@ -10,7 +10,7 @@ from hiernum.tagging import equivalence
 from hiernum.tagging.comparison import Judge, Match
 from hiernum.tagging.names import LABEL, PARTIAL, SYNONYM, Entry, entries
 from hiernum.tagging.tokens import fold
-from hiernum.tagging.vocabulary import CACHE_SIZE, Vocabulary, Word
+from hiernum.tagging.vocabulary import CACHE_SIZE, FUNCTION_WORDS, Index, Vocabulary, Word
 
 LARGEST_BAG = 8  # longer names match only in their own order
 _LONGEST_CACHED = 200
@@ -24,7 +24,7 @@ class Lexicon:
     def __init__(self, names: Iterable[tuple[str, str, str, int]]) -> None:
         """`names`: text, language, kind and the concept's row."""
         listed, self.written_apart = entries(names)
-        tokens = defaultdict(list)
+        tokens: defaultdict[str, list[str]] = defaultdict(list)
         for entry in listed:
             tokens[entry.language] += entry.tokens
         self.vocabulary = Vocabulary({language: set(map(fold, set(tokens[language]))) for language in tokens})
@@ -67,6 +67,8 @@ class Lexicon:
         words = {token: self.vocabulary[token] for token in counts}
         roles = {token: word.role for token, word in words.items()}
         lemmas = {token: word.lemma for token, word in words.items() if word.role in "w&"}
+        # The last word of "hepatitis A" is a filler when it is typed in lower case.
+        letters = {token for token, word in words.items() if word.role == "w" and word.form in FUNCTION_WORDS}
 
         @cache
         def moves(shape: str) -> bool:
@@ -81,7 +83,7 @@ class Lexicon:
                     wordings[entry.row, entry.language].add(
                         tuple(filter(None, map(lemmas.get, entry.tokens)))
                     )
-            if "," in shape or not moves(shape):
+            if "," in shape or not moves(shape) or not letters.isdisjoint(entry.tokens):
                 fixed.append(entry)
         learnt = equivalence.learn(wordings.values(), {word.lemma: word.root for word in words.values()})
         self.vocabulary.equate(learnt.heads)
@@ -101,12 +103,13 @@ class Lexicon:
             for shorter in _shortened(entry, optional, commonness)
             if moves("".join(map(roles.__getitem__, shorter.tokens)))
         ]
-        company = self._file_bags(movable, {token: codes[token] for token in lemmas})
-        self.vocabulary.connect(company, self._file_sequences(fixed, codes, commonness))
+        index = Index()
+        self._file_bags(movable, {token: codes[token] for token in lemmas}, index)
+        self._file_sequences(fixed, codes, index)
+        self.vocabulary.connect(index)
         return learnt.partners
 
-    def _file_bags(self, movable: list[Entry], weights: dict[str, int]) -> dict[int, set[int]]:
-        company = defaultdict(set)
+    def _file_bags(self, movable: list[Entry], weights: dict[str, int], index: Index) -> None:
         for entry in movable:
             bag = list(filter(None, map(weights.get, entry.tokens)))
             if (total := sum(bag)) in self.bags:
@@ -114,20 +117,16 @@ class Lexicon:
                 continue
             self.bags[total] = [entry]
             for weight in bag:
-                company[weight].update(bag)
-        return company
+                index.company[weight].update(bag)
 
-    def _file_sequences(
-        self, fixed: list[Entry], codes: dict[str, int], commonness: dict[str, int]
-    ) -> dict[int, set[tuple[int, int]]]:
-        """Each goes under its rarest word, so that few places in a text need a closer look."""
-        frames = defaultdict(set)
+    def _file_sequences(self, fixed: list[Entry], codes: dict[str, int], index: Index) -> None:
         for entry in fixed:
             sequence = tuple(map(codes.__getitem__, entry.tokens))
             self.sequences.setdefault(sequence, []).append(entry)
-            place = len(sequence) - 1 and entry.tokens.index(min(entry.tokens, key=commonness.__getitem__))
-            frames[sequence[place]].add((place, len(sequence)))
-        return frames
+            if len(sequence) == 1:
+                index.names.add(self.vocabulary[entry.tokens[0]].root)
+            else:
+                index.lengths[sequence[0]].setdefault(sequence[1], set()).add(len(sequence))
 
 
 def _shortened(entry: Entry, optional: dict[str, float], commonness: dict[str, int]) -> Iterator[Entry]:

@@ -34,7 +34,8 @@ def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], se
 
     `names` are (text, language, kind, row), with each concept's label before its other names.
     """
-    own, hyphenated, label = [], {}, ""
+    own, label = [], ""
+    hyphenated: dict[tuple[str, str], None] = {}
     for text, language, kind, row in names:
         if kind == "label":
             label = text

@@ -1,6 +1,6 @@
 """A text as the lexicon sees it, and the runs of its tokens that are names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, count
 from typing import NamedTuple
 
@@ -35,6 +35,8 @@ class Passage:
         self.shape = "".join([word.role for word in self.words])
         self._parts = parts
         self._offsets: list[int] = []
+        self.negations: list[int] = []  # the tokens that can start a denial
+        self._runs = self._scan()
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
         if not self._offsets:
@@ -42,8 +44,9 @@ class Passage:
         return self._offsets[2 * first], self._offsets[2 * stop - 1]
 
     def line_end(self, first: int, stop: int) -> int:
-        """`stop`, or the next token before it that opens a line with a capital, as a wrapped line seldom does."""
-        for i, gap in enumerate(self._parts[2 * first + 2 : 2 * stop : 2], first + 1):
+        """`stop`, or an earlier token that opens a line with a capital, as a wrapped line seldom does."""
+        gaps = self._parts[2 * first + 2 : 2 * stop : 2]
+        for i, gap in enumerate(gaps if "\n" in "".join(gaps) else (), first + 1):
             if "\n" in gap and self.tokens[i].istitle():
                 return i
         return stop
@@ -51,7 +54,7 @@ class Passage:
     def spans(self) -> list[Span]:
         """Every unbroken run of tokens that is a name, each with its best match."""
         spans = []
-        for first, stop in self._runs():
+        for first, stop in self._runs:
             start, end = self.characters(first, stop)
             for match in self.lexicon.match(self.text[start:end], self.tokens[first:stop]):
                 if not match.needs or self._shows(match.needs, first, stop):
@@ -59,25 +62,31 @@ class Passage:
                     break
         return spans
 
-    def _runs(self) -> set[tuple[int, int]]:
-        """The runs that have the codes of some name. Tagging spends much of its time in this loop."""
-        words, bags, sequences = self.words, self.lexicon.bags, self.lexicon.sequences
-        runs, starts = set(), []
+    def _scan(self) -> list[tuple[int, int]]:
+        """The runs of tokens that have the codes of some name. Much of tagging's time goes into this loop."""
+        words, sequences = self.words, self.lexicon.sequences
+        runs, starts = [], []
         company: set[int] | frozenset[int] = NO_COMPANY
-        last = 0
+        last, lengths = 0, None
         for i, word in enumerate(words):
+            if lengths and word.code in lengths:
+                for length in lengths[word.code]:
+                    codes = tuple([other.code for other in words[i - 1 : i - 1 + length]])
+                    if codes in sequences:
+                        runs.append((i - 1, i - 1 + len(codes)))
+            lengths = word.lengths
+            if word.is_name:
+                runs.append((i, i + 1))
             if word.weight:
                 if company and word.weight in company:
                     starts.append(last)
                 company, last = word.company, i
-            if word.frames:
-                for place, length in word.frames:
-                    first = i - place
-                    if length == 1 or (
-                        0 <= first <= len(words) - length
-                        and tuple([other.code for other in words[first : first + length]]) in sequences
-                    ):
-                        runs.add((first, first + length))
+                if word.negates:
+                    self.negations.append(i)
+        return list({*runs, *self._bags(starts)}) if starts or runs[1:] else runs
+
+    def _bags(self, starts: list[int]) -> Iterator[tuple[int, int]]:
+        words, bags = self.words, self.lexicon.bags
         for first in starts:
             total, company, stop = words[first].weight, words[first].company, first + 1
             for word in words[stop : first + 2 * LARGEST_BAG]:
@@ -87,8 +96,7 @@ class Passage:
                         break
                     total += word.weight
                     if total in bags:
-                        runs.add((first, stop))
-        return runs
+                        yield first, stop
 
     def _close_up(self, parts: list[str]) -> list[str]:
         """Make one token of "e-mail" where the names write only "email"."""

@@ -6,20 +6,22 @@ takes over a second to load. So endings propose dictionary forms, and the ontolo
 
 import re
 
-FUNCTION_WORDS = frozenset(
+from hiernum.tagging.tokens import word_set
+
+FUNCTION_WORDS = word_set(
     """а без более бы был была были было быть в вам вас весь во вот все всех вы где да для до его ее если
     есть еще же за и из или им их к как ко когда кто ли либо между менее мне мы на над не него нет ни но о
     об однако он она они оно от перед по под после при про против с со так также там тем то того тоже том
-    только тот у уже хотя чем через что чтобы эта эти это этот я""".split()
+    только тот у уже хотя чем через что чтобы эта эти это этот я"""
 )
 # Words that can start a denial.
-NEGATIONS = frozenset(
+NEGATIONS = word_set(
     """без не нет ни никаких отсутствие отсутствии отсутствия отсутствием отсутствует отсутствуют отсутствовал
-    отсутствовала отсутствовало отсутствовали отрицает отрицал отрицала""".split()
+    отсутствовала отсутствовало отсутствовали отрицает отрицал отрицала"""
 )
 # Adverbs and the like that look like a case of some noun.
-UNINFLECTED = FUNCTION_WORDS | frozenset(
-    "рано мало много почти потом просто прямо едва пока ради семи трех двух сто стал стала стало".split()
+UNINFLECTED = FUNCTION_WORDS | word_set(
+    "рано мало много почти потом просто прямо едва пока ради семи трех двух сто стал стала стало"
 )
 
 # A dictionary form's ending, and the other endings of its paradigms. "-" is the empty ending.

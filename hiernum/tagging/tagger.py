@@ -19,8 +19,6 @@ from hiernum.tagging.passage import Passage, Span, outermost
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
 
-THRESHOLD = 0.75
-
 
 @dataclass(frozen=True, slots=True)
 class Mention:
@@ -38,7 +36,8 @@ class Tagger:
     nested: also give the mentions inside longer ones.
     ignore: names to leave out, in any letter case.
     vectors: word vectors, as a mapping from word to vector or gensim's KeyedVectors. A word in which nothing
-        is found takes the concept of the nearest name, if their cosine is `threshold` or more.
+        is found takes the concept of the nearest name, if their cosine is `threshold` or more. By default
+        that is 0.75, or higher for vectors that lie closer together.
     neighbours: such words with their concepts' ids, as `settings` gives them.
     """
 
@@ -49,7 +48,7 @@ class Tagger:
         nested: bool = False,
         ignore: Iterable[str] = (),
         vectors: Any = None,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         neighbours: Mapping[str, str] | None = None,
     ) -> None:
         self.ontology, self._ids, self._nested = onto, onto.ids, nested
@@ -73,7 +72,7 @@ class Tagger:
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
         spans = passage.spans() + interrupted(passage)
-        if "(" in passage.shape:
+        if spans and "(" in passage.shape:
             spans = as_defined(passage, spans)
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer)
@@ -116,7 +115,8 @@ def _in_order(spans: Iterable[Span]) -> list[Span]:
 
 def _without_repeats(spans: list[Span]) -> list[Span]:
     """Drop a span that lies inside another of the same concept."""
-    kept, reach = [], {}
+    kept = []
+    reach: dict[int, int] = {}
     for span in _in_order(spans):
         if span.stop > reach.get(span.match.row, 0):
             reach[span.match.row] = span.stop

@@ -48,6 +48,10 @@ FULL_STOP = ". "
 BREAK = "\n"
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def split(text: str) -> list[str]:
     """Gaps and tokens in turn, a gap first and last. Their lengths add up to the text's.
 

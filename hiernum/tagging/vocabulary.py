@@ -1,8 +1,8 @@
 """What each token is, judged against the words of an ontology's names."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from os.path import commonprefix
+from dataclasses import dataclass, field
 from threading import Lock
 from types import ModuleType
 
@@ -45,7 +45,20 @@ class Word:
     weight: int  # the code as it counts in a bag of words: 0 for fillers such as "of the"
     negates: bool
     company: set[int] | frozenset[int]  # the weights that it shares a bag with
-    frames: Collection[tuple[int, int]]  # of the sequences filed under it: its place, and their length
+    lengths: Mapping[int, Collection[int]] | None  # of the sequences that it opens, by their second code
+    is_name: bool  # a one-word name has its root
+
+
+@dataclass(slots=True)
+class Index:
+    """The last three fields of Word. Words carry them, which spares look-ups for each token."""
+
+    company: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    lengths: defaultdict[int, dict[int, set[int]]] = field(default_factory=lambda: defaultdict(dict))
+    names: set[str] = field(default_factory=set)
+
+    def of(self, code: int, root: str) -> tuple[set[int] | frozenset[int], dict[int, set[int]] | None, bool]:
+        return self.company.get(code, NO_COMPANY), self.lengths.get(code), root in self.names
 
 
 class Vocabulary(dict[str, Word]):
@@ -55,8 +68,7 @@ class Vocabulary(dict[str, Word]):
         """`forms`: the folded words of the names, by language."""
         self._lemmas: dict[str, str] = {}
         self._heads: Mapping[str, str] = {}
-        self._company: Mapping[int, set[int]] = {}
-        self._frames: Mapping[int, set[tuple[int, int]]] = {}
+        self._index = Index()
         self._stemmers: list[tuple[Stemmer.Stemmer, dict[str, str]]] = []
         self._lock = Lock()  # stemmers keep state
         own = {form for language in forms if is_own(language) for form in forms[language]}
@@ -68,18 +80,8 @@ class Vocabulary(dict[str, Word]):
                 self._add_foreign(language, sorted(forms[language]))
 
     def __missing__(self, token: str) -> Word:
-        form = fold(token)
-        if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
-            form = form[:-1] or form
-        lemma = self._lemmas.get(form) or self._lemma(form)
-        root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else _language(lemma).root(lemma)
-        role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
-        if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
-            role = "w"  # WHO, vitamin A
-        code = hash(self._heads.get(root, root))
-        weight = 0 if role in _FILLERS else code
-        company, frames = self._company.get(code, NO_COMPANY), self._frames.get(code, ())
-        word = Word(form, lemma, root, code, suffix, role, weight, form in NEGATIONS, company, frames)
+        is_capitalised = token.istitle() and len(token) > 2 and token.isalpha() and token.isascii()
+        word = self[token.lower()] if is_capitalised else self._word(token)
         if len(self) >= CACHE_SIZE:
             self.clear()
         if len(token) <= LONGEST_WORD:
@@ -98,11 +100,25 @@ class Vocabulary(dict[str, Word]):
                 word.code = hash(heads[word.root])
                 word.weight = word.weight and word.code
 
-    def connect(self, company: Mapping[int, set[int]], frames: Mapping[int, set[tuple[int, int]]]) -> None:
-        """Let each word carry what the lexicon has under its code, which spares a look-up a token."""
-        self._company, self._frames = company, frames
+    def connect(self, index: Index) -> None:
+        self._index = index
         for word in self.values():
-            word.company, word.frames = company.get(word.code, NO_COMPANY), frames.get(word.code, ())
+            word.company, word.lengths, word.is_name = index.of(word.code, word.root)
+
+    def _word(self, token: str) -> Word:
+        form = fold(token)
+        if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
+            form = form[:-1] or form
+        lemma = self._lemmas.get(form) or self._lemma(form)
+        root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else _language(lemma).root(lemma)
+        role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
+        if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
+            role = "w"  # WHO, vitamin A
+        code = hash(self._heads.get(root, root))
+        weight = 0 if role in _FILLERS else code
+        return Word(
+            form, lemma, root, code, suffix, role, weight, form in NEGATIONS, *self._index.of(code, root)
+        )
 
     def _add(self, form: str) -> None:
         guesses = _language(form).guesses(form)
@@ -158,5 +174,5 @@ def _language(form: str) -> ModuleType:
 
 def _inflects(a: str, b: str) -> bool:
     """Snowball also strips derivations (organe, organisation). An inflection changes only a short ending."""
-    shared = len(commonprefix([a, b]))
+    shared = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
     return shared >= 3 and max(len(a), len(b)) - shared <= 3 and len(a) + len(b) - 2 * shared <= 4

@@ -11,65 +11,73 @@ import numpy as np
 
 from hiernum.errors import HiernumError
 from hiernum.tagging.comparison import is_abbreviation
-from hiernum.tagging.tokens import fold
+from hiernum.tagging.tokens import fold, word_set
 from hiernum.tagging.vocabulary import FUNCTION_WORDS, roots
 from hiernum.vectors import Vectors
 
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
 
+
+def _groups(text: str) -> list[list[str]]:
+    return [group.split() for group in text.split(",")]
+
+
+# Below this cosine, most new words were no synonym, parent or child of their name in WordNet.
+LEAST_THRESHOLD = 0.75
+_SAMPLED, _FREQUENT = 1_000, 10_000
 # How much nearer a word must be to a concept than to that concept's declared opposite.
 _MARGIN = 0.1
 _CELLS = 1 << 24  # cosines held at once
-_DENYING = "un in im il ir non dis de anti counter mis a an не без бес анти контр де дез".split()
-_OPPOSED_PREFIXES = [
-    group.split()
-    for group in """hyper hypo, over under, pre post, in ex out de, im ex em, up down, micro macro, max min, inter
-    intra, endo exo ecto, pro anti, brady tachy, uni bi multi, гипер гипо, им экс, по сни, вы в""".split(",")
-]
+_DENYING = word_set("un in im il ir non dis de anti counter mis a an не без бес анти контр де дез")
+_OPPOSED_PREFIXES = _groups(
+    """hyper hypo, over under, pre post, in ex out de, im ex em, up down, micro macro, max min, inter intra,
+    endo exo ecto, pro anti, brady tachy, uni bi multi, гипер гипо, им экс, по сни, вы в"""
+)
 # Opposites keep the same company, so their vectors are as near as those of synonyms.
-_OPPOSED_WORDS = [
-    pair.split()
-    for pair in """war peace, victory defeat, win lose loss, winner loser, profit gain loss, increase decrease,
-    rise fall drop decline, growth decline, increase reduction, success failure, attack defense, offensive
+_OPPOSED_WORDS = _groups(
+    """war peace, victory defeat, win lose loss, winner loser, profit gain loss, increase decrease, rise
+    fall drop decline, growth decline, increase reduction, success failure, attack defense, offensive
     defensive, friend ally enemy foe, support oppose opposition, supporter opponent, accept reject, approval
     rejection, buy sell, buyer seller, borrow lend, supply demand, surplus deficit shortage, wealth poverty,
-    rich poor, birth life death, health illness sickness disease, love hate hatred, joy happiness sadness sorrow,
-    good bad evil, true false, truth lie, guilt innocence, guilty innocent, conviction acquittal, marriage
-    divorce, majority minority, liberal conservative, democracy dictatorship, man woman, male female, boy girl,
-    husband wife, father mother, son daughter, brother sister, king queen, hot warm cold cool, wet dry, high low,
-    long tall short, big large small, thick thin, wide narrow, strong weak, strength weakness, fast slow, light
-    dark, hard soft, young old, early late, open close, start begin end, arrival departure, entry exit, left
-    right, upper lower, north south, east west, summer winter, day night, acute chronic, benign malignant,
-    positive negative, presence absence, public private, urban rural, employer employee, diarrhea constipation,
-    война мир, победа поражение, победитель проигравший, рост падение снижение спад, прибыль убыток, успех провал
-    неудача, атака нападение оборона защита, наступление отступление, друг союзник враг противник, сторонник
-    противник, покупка продажа, спрос предложение, богатство бедность, жизнь рождение смерть, здоровье болезнь,
-    любовь ненависть, добро зло, правда ложь, большинство меньшинство, мужчина женщина, начало конец, повышение
-    понижение снижение, увеличение уменьшение сокращение, доход расход""".split(",")
-]
+    rich poor, birth life death, health illness sickness disease, love hate hatred, joy happiness sadness
+    sorrow, good bad evil, true false, truth lie, guilt innocence, guilty innocent, conviction acquittal,
+    marriage divorce, majority minority, liberal conservative, democracy dictatorship, man woman, male
+    female, boy girl, husband wife, father mother, son daughter, brother sister, king queen, hot warm cold
+    cool, wet dry, high low, long tall short, big large small, thick thin, wide narrow, strong weak,
+    strength weakness, fast slow, light dark, hard soft, young old, early late, open close, start begin end,
+    arrival departure, entry exit, left right, upper lower, north south, east west, summer winter, day
+    night, acute chronic, benign malignant, positive negative, presence absence, public private, urban
+    rural, employer employee, война мир, победа поражение, победитель проигравший, рост падение снижение
+    спад, прибыль убыток, успех провал неудача, атака нападение оборона защита, наступление отступление,
+    друг союзник враг противник, сторонник противник, покупка продажа, спрос предложение, богатство
+    бедность, жизнь рождение смерть, здоровье болезнь, любовь ненависть, добро зло, правда ложь, большинство
+    меньшинство, мужчина женщина, начало конец, повышение понижение снижение, увеличение уменьшение
+    сокращение, доход расход"""
+)
 
 
 def widen(
     onto: Ontology,
     names: Iterable[tuple[str, str, str, int]],
     vectors: Any,
-    threshold: float,
+    threshold: float | None,
     tag: Callable[[str], Sized],
 ) -> dict[str, str]:
     """Word -> concept id, for the words of `vectors` in which `tag` finds nothing.
 
-    Only a name that has a vector of its own counts: the mean of "cargo" and "ship" is near every kind of load.
+    Only a name with a vector of its own counts: the mean of "cargo" and "ship" is near every kind of load.
     """
-    if not 0 < threshold <= 1:
+    if threshold is not None and not 0 < threshold <= 1:
         raise HiernumError(f"The threshold is a cosine above 0 and up to 1, not {threshold}. Try 0.75.")
     table = _table(vectors)
+    threshold = threshold or _usual_cosine(table)
     anchors = _anchors(names, table)
     if not anchors:
         raise HiernumError(f"No name of {onto.name} has a word vector. Give vectors in the names' language.")
     words, rows = list(anchors), np.array(list(anchors.values()))
     directions = _unit(table.matrix[[table.rows[word] for word in words]])
-    opposites = defaultdict(list)
+    opposites: defaultdict[int, list[int]] = defaultdict(list)
     for row, opposite in onto.counterparts.tolist():
         opposites[row] += np.flatnonzero(rows == opposite).tolist()
     groups = _opposed_groups()
@@ -99,6 +107,15 @@ def _table(vectors: Any) -> Vectors:
         "Word vectors must be gensim's KeyedVectors, or a mapping from words to vectors of one length. "
         "To read a file, use hiernum.vectors.read_vectors."
     )
+
+
+def _usual_cosine(table: Vectors) -> float:
+    """The median cosine of a frequent word with its nearest, which is high for short vectors."""
+    if len(table) < _SAMPLED:
+        return LEAST_THRESHOLD
+    frequent = _unit(table.matrix[:_FREQUENT])
+    cosines = frequent[:: len(frequent) // _SAMPLED] @ frequent.T
+    return max(LEAST_THRESHOLD, float(np.median(np.partition(cosines, -2)[:, -2])))
 
 
 def _anchors(names: Iterable[tuple[str, str, str, int]], table: Vectors) -> dict[str, int]:

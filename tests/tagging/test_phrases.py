@@ -1,0 +1,103 @@
+"""Names among other names: nesting, coordination, shared names, and what the ontology or the text defines."""
+
+import pytest
+
+NAMES = [
+    *(
+        "hypoplastic nails",
+        "absent nails",
+        "short finger",
+        "short toe",
+        "short neck",
+        "neck pain",
+        "back pain",
+    ),
+    *("renal cyst", "hepatic cyst", "pancreatic cyst", "cargo ship", "prenatal growth", "postnatal growth"),
+    *("президентские выборы", "парламентские выборы"),
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "concepts"),
+    [
+        ("hypoplastic or absent nails", ["hypoplastic nails", "absent nails"]),
+        ("hypoplastic and/or absent nails", ["hypoplastic nails", "absent nails"]),
+        ("hypoplastic/absent nails", ["hypoplastic nails", "absent nails"]),
+        ("hypoplasia or absence of the nails", ["hypoplastic nails", "absent nails"]),
+        ("short fingers and toes", ["short toe", "short finger"]),
+        ("renal, hepatic, and pancreatic cysts", ["renal cyst", "hepatic cyst", "pancreatic cyst"]),
+        ("pre- and postnatal growth", ["prenatal growth", "postnatal growth"]),
+        ("cargo and passenger ships", ["cargo ship"]),
+        ("президентские и парламентские выборы", ["президентские выборы", "парламентские выборы"]),
+        ("short neck and back pain", ["short neck", "back pain"]),
+        ("cargo and two ships", []),
+        ("They lost the cargo, and other ships came.", []),
+        ("no renal or hepatic cysts", ["-renal cyst", "-hepatic cyst"]),
+    ],
+)
+def test_coordination(found, text, concepts):
+    assert found(text, *NAMES) == concepts
+
+
+def test_a_name_with_a_conjunction_beats_coordination(found):
+    names = "head and neck cancer", "head cancer", "neck cancer"
+    assert found("head and neck cancer", *names) == ["head and neck cancer"]
+
+
+def test_a_name_with_alternatives_covers_each(found):
+    name = "Aplasia/Hypoplasia of the radius"
+    assert found("aplasia of the radius; aplasia or hypoplasia of the radius", name) == [name, name]
+
+
+def test_nested_mentions_come_on_request(found):
+    names = "cargo ship", "ship", "cargo", "ship owner"
+    assert found("a cargo ship owner", *names) == ["cargo ship"]
+    assert found("a cargo ship owner", *names, nested=True) == ["cargo ship", "cargo", "ship owner", "ship"]
+
+
+@pytest.mark.parametrize(
+    ("text", "concepts", "winner"),
+    [
+        ("glasses", ["glass", "spectacles|glasses"], "spectacles"),
+        ("bank", ["a shore|bank", "bank"], "bank"),
+        ("bank", ["Bank", "A shore|bank", *(f"Branch {i}" for i in range(9))], "Bank"),
+        ("banks", ["a shore|~banks", "bank"], "bank"),
+        ("bank", ["shore|bank", "lender|bank"], "lender"),
+        ("turkey", ["Turkey", "turkey"], "turkey"),
+        ("Turkey", ["Turkey", "turkey"], "Turkey"),
+        ("Stocks", ["inventory|Stocks@fr", "stocks"], "stocks"),
+    ],
+)
+def test_a_shared_name_goes_to_one_concept(found, text, concepts, winner):
+    assert found(text, *concepts) == found(text, *reversed(concepts)) == [winner]
+
+
+def test_an_abbreviation_means_what_the_text_says(found):
+    names = "diabetes mellitus|DM", "myotonic dystrophy"
+    assert found("DM", *names) == ["diabetes mellitus"]
+    assert found("Myotonic dystrophy (DM). Both DMs differ.", *names) == ["myotonic dystrophy"] * 3
+    assert found("A direct message (DM) came. The DM was short.", *names) == []
+
+
+def test_an_abbreviation_of_part_of_a_name_is_not_that_name(found):
+    assert found("raised blood pressure (BP). BP fell.", "raised blood pressure") == ["raised blood pressure"]
+
+
+def test_synonyms_teach_which_words_stand_for_each_other(found):
+    taught = [f"renal {noun}|kidney {noun}" for noun in ("cyst", "pain", "stone")]
+    assert found("kidney failure", "renal failure", *taught) == ["renal failure"]
+    assert found("kidney failure", "renal failure", taught[0]) == []
+
+
+def test_words_that_tell_concepts_apart_do_not_stand_for_each_other(found):
+    taught = [f"left {noun}|right {noun}" for noun in ("cyst", "pain")]
+    apart = [f"{side} {noun}" for side in ("left", "right") for noun in ("hand", "foot")]
+    assert found("right ear", "left ear", *taught, *apart) == []
+
+
+def test_synonyms_teach_which_words_can_be_left_out_but_the_rarest_stays(found):
+    parts = "arm", "leg", "hip", "rib", "jaw", "lip", "toe", "ear"
+    taught = [f"odd {part} shape|odd {part}" for part in parts]
+    assert found("odd nose", "odd nose shape", *taught) == ["odd nose shape"]
+    common = [f"{word} {part} bone" for word in ("odd", "big") for part in parts]
+    assert found("odd bone", "odd bone shape", *taught, *common, "odd bone size", "bone age") == []

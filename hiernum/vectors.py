@@ -20,7 +20,7 @@ from hiernum.errors import HiernumError
 from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes
 
 MAX_LINE = 1 << 20
-_BLOCK = 4 << 20
+_BLOCK = 1 << 20
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+([1-9]\d{0,5})[ \t\r]*\n")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _STRAY_NUMBER = re.compile(rb"\s-?\d\.\d{3,}\S*$")
@@ -126,7 +126,7 @@ def _opened(path: StrPath) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     try:
         with file.open("rb") as raw:
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            blocks = _blocks(stream, max(16 * _BLOCK, MAX_PACKING_RATIO * file.stat().st_size), path)
+            blocks = _blocks(stream, max(64 * MAX_LINE, MAX_PACKING_RATIO * file.stat().st_size), path)
             yield next(blocks, b"").removeprefix(codecs.BOM_UTF8), blocks
     except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
         raise HiernumError(f"{path} is damaged or cut off ({error}). Fetch it again.") from error

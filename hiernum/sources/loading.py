@@ -82,13 +82,21 @@ def _is_row(value: Any) -> bool:
 
 def short_names(given: Sequence[Any]) -> list[str | None]:
     """For each path or id, as few of its last parts as tell it from the others; None for an object."""
-    paths = {str(one): Path(one).parts or (".",) for one in given if isinstance(one, str | os.PathLike)}
+    paths = {str(one): _parts(str(one)) for one in given if isinstance(one, str | os.PathLike)}
     names = {}
     for path, parts in paths.items():
         others = set(paths.values()) - {parts}
         unique = (n for n in range(1, len(parts)) if all(other[-n:] != parts[-n:] for other in others))
-        names[path] = "/".join(parts[-next(unique, len(parts)) :])
+        names[path] = Path(*parts[-next(unique, len(parts)) :]).as_posix()
     return [names[str(one)] if isinstance(one, str | os.PathLike) else None for one in given]
+
+
+def _parts(address: str) -> tuple[str, ...]:
+    """A kind before a path stays with the file's name."""
+    kind, _, rest = address.partition(":")
+    if kind in _KINDS:
+        return *Path(rest).parent.parts, f"{kind}:{Path(rest).name}"
+    return Path(address).parts or (".",)
 
 
 def numbered(names: Sequence[str]) -> list[str]:

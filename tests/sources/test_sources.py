@@ -163,6 +163,7 @@ def test_names_are_short_and_distinct(tmp_path):
         path.parent.mkdir()
         path.write_text("dog 1 0\nbat 1 1\n")
     assert [s.name for s in as_sources([*paths, paths[0]])] == ["old/v.txt", "new/v.txt", "old/v.txt #2"]
+    assert [s.name for s in as_sources([paths[0], f"vectors:{paths[0]}"])] == ["v.txt", "vectors:v.txt"]
     both = as_sources([paths[0], TRIPLES], distance=["cosine", "euclidean"])
     assert [s.name for s in both] == ["v.txt (cosine)", "v.txt (euclidean)", "scores"]
 

@@ -112,7 +112,7 @@ class Names:
     ) -> list[Candidate]:
         exact = self._exact(text)
         rows, signals = self.signals(text, words, vector, cosines, top_k, exact)
-        scores = sum(weight * signals[name] for name, weight in WEIGHTS.items())
+        scores = np.sum([weight * signals[name] for name, weight in WEIGHTS.items()], axis=0)
         sizes = self._sizes[rows]
         starts = sizes.cumsum() - sizes
         best = np.maximum.reduceat(scores, starts)

@@ -7,6 +7,7 @@ lower-cased tokens, so it finds no other form or order and no negation. Its time
 
 No text occurs twice in a corpus. Both libraries remember words that they have seen: "cold" is a new tagger's
 first pass over a corpus, and "warm" its second. Each figure is the best of several runs, which take turns.
+Times are processor time, but for the command, which is timed by the clock.
 """
 
 import argparse
@@ -21,7 +22,6 @@ from pathlib import Path
 
 from hiernum import Ontology, Tagger
 from hiernum.files import read_bytes
-from hiernum.ontology.core import default_source
 
 
 def lines(path: Path) -> list[str]:
@@ -58,11 +58,13 @@ def phrase_matcher(onto: Ontology) -> Callable[[str], object]:
     return lambda text: matcher(nlp.make_doc(text))
 
 
-def seconds(work: Callable[..., object], *arguments: object) -> float:
+def seconds(
+    work: Callable[..., object], *arguments: object, clock: Callable[[], float] = time.process_time
+) -> float:
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     work(*arguments)
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def tag_all(tag: Callable[[str], object], texts: list[str]) -> None:
@@ -107,10 +109,10 @@ def main() -> None:
     command = [
         Path(sys.executable).with_name("hiernum"),
         "tag",
-        default_source(),
+        "political-news",
         "An attack without casualties",
     ]
-    whole = min(seconds(subprocess.check_output, command) for _ in runs)
+    whole = min(seconds(subprocess.check_output, command, clock=time.perf_counter) for _ in runs)
     print(f"\n`hiernum tag` on the bundled ontology, from start to exit: {whole:.2f} s")
 
 

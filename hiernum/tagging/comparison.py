@@ -63,7 +63,7 @@ class Judge:
         if len(name) == 1:
             needs |= _one_word_needs(text, words[0], entry, name[0])
         cost: float | None = 0
-        if text != entry.text:
+        if text != entry.text and (len(name) == 1 or text != entry.text.lower()):
             if "\n" in text and _opens_a_line(text, entry.text):
                 return None
             if len(name) == 1:
@@ -85,6 +85,8 @@ class Judge:
         return Match(cost, foreign, typed, entry.kind, entry.row, 0 if is_whole else tail(tokens[-1]), needs)
 
     def _typed(self, text: str, name: str) -> int:
+        if text == name:
+            return 0
         text, name = unicodedata.normalize("NFC", text), unicodedata.normalize("NFC", name)
         if text.casefold() != name.casefold():
             return 2
@@ -218,6 +220,8 @@ def _one_word_needs(text: str, word: Word, entry: Entry, name: Word) -> int:
         return ALONE
     if text.isupper() and len(text) < 5 and word.form != name.form:
         return LOUD
+    if entry.kind != LABEL and word.lemma != name.lemma and word.lemma in english.ADJECTIVES:
+        return LAST  # "he is weak" speaks of weakness, and "a weak signal" does not
     # As short for "tropical storm", "tropical" is not in "tropical fruit".
     return LAST if entry.clipped and name.suffix in ("relation", "adjective") else 0
 

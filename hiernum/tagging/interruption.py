@@ -15,10 +15,10 @@ _SIDE = 5  # tokens of the name on either side
 def interrupted(passage: Passage) -> list[Span]:
     """The longest name around each qualifier, and around each short remark in brackets."""
     shape, words = passage.shape, passage.words
-    gaps = [brackets.span() for brackets in _BRACKETS.finditer(shape)]
-    gaps += [
-        (i - 1, i) for link in _AFTER_LINK.finditer(shape) if words[(i := link.end()) - 1].form in QUALIFIERS
-    ]
+    gaps = [brackets.span() for brackets in _BRACKETS.finditer(shape)] if "(" in shape else []
+    if "l" in shape:
+        ends = [link.end() for link in _AFTER_LINK.finditer(shape)]
+        gaps += [(end - 1, end) for end in ends if words[end - 1].form in QUALIFIERS]
     found = []
     for end, start in gaps:
         before, after = shape.rfind("w", max(end - 3, 0), end), shape.find("w", start, start + 3)

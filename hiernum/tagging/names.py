@@ -12,6 +12,7 @@ from hiernum.tagging.vocabulary import FUNCTION_WORDS
 LABEL, SYNONYM, LOOSE, NEIGHBOUR = range(4)
 KINDS = {"label": LABEL, "synonym": SYNONYM, "loose": LOOSE, "neighbour": NEIGHBOUR}
 PARTIAL = 8  # the cost of leaving a word out
+_PARTIAL_DOUBT = 3
 _FINAL = frozenset(".!?,;:")
 _DROPPED = frozenset([FULL_STOP, "(", ")", "-", ":", "/", ",", "!"])
 
@@ -58,7 +59,7 @@ def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], se
     firsts = {a for a, _ in joints}
     notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
     others = [
-        Entry(tokens, *entry[1:5], cost)
+        Entry(tokens, *entry[1:5], cost, _PARTIAL_DOUBT if cost == PARTIAL else 0)
         for entry in own
         if len(entry.tokens) == 2 or not notable.isdisjoint(entry.tokens)
         for tokens, cost in _variants(entry.tokens, [forms[token] for token in entry.tokens], halves, joints)
@@ -99,6 +100,9 @@ def _variants(
         kept = [token for token, form in zip(tokens, forms, strict=True) if form not in _DROPPED]
         if len(kept) > 1:
             yield kept, 1
+    # A final remark, as in "weapon of mass destruction (WMD)". One word needs it: "clubs (gymnastics)".
+    if forms[-1] == ")" and "(" in forms[2:]:
+        yield tokens[: forms.index("(", 2)], PARTIAL
     # "Aplasia/hypoplasia of the radius" covers each alone. Short or signed halves are one thing: Na+/K+.
     if forms[1:2] == ["/"] and len(forms) > 3 and all(len(f) > 4 and f.isalpha() for f in forms[:3:2]):
         yield [tokens[0], "or", *tokens[2:]], 1

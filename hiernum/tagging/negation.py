@@ -96,8 +96,6 @@ _SUBJECT = re.compile(r"(?:@(?:,@){0,8},?[v&])?@{1,3}$")
 def negated(passage: Passage, outer: list[Span], wanted: list[Span]) -> set[Run]:
     """The runs of tokens of those `wanted` that are denied. `outer` are the outermost spans."""
     cues, found = passage.negations, set[Run]()
-    if not cues:
-        return found
     places = _places(outer)
     denied = _denied(passage, places, cues, 0, len(passage.words))
     for first, stop, _, _ in wanted:

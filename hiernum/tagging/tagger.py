@@ -82,7 +82,7 @@ class Tagger:
             kept = _without_repeats(spans + shared)
         else:
             kept = _with_shared(outer, shared) if shared else outer
-        mentions, minus = [], negated(passage, outer + shared, kept)
+        mentions, minus = [], negated(passage, outer + shared, kept) if passage.negations else ()
         for span in kept:
             start, end = passage.characters(span.first, span.stop)
             concept = self._ids[span.match.row]

@@ -102,6 +102,16 @@ def test_an_inverted_name(found):
     assert found("a selective tooth agenesis", "Tooth agenesis, selective") == ["Tooth agenesis, selective"]
 
 
+def test_a_final_remark_is_optional_unless_one_word_needs_it(found):
+    assert found("a nerve agent", "nerve agent (chemistry)") == ["nerve agent (chemistry)"]
+    assert found("golf clubs", "clubs (gymnastics)") == []
+
+
+def test_a_plain_adjective_stands_for_a_synonym_only_without_a_noun(found):
+    assert found("He is weak.", "asthenia|weakness") == ["asthenia"]
+    assert found("a weak signal", "asthenia|weakness") == []
+
+
 def test_a_letter_that_is_also_an_article(found):
     assert found("She has hepatitis a.", "hepatitis A") == ["hepatitis A"]
     assert found("Give the vitamin a try.", "vitamin A") == []

@@ -10,7 +10,8 @@ mentions included. Old ids are resolved, and a right answer outside those branch
 part of NCBI Disease (Doğan et al.) is tagged with MEDIC, outermost mentions only.
 
 Exact matching looks up runs of lower-cased words among the same names. FastHPOCR has its default settings,
-which cover the phenotypes alone, so every tagger is also scored on that branch alone.
+which cover the phenotypes alone. This copy of GSC+ marks no mode of inheritance, so each one found counts as
+wrong. Every tagger is therefore also scored on the phenotypes alone.
 """
 
 import argparse

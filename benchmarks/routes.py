@@ -6,42 +6,87 @@ These are development tasks, and no other table uses their data:
 
 - news: Spearman on the news part of STS-B's training set, with the bundled ontology;
 - titles: MRR of each title of NCBI Disease's training set among the abstracts, with the Disease Ontology;
-- synonyms, definitions, lists: MRR on the tasks that `train` holds back, averaged over the Disease Ontology
-  and the Human Phenotype Ontology. The tagger does not know the synonyms asked for.
+- synonyms, definitions: MRR on the tasks that `train` holds back, whose synonyms the tagger does not know;
+- lists: MRR on made-up cases, each listed by two simulated curators.
+
+The last three are averaged over the Disease Ontology and the Human Phenotype Ontology.
 """
 
 import argparse
 import gzip
+import random
 from collections.abc import Callable
-from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from hiernum import Encoder, Ontology, Tagger
 from hiernum.cli.output import print_table
-from hiernum.encoding import scoring
+from hiernum.encoding import Routes, scoring
 from hiernum.metrics import mean_reciprocal_rank, spearman
+from hiernum.ontology import Concept
 from hiernum.training.examples import Curriculum
 
-WEIGHTS = [(0, 0), (0.4, 0), (0, 0.25), (0.2, 0.12), (0.3, 0.25), (0.4, 0.25), (0.4, 0.5), (0.6, 0.5)]
-ROWS = ["base", *(f"channel {a}, correction {b}" for a, b in WEIGHTS), "the defaults, ignoring coverage"]
+SETTINGS = {
+    "enrichment alone": {"channel_weight": 0, "correction_weight": 0},
+    "channel 0.15, correction 0.12": {"channel_weight": 0.15, "correction_weight": 0.12},
+    "channel 0.3, correction 0.25 (default)": {},
+    "channel 0.6, correction 0.5": {"channel_weight": 0.6, "correction_weight": 0.5},
+}
+ROWS = ["base", *SETTINGS, "default, with best-pair", "default, ignoring coverage"]
+CASES, FAMILIES = 400, 50
 
 
 def column(
     encoder: Encoder, first: list[str], second: list[str], compare: Callable, judge: Callable
 ) -> np.ndarray:
     """A task's figure for each of ROWS."""
-    onto, routes = encoder.ontology, encoder.routes
-    found = compare(onto, routes, encoder.parts(first), encoder.parts(second))
-    encoder.routes = replace(routes, enrichment=False)
-    scores = [compare(onto, routes, encoder.parts(first), encoder.parts(second)).text]
+    onto, routes, best_pair = encoder.ontology, encoder.routes, Routes(measure="best-pair")
+    encoder.routes = Routes.of("off")
+    base = compare(onto, encoder.routes, encoder.parts(first), encoder.parts(second)).text
     encoder.routes = routes
-    for channel, correction in WEIGHTS:
-        weighed = replace(routes, channel_weight=channel, correction_weight=correction)
-        scores.append(scoring.score(onto, weighed, found))
-    scores.append(scoring.score(onto, routes, found._replace(coverage=np.ones_like(found.coverage))))
+    sides = encoder.parts(first), encoder.parts(second)
+    found = compare(onto, routes, *sides)
+    scores = [
+        base,
+        *(scoring.score(onto, Routes(**settings), found) for settings in SETTINGS.values()),
+        scoring.score(onto, best_pair, compare(onto, best_pair, *sides)),
+        scoring.score(onto, routes, found._replace(coverage=np.ones_like(found.coverage))),
+    ]
     return np.array([judge(one) for one in scores])
+
+
+def curated_lists(ontology: Ontology) -> tuple[list[str], list[str]]:
+    """Cases come in families, much-named concepts recur, and each curator sees a part, more or less exactly."""
+    chance, curriculum = random.Random(5), Curriculum(ontology, seed=5)
+    concepts = sorted(
+        ontology.values(),
+        key=lambda c: -(1 + len(c.synonyms)) * (1 + bool(c.children)) * chance.lognormvariate(),
+    )
+    zipf = list(accumulate(1 / (rank + 20) for rank in range(len(concepts))))
+
+    def popular(count: int) -> list[Concept]:
+        return chance.choices(concepts, cum_weights=zipf, k=count)
+
+    def near(concept: Concept, steps: int) -> Concept:
+        return near(curriculum.relative(concept), steps - 1) if steps else concept
+
+    def seen(case: list[Concept], count: int) -> dict[Concept, None]:
+        return dict.fromkeys(
+            near(concept, chance.choice([0, 0, 0, 1, 1, 2, 3])) if chance.random() < 0.7 else popular(1)[0]
+            for concept in chance.sample(case, count)
+        )
+
+    families, queries, documents = [popular(12) for _ in range(FAMILIES)], [], []
+    for family in chance.choices(families, k=CASES):
+        case = chance.sample(family, 6) + popular(12)
+        case += [near(chance.choice(family), chance.randint(1, 3)) for _ in range(10)]
+        queries.append(
+            "; ".join(chance.choice([c.label, *c.synonyms]) for c in seen(case, chance.randint(5, 8)))
+        )
+        documents.append("; ".join(c.label for c in seen(case, chance.randint(6, 16))))
+    return queries, documents
 
 
 def retrieval(encoder: Encoder, queries: list[str], documents: list[str], right: list[int]) -> np.ndarray:
@@ -70,7 +115,10 @@ def held_out(path: Path) -> list[np.ndarray]:
     ontology = Ontology.load(path)
     curriculum = Curriculum(ontology, seed=1)
     encoder = Encoder.from_ontology(Tagger(ontology, ignore=curriculum.withheld_names))
-    return [retrieval(encoder, t.queries, t.documents, t.right) for t in curriculum.held_out_tasks()]
+    named = [
+        retrieval(encoder, task.first, task.second, task.right) for task in curriculum.material().test[:2]
+    ]
+    return [*named, retrieval(encoder, *curated_lists(ontology), list(range(CASES)))]
 
 
 def main() -> None:

@@ -32,9 +32,9 @@ class Routes:
     table: str = "ancestors"
     embedding_size: int | None = None
     channel_weight: float = 0.3
-    channel_size: int = 640
+    channel_size: int = 1152
     correction_weight: float = 0.25
-    measure: str = "best-pair"
+    measure: str = "information"
     mu: float | None = None
 
     def __post_init__(self) -> None:

@@ -1,6 +1,9 @@
 """`train`, `score` and `encode` on the command line."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -34,6 +37,30 @@ def test_train_never_replaces_a_model_that_was_not_named(cli, zoo_file, tiny_bas
         assert (code, json.loads(out)["model"]) == (0, expected)
     recipe = Encoder.from_pretrained("models/zoo").record.recipe
     assert (recipe["seed"], recipe["max_steps"]) == (3, 2)
+
+
+def test_train_leaves_a_report_that_goes_with_its_model(cli, zoo_file, tiny_base, encoder, tmp_path):
+    assert cli("train", zoo_file, "--base", tiny_base(), "--max-steps", 2, "--out", "model")[0] == 0
+    Encoder.from_pretrained("model").save_pretrained("model")
+    assert "The loss over 2 steps" in (tmp_path / "model/report.html").read_text("utf-8")
+    encoder.save_pretrained("model")
+    assert not (tmp_path / "model/report.html").exists()
+
+
+def test_explanations_and_networks_are_drawn(cli, model, tmp_path):
+    code, out, _ = cli("score", model, "<b>a hound", "wolves", "--explain", "--report", "why.html")
+    assert (code, out.splitlines()[0]) == (0, "first:   <b>a [hound]")
+    assert "&lt;b&gt;a" in (tmp_path / "why.html").read_text("utf-8")
+    assert cli("inspect", model, "dog", "--plot", "dog.svg")[0] == 0
+    assert "<svg" in (tmp_path / "dog.svg").read_text("utf-8")
+
+
+def test_russian_is_printed_whatever_the_locale(zoo_file):
+    command = [sys.executable, "-m", "hiernum", "inspect", zoo_file, "dog"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True
+    )
+    assert "собака" in done.stdout.decode()
 
 
 def test_score_two_texts(cli, model, encoder):

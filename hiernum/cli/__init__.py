@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -12,6 +13,7 @@ from hiernum.cli.link import link
 from hiernum.cli.score import score
 from hiernum.cli.tag import tag
 from hiernum.cli.train import train
+from hiernum.cli.update import update
 from hiernum.errors import HiernumError
 
 app = typer.Typer(
@@ -25,6 +27,7 @@ app.command()(train)
 app.command()(score)
 app.command()(encode)
 app.command()(link)
+app.command()(update)
 app.command()(inspect)
 app.command()(tag)
 app.command()(evaluate)
@@ -40,6 +43,8 @@ def _log_to_standard_error() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except HiernumError as error:

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
-from hiernum.cli.output import AsJson, print_json, print_table, printable
+from hiernum.cli.output import AsJson, print_json, print_table
+from hiernum.layout import printable
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,10 @@ def inspect(
             metavar="FILE", help="Write the numbered ontology: .ttl, or a table such as .tsv or .xlsx."
         ),
     ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the network, around the terms if any: .svg or .png."),
+    ] = None,
     language: Language = None,
     relations: Relations = None,
     individuals: Individuals = False,
@@ -47,11 +52,18 @@ def inspect(
         from hiernum.ontology.writing import check_target, write_numbered
 
         check_target(out, locate(source))
+    if plot:
+        from hiernum.reports import check_picture, draw_network
+
+        check_picture(plot)
     ontology = load_ontology(source, language, relations, individuals, reason, branches)
     concepts = [concept for term in terms or () for concept in concepts_for(ontology, term)]
     if out:
         write_numbered(ontology, out)
         logger.info("Wrote %s concepts to %s.", f"{len(ontology):,}", out)
+    if plot:
+        draw_network(plot, ontology, [concept.id for concept in concepts])
+        logger.info("Drew the network in %s.", plot)
     if concepts:
         result = [views.details(ontology, concept, depth, limit) for concept in concepts]
     else:

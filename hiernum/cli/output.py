@@ -6,9 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hiernum.layout import format_table, printable
-
-__all__ = ["AsJson", "print_json", "print_table", "printable"]
+from hiernum.layout import format_table
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hiernum.cli.output import AsJson, print_json, print_table, printable
+from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.errors import HiernumError
 
 Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
@@ -26,9 +26,13 @@ def score(
         bool, typer.Option("--explain", help="Show the concepts and each part's share.")
     ] = False,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the scores to this table.")] = None,
+    report: Annotated[
+        str | None, typer.Option(metavar="FILE.html", help="Write the explanations as a page.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score how alike two texts are, from -1 to 1."""
+    from hiernum import reports
     from hiernum.files import check_not_input
     from hiernum.tables import read_pairs, write_table
 
@@ -42,17 +46,21 @@ def score(
     else:
         table = read_pairs(pairs, scores=False, columns=columns)
         first, second = table.first, table.second
-        if out is not None:
-            check_not_input(out, pairs)
+        for output in filter(None, (out, report)):
+            check_not_input(output, pairs)
+    if report is not None:
+        reports.check_page(report)
 
     from hiernum.encoding import Encoder
 
     encoder = Encoder.from_pretrained(model)
-    explanations = list(map(encoder.explain, first, second)) if explain else []
+    explanations = list(map(encoder.explain, first, second)) if explain or report else []
     scores = [one.score for one in explanations] or encoder.score(first, second, progress=True).tolist()
     header, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
     if out is not None:
         write_table(out, header, rows)
+    if report is not None:
+        reports.write_explanation_report(report, zip(first, second, explanations, strict=True))
 
     if as_json:
         results: list[dict[str, Any]] = [dict(zip(header, row, strict=True)) for row in rows]
@@ -60,10 +68,7 @@ def score(
             result["explanation"] = asdict(explanation)
         print_json(results[0] if pairs is None else results)
     elif explain:
-        shown = zip(first, second, explanations, strict=True)
-        print(
-            "\n\n".join(f"first:   {printable(a)}\nsecond:  {printable(b)}\n\n{why}" for a, b, why in shown)
-        )
+        print("\n\n".join(map(reports.format_explanation, first, second, explanations)))
     elif pairs is None:
         print(f"{scores[0]:.3f}")
     elif out is None:

@@ -1,5 +1,6 @@
 """`hiernum train`."""
 
+import logging
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,8 @@ from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Columns
 from hiernum.routes import DEFAULT_BASE
 
+logger = logging.getLogger(__name__)
+
 
 def train(
     ontology: Annotated[
@@ -20,9 +23,10 @@ def train(
         str | None, typer.Option(metavar="ID", help=f"The model to start from. By default {DEFAULT_BASE}.")
     ] = None,
     pairs: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A table of two texts and a score.")
+        str | None, typer.Option(metavar="FILE", help="A table of scored pairs, positive pairs or triplets.")
     ] = None,
     columns: Columns = None,
+    text: Annotated[str | None, typer.Option(metavar="FILE", help="Raw text of your domain.")] = None,
     config: Annotated[str | None, typer.Option(metavar="TOML", help="A recipe of further settings.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The model's folder. By default a new one in models/.")
@@ -32,6 +36,9 @@ def train(
         typer.Option(metavar="N", help="Steps to take. By default chosen from the amount of data."),
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The random seed. By default 0.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from where this same command stopped.")
+    ] = False,
     language: Language = None,
     relations: Relations = None,
     individuals: Individuals = False,
@@ -41,27 +48,45 @@ def train(
 ) -> None:
     """Fine-tune a model on an ontology, and compare it with its base."""
     loaded = load_ontology(ontology, language, relations, individuals, reason, branches)
-    out = out or _new_folder(Path("models", loaded.name.partition(".")[0] or "model"))
+    out = out or _own_folder(Path("models", loaded.name.partition(".")[0] or "model"), resume)
+
+    from accelerate import PartialState
 
     from hiernum import training
+    from hiernum.encoding.folder import REPORT_FILE
+    from hiernum.reports import write_training_report
+    from hiernum.training.recipe import make_recipe
 
-    record = training.train(
+    encoder = training.train(
         loaded,
         base,
         pairs=pairs,
         columns=columns,
+        text=text,
         config=config,
         output_dir=out,
         max_steps=max_steps,
         seed=seed,
+        resume=resume,
         verbose=not as_json,
-    ).record
-    if as_json and record:
+    )
+    if not PartialState().is_main_process:
+        return
+    write_training_report(out.expanduser() / REPORT_FILE, encoder, make_recipe(config, base=base).base)
+    logger.info("The report is %s", out / REPORT_FILE)
+    if as_json and (record := encoder.record):
         results = [result._asdict() for result in record.results]
         print_json({"model": str(out), "recipe": record.recipe, "results": results})
 
 
-def _new_folder(wished: Path) -> Path:
-    """A model is replaced only when its folder is named."""
-    numbered = (wished if number == 1 else Path(f"{wished}-{number}") for number in count(1))
-    return next(folder for folder in numbered if not folder.exists())
+def _own_folder(wished: Path, resume: bool) -> Path:
+    """A new one, since a model is replaced only when its folder is named; or the latest, to resume in."""
+    from hiernum.training.checkpoint import FOLDER
+
+    latest = None
+    for number in count(1):
+        folder = wished if number == 1 else Path(f"{wished}-{number}")
+        if not folder.exists():
+            break
+        latest = folder if (folder / FOLDER).exists() else latest
+    return latest if resume and latest else folder

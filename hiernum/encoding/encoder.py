@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -13,6 +14,7 @@ from tqdm.auto import tqdm
 
 from hiernum.encoding import folder, scoring
 from hiernum.encoding.explanation import Explanation, match_concepts
+from hiernum.encoding.linking import Linker
 from hiernum.encoding.reading import Reader, embed
 from hiernum.encoding.record import Record
 from hiernum.encoding.scoring import Encoded
@@ -21,6 +23,7 @@ from hiernum.files import StrPath
 from hiernum.modeling import HiernumModel, HiernumTokenizer
 from hiernum.modeling.building import build
 from hiernum.modeling.layers import join
+from hiernum.modeling.updating import update
 from hiernum.ontology import Ontology
 from hiernum.routes import DEFAULT_BASE, Routes
 from hiernum.tagging import Tagger
@@ -88,6 +91,25 @@ class Encoder:
         """Write a folder that is whole in itself. The place must be new, empty or a hiernum model's."""
         folder.save(path, self.model, self.tokenizer, self.record)
 
+    def with_ontology(self, ontology: Any) -> Encoder:
+        """A new encoder that has all this one's training, and another release of its ontology.
+
+        A file is read in the language and over the relations of the present one. Encode stored texts again.
+        """
+        if not isinstance(ontology, Tagger):
+            if not isinstance(ontology, Ontology):
+                ontology = Ontology.load(
+                    ontology, language=self.ontology.language, relations=self.ontology.relations
+                )
+            settings = self.tokenizer.tagger.settings
+            near = {word: ontology.get(concept) for word, concept in settings["neighbours"].items()}
+            settings["neighbours"] = {word: concept.id for word, concept in near.items() if concept}
+            ontology = Tagger(ontology, **settings)
+        model, tokenizer = update(self.model, self.tokenizer, ontology)
+        # The record's figures still tell how it was trained, but it is no longer that run's result.
+        record = self.record and replace(self.record, fingerprint="")
+        return Encoder(model.to(self.model.device), tokenizer, record)
+
     @property
     def ontology(self) -> Ontology:
         return self.tokenizer.ontology
@@ -113,7 +135,7 @@ class Encoder:
         encoded = self.parts(_as_list(texts), prompt_name=prompt_name, progress=progress)
         vectors = encoded.text
         if weight := self.routes.channel_weight:
-            arrays = encoded.text, encoded.concepts, weight * encoded.coverage
+            arrays = encoded.text, encoded.concepts, weight * encoded.coverage**2
             vectors = join(*map(torch.from_numpy, arrays)).numpy()
         return vectors[0] if isinstance(texts, str) else vectors
 
@@ -150,6 +172,10 @@ class Encoder:
             float(found.coverage[0]),
             *match_concepts(self.tokenizer, self.routes.measure, first, second),
         )
+
+    def link(self, mentions: Texts, top_k: int = 5, *, progress: bool = False) -> Any:
+        """For each mention its likeliest concepts, as a list of `Candidate`; one such list for one string."""
+        return self._linker(mentions, top_k, progress)
 
     def similarities(self, first: Texts, second: Texts, *, progress: bool = False) -> scoring.Similarities:
         """The three similarities that `score` weighs."""
@@ -196,6 +222,10 @@ class Encoder:
         if name is not None and name not in prompts:
             raise HiernumError(f"Unknown prompt {name!r}. This model has: {', '.join(prompts) or 'none'}.")
         return prompts.get(name or self.tokenizer.default_prompt_name or "", "")
+
+    @cached_property
+    def _linker(self) -> Linker:
+        return Linker(self)
 
     def _both(self, first: list[str], second: list[str], progress: bool) -> tuple[Encoded, Encoded]:
         encoded = self.parts(first + second, progress=progress)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from hiernum.encoding import matching
+import numpy as np
+
 from hiernum.layout import format_table
 from hiernum.modeling import HiernumTokenizer
+from hiernum.ontology import matching
 from hiernum.tagging import Mention
 
 
@@ -51,7 +53,7 @@ class Explanation:
     Attributes:
         shares: What "text", "channel" and "correction" each add to the score. They sum to it.
         similarities: The similarity behind each share; None if its route is off or a text has no concept.
-        coverage: How much of the texts their mentions make up, from 0 to 1. It scales the concepts' say.
+        coverage: The product of the shares of the two texts that lie in mentions. It scales the concepts' say.
         first, second: Every mention in each text.
     """
 
@@ -89,14 +91,23 @@ def match_concepts(
     def phrase(text: str, m: Mention) -> Phrase:
         return Phrase(m.start, m.end, text[m.start : m.end], m.concept, ontology[m.concept].label, m.negated)
 
-    phrases: list[tuple[Phrase, ...]] = []
-    sides: list[dict[int, Phrase]] = []
-    for text in (first, second):
-        mentions = tokenizer.tagger.tag(text)
-        phrases.append(tuple(phrase(text, mention) for mention in mentions))
-        sides.append({})
-        for mention, found in zip(mentions, phrases[-1], strict=True):
-            sides[-1].setdefault(tokenizer.h_id(mention), found)
+    texts = first, second
+    mentions = [tokenizer.tagger.tag(text) for text in texts]
+    h_ids = [
+        matching.concepts_of(ontology, text, list(map(tokenizer.h_id, own)))
+        for text, own in zip(texts, mentions, strict=True)
+    ]
+    if all(h_ids):
+        keys = matching.keys(ontology, measure, *h_ids)
+        for side, closest in enumerate(np.unravel_index(keys.argmax(), keys.shape)):
+            if isinstance(h_ids[side], matching.Senses):
+                mentions[side] = [replace(mentions[side][0], concept=ontology.ids[h_ids[side][closest] - 1])]
+
+    phrases = [tuple(phrase(text, one) for one in own) for text, own in zip(texts, mentions, strict=True)]
+    sides: list[dict[int, Phrase]] = [{}, {}]
+    for firsts, own, shown in zip(sides, mentions, phrases, strict=True):
+        for mention, found in zip(own, shown, strict=True):
+            firsts.setdefault(tokenizer.h_id(mention), found)
     if not all(sides):
         return phrases[0], phrases[1], ()
 

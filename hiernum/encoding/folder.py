@@ -14,10 +14,12 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath, filling
 from hiernum.modeling import MODELS, HiernumModel, HiernumTokenizer
 from hiernum.modeling.base import loading, locate, quiet, read_config
-from hiernum.modeling.building import checksum
+from hiernum.modeling.concepts import checksum
 from hiernum.modeling.config import check_format
+from hiernum.modeling.swapping import finish_swap, swapping
 
 RECORD_FILE = "training.json"
+REPORT_FILE = "report.html"
 
 
 def check_output(folder: StrPath) -> None:
@@ -46,18 +48,23 @@ def _holds_model(folder: Path) -> bool:
 
 def save(folder: StrPath, model: HiernumModel, tokenizer: HiernumTokenizer, record: Record | None) -> None:
     check_output(folder)
-    with filling(folder) as scratch, quiet():
+    stored = Path(folder, RECORD_FILE).expanduser()
+    content = json.dumps(record and asdict(record)).encode() + b"\n"
+    outdates_report = stored.exists() and stored.read_bytes() != content
+    with swapping(folder) as scratch, quiet():
         try:
             model.save_pretrained(scratch)
             tokenizer.save_pretrained(scratch)
         # On a full disk safetensors and tokenizers raise types of their own.
         except Exception as error:
             raise OSError(str(error)) from error
-        (scratch / RECORD_FILE).write_text(json.dumps(record and asdict(record)) + "\n", encoding="utf-8")
+        (scratch / RECORD_FILE).write_bytes(content)
         (scratch / "README.md").write_text(model_card(model.config, tokenizer, record), encoding="utf-8")
         # Some of the files are written for their owner alone, which would hide them from a server.
         for file in scratch.iterdir():
             shutil.copymode(scratch / "README.md", file)
+    if outdates_report:
+        stored.with_name(REPORT_FILE).unlink(missing_ok=True)
 
 
 def load(name: StrPath, **hub_options: Any) -> tuple[HiernumModel, HiernumTokenizer, Record | None]:
@@ -93,4 +100,12 @@ def _read_record(place: str, **hub_options: Any) -> Record | None:
     stored = path and json.loads(Path(path).read_bytes())
     if not stored:
         return None
-    return Record(stored["recipe"], stored["losses"], [Result(*row) for row in stored["results"]])
+    return Record(**stored | {"results": [Result(*row) for row in stored["results"]]})
+
+
+def find_record(folder: StrPath) -> Record | None:
+    """That of the model in a folder, which may be empty or not there."""
+    path = Path(folder).expanduser()
+    finish_swap(path)
+    with loading(folder):
+        return _read_record(str(path)) if (path / RECORD_FILE).exists() else None

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from hiernum.modeling import HiernumModel, HiernumTokenizer
 from hiernum.modeling.tokenizer import H_IDS, token_h_ids
+from hiernum.ontology.matching import concepts_of
 
 # One more batch costs about as much as this many tokens of padding.
 _BATCH_COST = {"cpu": 48}
@@ -38,9 +39,8 @@ class Reader:
         readings = []
         for text, encoding in zip(texts, encodings, strict=True):
             spans = self._tokenizer.spans(text, shift=len(prompt))
-            readings.append(
-                Reading(encoding.ids, token_h_ids(encoding, [spans]), sorted({s[2] for s in spans}))
-            )
+            h_ids = concepts_of(self._tokenizer.ontology, text, [h_id for *_, h_id in spans])
+            readings.append(Reading(encoding.ids, token_h_ids(encoding, [spans]), h_ids))
         return readings
 
 

@@ -18,9 +18,21 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
+    """A run's settings and outcome.
+
+    Attributes:
+        losses: One for each step.
+        validation: The step and the quality, for each time that it was measured.
+        best_step: The step whose weights the model has.
+        fingerprint: A hash of the run's data and settings, by which `resume` knows it.
+    """
+
     recipe: dict[str, Any]
     losses: list[float]
     results: list[Result]
+    validation: list[list[float]]
+    best_step: int
+    fingerprint: str
 
     def __str__(self) -> str:
         if not self.results:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.encoding import matching
-from hiernum.ontology import Ontology
+from hiernum.ontology import Ontology, matching
 from hiernum.routes import Routes
 
 DEFAULT_MU = 0.5
@@ -36,7 +35,7 @@ class Similarities(NamedTuple):
     """Arrays of one shape, an entry a pair of texts.
 
     `channel` and `matches` are NaN where a text has no concept, or where their route is off. `coverage` is
-    the geometric mean of the two texts' own, and scales the weights of both.
+    the product of the two texts' own, and scales the weights of both.
     """
 
     text: NDArray[np.float32]
@@ -50,7 +49,7 @@ def paired(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) 
     if routes.correction_weight:
         matches = matching.paired(ontology, routes.measure, first.h_ids, second.h_ids)
     text, channel = _cosines(first.text, second.text), _cosines(first.concepts, second.concepts)
-    return Similarities(text, channel, matches, np.sqrt(first.coverage * second.coverage))
+    return Similarities(text, channel, matches, first.coverage * second.coverage)
 
 
 def _cosines(first: NDArray, second: NDArray) -> NDArray[np.float32]:
@@ -81,7 +80,7 @@ def crossed(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded)
     matches = np.full_like(channel, np.nan)
     if routes.correction_weight:
         matches = matching.crossed(ontology, routes.measure, first.h_ids, second.h_ids)
-    coverage = np.outer(np.sqrt(first.coverage), np.sqrt(second.coverage))
+    coverage = np.outer(first.coverage, second.coverage)
     return Similarities(first.text @ second.text.T, channel, matches, coverage)
 
 

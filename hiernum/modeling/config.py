@@ -28,7 +28,8 @@ class HiernumConfig(Installed, PreTrainedConfig):
         base_name: The model that this one was made from.
         concept_count: H-ids run from 1 to this.
         concept_checksum: Of the concepts' ids in order, to tell that a tokenizer belongs to these weights.
-        ancestor_links: How many (concept, ancestor) pairs the H-id embedding sums over; 0 for a flat table.
+        ancestor_links: How many (concept, ancestor) pairs there are.
+        filler_count: How many tokens are special ones, punctuation or function words.
         routes: The fields of `Routes`.
         pooling: How the base pools tokens: "mean", "cls" or "max".
         dense_layers: The base's layers after pooling, each with `size`, `bias` and `tanh`.
@@ -39,6 +40,7 @@ class HiernumConfig(Installed, PreTrainedConfig):
     concept_count: int = 0
     concept_checksum: str = ""
     ancestor_links: int = 0
+    filler_count: int = 0
     routes: dict[str, Any] | None = None
     pooling: str = "mean"
     dense_layers: list[dict[str, Any]] | None = None
@@ -47,10 +49,11 @@ class HiernumConfig(Installed, PreTrainedConfig):
         check_format(self.hiernum_format, "This model")
         # Spelt out in full, so that a saved model keeps its settings when the defaults change.
         self.routes = asdict(Routes(**(self.routes or {})))
-        name = type(self).__name__
+        stem = f"{MODULE}.{type(self).__name__.removesuffix('Config')}"
         kwargs["auto_map"] = {
-            "AutoConfig": f"{MODULE}.{name}",
-            "AutoModel": f"{MODULE}.{name.removesuffix('Config')}Model",
+            "AutoConfig": f"{stem}Config",
+            "AutoModel": f"{stem}Model",
+            "AutoModelForSequenceClassification": f"{stem}ForSequenceClassification",
         }
         super().__post_init__(**kwargs)
 

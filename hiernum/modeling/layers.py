@@ -10,36 +10,50 @@ from torch.nn import functional
 
 from hiernum.modeling.config import HiernumConfig
 
+SLOTS = 8
+
+
+class Ancestry(nn.Module):
+    """A sparse matrix with unit rows: how much each ancestor, the concept among them, says about it."""
+
+    def __init__(self, concept_count: int, links: int) -> None:
+        super().__init__()
+        self.offsets = nn.Buffer(torch.zeros(concept_count + 2, dtype=torch.long))
+        self.ancestors = nn.Buffer(torch.zeros(links, dtype=torch.int32))
+        self.shares = nn.Buffer(torch.zeros(links))
+
+    def forward(self, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """How many ancestors each of these unsigned H-ids has; then, end to end, their H-ids and shares."""
+        starts = self.offsets[rows]
+        counts = self.offsets[rows + 1] - starts
+        shifts = (starts - counts.cumsum(0) + counts).repeat_interleave(counts)
+        links = shifts + torch.arange(len(shifts), device=rows.device)
+        return counts, self.ancestors[links].long(), self.shares[links]
+
 
 class HierarchicEmbedding(nn.Embedding):
-    """A plain table or, given links to ancestors, a weighted sum over a concept's ancestors' rows."""
+    """A plain table or, if `summed`, a weighted sum over a concept's ancestors' rows."""
 
-    def __init__(self, concept_count: int, size: int, links: int) -> None:
+    def __init__(self, concept_count: int, size: int, *, summed: bool) -> None:
         super().__init__(concept_count + 1, size, padding_idx=0)
-        self.links = links
-        if links:
-            # A sparse matrix by rows: H-id i sums shares[j] * weight[ancestors[j]] over offsets[i:i + 2].
-            self.offsets = nn.Buffer(torch.zeros(concept_count + 2, dtype=torch.long))
-            self.ancestors = nn.Buffer(torch.zeros(links, dtype=torch.long))
-            self.shares = nn.Buffer(torch.zeros(links))
+        self.summed = summed
+        if summed:
+            self.scales = nn.Buffer(torch.ones(concept_count + 1))
 
-    def forward(self, input: Tensor) -> Tensor:
-        rows = input.abs()
-        vectors = self._summed(rows) if self.links else super().forward(rows)
-        return vectors * input.sign().unsqueeze(-1)
-
-    def _summed(self, rows: Tensor) -> Tensor:
-        distinct, places = rows.unique(return_inverse=True)
-        starts = self.offsets[distinct]
-        counts = self.offsets[distinct + 1] - starts
-        bags = counts.cumsum(0) - counts
-        shifts = (starts - bags).repeat_interleave(counts)
-        links = shifts + torch.arange(len(shifts), device=rows.device)
-        shares = self.shares[links].to(self.weight.dtype)
-        sums = functional.embedding_bag(
-            self.ancestors[links], self.weight, bags, mode="sum", per_sample_weights=shares
-        )
-        return functional.embedding(places, sums)
+    def forward(self, h_ids: Tensor, ancestry: Ancestry) -> Tensor:  # type: ignore[override]
+        rows, table = h_ids.abs(), self.weight
+        if self.summed:
+            distinct, rows = rows.unique(return_inverse=True)
+            counts, ancestors, shares = ancestry(distinct)
+            sums = functional.embedding_bag(
+                ancestors,
+                table,
+                counts.cumsum(0) - counts,
+                mode="sum",
+                per_sample_weights=shares.to(table.dtype),
+            )
+            return functional.embedding(rows, sums * self.scales[distinct, None]) * h_ids.sign().unsqueeze(-1)
+        return super().forward(rows) * h_ids.sign().unsqueeze(-1)
 
 
 class Projection(nn.Linear):
@@ -51,18 +65,32 @@ class Projection(nn.Linear):
         return torch.cat([torch.eye(width), torch.eye(width, self.in_features - width)], dim=1)
 
 
-class ConceptChannel(nn.Embedding):
-    """A text's concept vector: the unit sum over its distinct H-ids, or zeros if it has none."""
+class ConceptChannel(nn.Module):
+    """A text's concept vector: the unit sum of a direction for each ancestor of its concepts, or zeros.
+
+    A direction has the values `values` at the places `slots`, and is zero elsewhere.
+    """
 
     def __init__(self, concept_count: int, size: int) -> None:
-        super().__init__(concept_count + 1, size, padding_idx=0, _freeze=True)
+        super().__init__()
+        self.size = size
+        self.slots = nn.Buffer(torch.zeros(concept_count + 1, SLOTS, dtype=torch.int32))
+        self.values = nn.Buffer(torch.zeros(concept_count + 1, SLOTS))
 
-    def forward(self, input: Tensor) -> Tensor:
-        ids = input.sort(dim=1).values
-        signs = ids.sign() * (ids != functional.pad(ids, (1, 0))[:, :-1])
-        total = functional.embedding_bag(
-            ids.abs(), self.weight.detach(), mode="sum", per_sample_weights=signs.to(self.weight.dtype)
-        ).float()
+    def forward(self, h_ids: Tensor, ancestry: Ancestry) -> Tensor:
+        # A side is a text's plain mentions or its negated ones, and a key is a side and a concept.
+        span = len(self.slots)
+        sides = 2 * torch.arange(len(h_ids), device=h_ids.device)[:, None] + (h_ids < 0)
+        mentioned = (sides * span + h_ids.abs()).unique()
+        counts, ancestors, shares = ancestry(mentioned % span)
+        keys = (mentioned - mentioned % span).repeat_interleave(counts) + ancestors
+        keys, places = keys.unique(return_inverse=True)
+        # An ancestor of many of the concepts counts by the root of their number, lest it drown the rest.
+        weights = torch.zeros(len(keys), device=keys.device).index_add_(0, places, shares.float() ** 2).sqrt()
+        slots = (keys // span * self.size)[:, None] + self.slots[keys % span]
+        values = weights[:, None] * self.values[keys % span]
+        sums = values.new_zeros(2 * len(h_ids) * self.size).index_add_(0, slots.flatten(), values.flatten())
+        total = torch.sub(*sums.view(-1, 2, self.size).unbind(1))
         # A concept and its negation cancel, and the rounding error that is left must not become a direction.
         return functional.normalize(total, dim=-1) * (total.norm(dim=-1, keepdim=True) > 1e-4)
 
@@ -91,12 +119,21 @@ class TextPooling(nn.Module):
         return functional.normalize(self.dense(pooled).float(), dim=-1)
 
 
-def coverage_of(h_ids: Tensor, mask: Tensor) -> Tensor:
-    """The share of each text's tokens that lie in mentions, the two special ones aside.
+class Coverage(nn.Module):
+    """The share of a text's tokens that lie in mentions, leaving out the `fillers` that lie outside them.
 
     Concepts say nearly all about a list of findings, and little about a sentence that names one in passing.
     """
-    return (h_ids.count_nonzero(dim=1) / (mask.count_nonzero(dim=1) - 2).clamp(min=1)).clamp(max=1)
+
+    def __init__(self, filler_count: int) -> None:
+        super().__init__()
+        self.fillers = nn.Buffer(torch.zeros(filler_count, dtype=torch.long))
+
+    def forward(self, input_ids: Tensor | None, h_ids: Tensor, mask: Tensor) -> Tensor:
+        counted = mask.bool()
+        if input_ids is not None:
+            counted = counted & (h_ids.bool() | ~torch.isin(input_ids, self.fillers))
+        return h_ids.count_nonzero(dim=1) / counted.count_nonzero(dim=1).clamp(min=1)
 
 
 def join(text: Tensor, concepts: Tensor, weights: Tensor) -> Tensor:

@@ -26,11 +26,12 @@ from hiernum.modeling.config import (
     HiernumXLMRobertaConfig,
 )
 from hiernum.modeling.layers import (
+    Ancestry,
     ConceptChannel,
+    Coverage,
     HierarchicEmbedding,
     Projection,
     TextPooling,
-    coverage_of,
     join,
 )
 from hiernum.modeling.pointer import Installed
@@ -40,7 +41,7 @@ from hiernum.modeling.pointer import Installed
 class HiernumOutput(BaseModelOutputWithPooling):
     """The base's output, and a vector a text: `text_embedding` joined with `concept_embedding`, if any.
 
-    `coverage` is the share of a text's tokens that lie in mentions. It scales the concept vector's weight.
+    `coverage` is the share of a text's words that lie in mentions. Its square scales the channel's weight.
     """
 
     sentence_embedding: Tensor | None = None
@@ -59,10 +60,13 @@ class HiernumModel(Installed, PreTrainedModel):
 
     def __init__(self, config: HiernumConfig, *args: Any, **kwargs: Any) -> None:
         super().__init__(config, *args, **kwargs)
-        size = config.get_routes().embedding_size or config.hidden_size
-        self.hierarchic_embeddings = HierarchicEmbedding(config.concept_count, size, config.ancestor_links)
+        routes = config.get_routes()
+        size, summed = routes.embedding_size or config.hidden_size, routes.table == "ancestors"
+        self.ancestry = Ancestry(config.concept_count, config.ancestor_links)
+        self.hierarchic_embeddings = HierarchicEmbedding(config.concept_count, size, summed=summed)
         self.hierarchic_projection = Projection(config.hidden_size + size, config.hidden_size, bias=False)
         self.concept_channel = ConceptChannel(config.concept_count, config.channel_size)
+        self.coverage = Coverage(config.filler_count)
         self.text_pooling = TextPooling(config)
         self.post_init()
 
@@ -71,6 +75,17 @@ class HiernumModel(Installed, PreTrainedModel):
             initialization.copy_(module.weight, module.start())
         else:
             super()._init_weights(module)
+
+    @property
+    def first_position(self) -> int:
+        return self.embeddings.padding_idx + 1 if self.positions_skip_padding else 0
+
+    def read(self, tokens: Tensor, h_ids: Tensor, **kwargs: Any) -> BaseModelOutputWithPooling:
+        """The stock encoder's output for these token embeddings, once they are enriched."""
+        if self.config.get_routes().enrichment:
+            concepts = self.hierarchic_embeddings(h_ids, self.ancestry)
+            tokens = self.hierarchic_projection(torch.cat([tokens, concepts], dim=-1))
+        return super().forward(inputs_embeds=tokens, return_dict=True, **kwargs)
 
     def forward(
         self,
@@ -89,31 +104,24 @@ class HiernumModel(Installed, PreTrainedModel):
         if hierarchic_index_ids is None:
             hierarchic_index_ids = tokens.new_zeros(tokens.shape[:2], dtype=torch.long)
         if position_ids is None and input_ids is not None and self.positions_skip_padding:
-            padding = self.get_submodule("embeddings").padding_idx
+            padding = self.first_position - 1
             real = input_ids.ne(padding)
             position_ids = real.cumsum(dim=1) * real + padding
         if token_type_ids is not None and hasattr(self.config, "type_vocab_size"):
             kwargs["token_type_ids"] = token_type_ids
 
-        routes = self.config.get_routes()
-        if routes.enrichment:
-            concepts = self.hierarchic_embeddings(hierarchic_index_ids)
-            tokens = self.hierarchic_projection(torch.cat([tokens, concepts], dim=-1))
         return_dict = kwargs.pop("return_dict", None)
-        base = super().forward(
-            inputs_embeds=tokens,
-            attention_mask=attention_mask,
-            position_ids=position_ids,
-            return_dict=True,
-            **kwargs,
+        base = self.read(
+            tokens, hierarchic_index_ids, attention_mask=attention_mask, position_ids=position_ids, **kwargs
         )
 
+        routes = self.config.get_routes()
         mask = torch.ones_like(hierarchic_index_ids) if attention_mask is None else attention_mask
         text = self.text_pooling(base.last_hidden_state, mask)
         h_ids = hierarchic_index_ids * mask.bool()
-        coverage = coverage_of(h_ids, mask)
-        channel = self.concept_channel(h_ids) if routes.channel_weight else None
-        sentence = text if channel is None else join(text, channel, routes.channel_weight * coverage)
+        coverage = self.coverage(input_ids, h_ids, mask)
+        channel = self.concept_channel(h_ids, self.ancestry) if routes.channel_weight else None
+        sentence = text if channel is None else join(text, channel, routes.channel_weight * coverage**2)
         output = HiernumOutput(
             last_hidden_state=base.last_hidden_state,
             pooler_output=base.get("pooler_output"),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hiernum.files import StrPath
+from hiernum.modeling.swapping import finish_swap
 
 MODULE = "hiernum_classes"
 
@@ -48,8 +49,14 @@ def _write(path: Path, content: Any) -> None:
 
 
 class Installed:
-    """Keeps transformers from copying a class's source into the folder, as it does for remote code."""
+    """What the configuration, the model and the tokenizer do alike when they are loaded."""
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: StrPath | None, *args: Any, **kwargs: Any) -> Any:
+        if pretrained_model_name_or_path is not None:
+            finish_swap(pretrained_model_name_or_path)
+        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)  # type: ignore[misc]
 
     @classmethod
     def register_for_auto_class(cls, auto_class: object = None) -> None:
-        return None
+        """Keeps transformers from copying the class's source into the folder, as it does for remote code."""

@@ -14,7 +14,7 @@ from transformers import BatchEncoding, TokenizersBackend
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.modeling.pointer import MODULE, Installed, write_pointer, write_prompts
-from hiernum.ontology import Ontology
+from hiernum.ontology import Ontology, matching
 from hiernum.tagging import Mention, Tagger
 
 H_IDS = "hierarchic_index_ids"
@@ -79,8 +79,7 @@ class HiernumTokenizer(Installed, TokenizersBackend):
         return self.tagger.settings
 
     def h_id(self, mention: Mention) -> int:
-        row = self.ontology.row(mention.concept) + 1
-        return -row if mention.negated else row
+        return matching.h_id(self.ontology, mention.concept, mention.negated)
 
     def spans(self, text: str, shift: int = 0) -> list[Span]:
         return [(m.start + shift, m.end + shift, self.h_id(m)) for m in self.tagger.tag(text)]

@@ -147,7 +147,7 @@ class Ontology(Mapping[str, Concept]):
         chosen = None if relations is None else chosen_relations(relations)
         source = locate(source)
         is_path = isinstance(source, str | PathLike)
-        with _collector_paused():
+        with collector_paused():
             if is_path and (snapshot := find_snapshot(source)):
                 source = cls(read_snapshot(snapshot))
             if not isinstance(source, Ontology):
@@ -173,7 +173,7 @@ class Ontology(Mapping[str, Concept]):
         individuals: bool = False,
         name: str = "the ontology",
     ) -> Ontology:
-        with _collector_paused():
+        with collector_paused():
             return cls(build(draft, name, language, chosen_relations(relations), individuals))
 
     def save(self, path: StrPath) -> None:
@@ -265,7 +265,7 @@ class Ontology(Mapping[str, Concept]):
     def rows_by_name(self) -> dict[str, list[int]]:
         """Rows under each folded name, in the order that `find` gives."""
         rows: dict[str, list[int]] = {}
-        with _collector_paused():
+        with collector_paused():
             for wanted in KINDS:
                 for row, names in enumerate(self.contents.names):
                     for text, _, kind in names:
@@ -331,7 +331,7 @@ class Ontology(Mapping[str, Concept]):
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Loading makes millions of lists and no cycles; searching them for cycles would double its time."""
     was_on = gc.isenabled()
     gc.disable()

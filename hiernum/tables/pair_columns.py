@@ -22,6 +22,7 @@ _SIDES = [("1", "2"), ("a", "b"), ("0", "1"), ("left", "right"), ("first", "seco
 _PARTNERS = [
     ("premise", "hypothesis"),
     ("anchor", "positive"),
+    ("query", "positive"),
     ("anchor", "target"),
     ("source", "target"),
     ("question", "answer"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from hiernum.errors import HiernumError
-from hiernum.ontology.core import _collector_paused as collector_paused
+from hiernum.ontology.core import collector_paused
 from hiernum.ontology.names import fold
 from hiernum.tagging.abbreviations import as_defined
 from hiernum.tagging.coordination import coordinated

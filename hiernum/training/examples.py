@@ -1,92 +1,127 @@
-"""Pairs of texts that the ontology says belong together, and tasks made of those that are held back."""
+"""Pairs of texts that the ontology says belong together, and tasks from the concepts that are held back."""
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import cycle
-
-from datasets import Dataset
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, cycle
 
 from hiernum.ontology import Concept, Ontology
+from hiernum.training.material import LEAST_TO_TEST, LEAST_TO_VALIDATE, Example, Material, Retrieval
+from hiernum.training.recipe import MIX
 
-HELD_OUT_SHARE = 0.1
-MOST_HELD_OUT = 500
-# Fewer queries than this say nothing.
-LEAST_QUERIES = 5
-MOST_LIST_QUERIES = 200
-MOST_DEFINITION_WORDS = 48
-# How many of every ten examples are of each kind, while all the kinds are to be had.
-_MIX = {"synonym": 4, "definition": 2, "parent": 1, "list": 3}
+# Of the concepts, for validation and again for the test.
+HELD_OUT_SHARE = 0.08
+MOST_HELD_OUT = 400
+MOST_LIST_QUERIES = 100
+MOST_DEFINITION_WORDS = 32
+# Examples come this many at a time from neighbouring concepts, so that each is a hard negative for the rest.
+CLUSTER = 3
+# An example of a rare kind comes at most this many times as often as one of the most plentiful.
+MOST_REPEATS = 6
 _SEPARATORS = ("; ", ", ", ". ")
-
-
-@dataclass(frozen=True)
-class Retrieval:
-    """Each query should find the document at its place in `right`."""
-
-    name: str
-    queries: list[str]
-    documents: list[str]
-    right: list[int]
 
 
 class Curriculum:
     """An ontology, split by concept. Of a held-out concept, training sees only the label, in passing."""
 
-    def __init__(self, ontology: Ontology, seed: int) -> None:
+    def __init__(self, ontology: Ontology, seed: int, ignore: Iterable[str] = ()) -> None:
+        """`ignore`: names to leave out."""
         self._ontology = ontology
         self._random = random.Random(seed)
         concepts = list(ontology.values())
         self._random.shuffle(concepts)
         count = min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(concepts)))
-        count = count if count >= LEAST_QUERIES else 0
-        self._held_out, self._kept = concepts[:count], concepts[count:]
-        self._labels = {concept.label.casefold() for concept in concepts}
-        self.withheld_names = {name for concept in self._held_out for name in self._other_names(concept)}
-        self._withheld = {text.casefold() for text in self.withheld_names}
-        self._withheld |= {_definition(concept).casefold() for concept in self._held_out}
+        tested = count if count >= LEAST_TO_TEST else 0
+        held = tested + (count if count >= LEAST_TO_VALIDATE else 0)
+        self._tested, self._validated, self._kept = concepts[:tested], concepts[tested:held], concepts[held:]
+        self._withheld = {name.casefold() for name in ignore}
+        self._unseen = {concept.id: self._own_synonyms(concept) for concept in concepts[:held]}
+        self.withheld_names = set(chain.from_iterable(self._unseen.values()))
+        self._withheld |= {text.casefold() for text in self.withheld_names}
+        self._withheld |= {_definition(concept).casefold() for concept in concepts[:held]}
 
-    @cached_property
-    def _facts(self) -> dict[str, list[tuple[str, str, str]]]:
-        """By kind: two texts, and the concept that they are about."""
-        facts = {
-            "synonym": [(name, c.label, c.id) for c in self._kept for name in self._names(c)[1:]],
-            "definition": [
-                (_definition(c), c.label, c.id) for c in self._kept if self._may_use(_definition(c))
-            ],
-            "parent": [(c.label, self._ontology[p].label, p) for c in self._kept for p in c.parents],
+    def material(self, mix: Mapping[str, float] = MIX) -> Material:
+        """`mix`: how often each kind of example comes, of the kinds that are to be had."""
+        test, validation = self._tasks(self._tested), self._tasks(self._validated)
+        # Siblings come together and, where there is no hierarchy, names that begin alike.
+        ordered = sorted(self._kept, key=lambda concept: (concept.parents[:1], concept.label))
+        makers: dict[str, Callable[[Concept], list[Example]]] = {
+            "synonym": self._synonyms,
+            "definition": self._definitions,
+            "parent": self._parents,
+            "opposite": self._opposites,
         }
-        for kind in facts.values():
-            self._random.shuffle(kind)
-        return {kind: found for kind, found in facts.items() if found}
+        facts = {kind: self._clusters(map(make, ordered)) for kind, make in makers.items() if mix.get(kind)}
+        size = len(self._kept) + sum(map(len, chain(*facts.values())))
+        return Material(self._examples(facts, mix), size, validation, test)
 
-    def __len__(self) -> int:
-        """About how many different examples there are."""
-        return len(self._kept) + sum(map(len, self._facts.values()))
+    def names(self, concept: Concept) -> list[str]:
+        """The label, and then those exact synonyms and translations that training may see."""
+        return [concept.label, *filter(self._may_use, concept.synonyms)]
 
-    def examples(self, count: int) -> Dataset:
-        """Columns `first`, `second`, and `subject`, which is equal in examples about the same concept."""
-        streams: dict[str, Iterator[tuple[str, str, str]]] = {k: cycle(v) for k, v in self._facts.items()}
-        streams["list"] = ((*self._lists(concept), f"list {concept.id}") for concept in cycle(self._kept))
-        kinds = cycle(kind for kind, share in _MIX.items() if kind in streams for _ in range(share))
-        rows = [next(streams[next(kinds)]) for _ in range(count)]
-        return Dataset.from_dict(
-            dict(zip(("first", "second", "subject"), zip(*rows, strict=True), strict=True))
-        )
+    def relative(self, concept: Concept) -> Concept:
+        """A parent, child or sibling, but no opposite; the concept itself if it has none."""
+        pick = self._random.choice
+        near = pick([concept.parents, concept.children]) or concept.parents or concept.children
+        if not near:
+            return concept
+        relative = self._ontology[pick(near)]
+        if relative.id in concept.parents and self._random.random() < 0.5:
+            relative = self._ontology[pick(relative.children)]
+        return concept if relative.id in concept.opposites else relative
 
-    def held_out_tasks(self) -> list[Retrieval]:
+    def _synonyms(self, concept: Concept) -> list[Example]:
+        return [Example(name, concept.label, concept.id) for name in self.names(concept)[1:]]
+
+    def _definitions(self, concept: Concept) -> list[Example]:
+        text = _definition(concept)
+        return [Example(text, concept.label, concept.id)] if self._may_use(text) else []
+
+    def _parents(self, concept: Concept) -> list[Example]:
+        return [Example(concept.label, self._ontology[parent].label, parent) for parent in concept.parents]
+
+    def _opposites(self, concept: Concept) -> list[Example]:
+        """A name is nearer to another of its concept's, or to the definition, than to an opposite's."""
+        names = self.names(concept) if concept.opposites else []
+        described = [one.first for one in self._definitions(concept)] if len(names) == 1 else []
+        pick = self._random.choice
+        return [
+            Example(name, pick(alike), concept.id, pick(self.names(self._ontology[other])))
+            for other in concept.opposites
+            for name in names
+            if (alike := [text for text in names if text != name] or described)
+        ]
+
+    def _clusters(self, by_concept: Iterable[list[Example]]) -> list[list[Example]]:
+        clusters = []
+        # One example of each concept at a time, so that a cluster is about different concepts.
+        for layer in _layers([self._random.sample(own, len(own)) for own in by_concept if own]):
+            clusters += [layer[start : start + CLUSTER] for start in range(0, len(layer), CLUSTER)]
+        self._random.shuffle(clusters)
+        return clusters
+
+    def _examples(self, facts: dict[str, list[list[Example]]], mix: Mapping[str, float]) -> Iterator[Example]:
+        streams = {kind: cycle(clusters) for kind, clusters in facts.items() if clusters}
+        most = max((len(facts[kind]) / mix[kind] for kind in streams), default=0)
+        weights = {kind: min(mix[kind], MOST_REPEATS * len(facts[kind]) / most) for kind in streams}
+        weights["list"] = mix.get("list", 0) if streams else 1
+        while True:
+            (kind,) = self._random.choices(list(weights), list(weights.values()))
+            if kind in streams:
+                yield from next(streams[kind])
+            else:
+                for concept in self._random.choices(self._kept, k=CLUSTER):
+                    yield Example(*self._lists(concept), f"list {concept.id}")
+
+    def _tasks(self, concepts: list[Concept]) -> list[Retrieval]:
         # Relatives are the documents that are hard to tell from the right one.
-        rivals = [self._relative(concept) for concept in self._held_out for _ in range(4)]
-        labels = list(dict.fromkeys(concept.label for concept in (*self._held_out, *rivals)))
+        rivals = [self.relative(concept) for concept in concepts for _ in range(4)]
+        labels = list(dict.fromkeys(concept.label for concept in (*concepts, *rivals)))
         place = {label: row for row, label in enumerate(labels)}
         synonyms = [
-            (self._random.choice(names), place[concept.label])
-            for concept in self._held_out
-            if (names := self._other_names(concept))
+            (self._random.choice(self._unseen[c.id]), place[c.label]) for c in concepts if self._unseen[c.id]
         ]
-        definitions = [(_definition(c), place[c.label]) for c in self._held_out if c.definition]
-        lists = [self._lists(concept) for concept in self._held_out[:MOST_LIST_QUERIES]]
+        definitions = [(_definition(c), place[c.label]) for c in concepts if c.definition]
+        lists = [self._lists(concept) for concept in concepts[:MOST_LIST_QUERIES]]
         tasks = {
             "unseen synonym finds its label": (synonyms, labels),
             "definition finds its label": (definitions, labels),
@@ -98,30 +133,19 @@ class Curriculum:
         return [
             Retrieval(name, [query for query, _ in asked], documents, [right for _, right in asked])
             for name, (asked, documents) in tasks.items()
-            if len(asked) >= LEAST_QUERIES
+            if len(asked) >= LEAST_TO_TEST
         ]
 
-    def _other_names(self, concept: Concept) -> list[str]:
-        """Its exact synonyms and labels in other languages, unless they are some concept's label."""
-        names = (name.text for name in concept.names if name.kind != "loose")
-        return list(dict.fromkeys(name for name in names if name.casefold() not in self._labels))
-
-    def _names(self, concept: Concept) -> list[str]:
-        """The names that training may see, the label first."""
-        return [concept.label, *filter(self._may_use, self._other_names(concept))]
+    def _own_synonyms(self, concept: Concept) -> list[str]:
+        """Those that have one right answer, and that are more than the label in another letter case."""
+        return [
+            name
+            for name in filter(self._may_use, concept.synonyms)
+            if name.casefold() != concept.label.casefold() and len(self._ontology.find(name)) == 1
+        ]
 
     def _may_use(self, text: str) -> bool:
         return bool(text) and text.casefold() not in self._withheld
-
-    def _relative(self, concept: Concept) -> Concept:
-        """A parent, child or sibling; the concept itself if it has none."""
-        near = self._random.choice([concept.parents, concept.children]) or concept.parents or concept.children
-        if not near:
-            return concept
-        relative = self._ontology[self._random.choice(near)]
-        if relative.id in concept.parents and self._random.random() < 0.5:
-            relative = self._ontology[self._random.choice(relative.children)]
-        return concept if relative.id in concept.opposites else relative
 
     def _lists(self, concept: Concept) -> tuple[str, str]:
         """One case as two people might list it: in other words, more or less exactly, and in part."""
@@ -129,15 +153,22 @@ class Curriculum:
         for _ in range(self._random.randint(2, 9)):
             # The things of a real case come in clusters.
             near = self._random.random() < 0.4
-            case.append(self._relative(self._relative(case[-1])) if near else self._random.choice(self._kept))
+            case.append(self.relative(self.relative(case[-1])) if near else self._random.choice(self._kept))
         return self._account(case), self._account(case)
 
     def _account(self, case: list[Concept]) -> str:
         told = self._random.sample(case, max(2, round(len(case) * self._random.uniform(0.4, 0.8))))
-        told = [self._relative(concept) if self._random.random() < 0.5 else concept for concept in told]
-        names = dict.fromkeys(self._random.choice(self._names(concept)) for concept in told)
+        told = [self.relative(concept) if self._random.random() < 0.5 else concept for concept in told]
+        names = dict.fromkeys(self._random.choice(self.names(concept)) for concept in told)
         return self._random.choice(_SEPARATORS).join(names)
 
 
+def _layers(lists: list[list[Example]]) -> Iterator[list[Example]]:
+    """The last of each list, then the last of what is left, and so on."""
+    while lists:
+        yield [own.pop() for own in lists]
+        lists = [own for own in lists if own]
+
+
 def _definition(concept: Concept) -> str:
-    return " ".join((concept.definition or "").split()[:MOST_DEFINITION_WORDS])
+    return " ".join(concept.definition.split()[:MOST_DEFINITION_WORDS])

@@ -1,100 +1,169 @@
 """The steps of training, on whatever devices accelerate was launched with."""
 
+import logging
 import math
-from collections.abc import Iterator
-from itertools import repeat
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from time import monotonic
+from typing import Any
 
-import numpy as np
 import torch
 from accelerate import Accelerator
-from datasets import Dataset
+from torch import Tensor
 from tqdm.auto import tqdm
-from transformers import get_linear_schedule_with_warmup
 
 from hiernum.encoding import Encoder
 from hiernum.errors import HiernumError
-from hiernum.modeling import HiernumModel
-from hiernum.training.losses import Batch, Objective
+from hiernum.training.checkpoint import Checkpoint, Progress
+from hiernum.training.losses import Objective
+from hiernum.training.material import Example
+from hiernum.training.parameters import learning
 from hiernum.training.recipe import Recipe
 
+logger = logging.getLogger(__name__)
+
 WARMUP_SHARE = 0.1
+VALIDATIONS = 4
+SECONDS_BETWEEN_CHECKPOINTS = 30
+# Reading a loss makes a GPU wait, so it is not done at every step.
 _STEPS_BETWEEN_CHECKS = 10
 
 
+@dataclass(frozen=True)
+class Plan:
+    """`batches` gives this process's examples for each step. `validate` measures the model as it stands."""
+
+    steps: int
+    batches: Iterator[list[Example]]
+    validate: Callable[[], float] | None
+    checkpoint: Checkpoint | None
+    resume: bool
+
+
 def optimise(
-    accelerator: Accelerator,
-    encoder: Encoder,
-    recipe: Recipe,
-    steps: int,
-    examples: Dataset,
-    pairs: Dataset | None,
-    verbose: bool,
-) -> list[float]:
-    """Train the encoder in place, and return each step's loss."""
-    model = encoder.model
-    objective = Objective(encoder, recipe.tag_dropout, recipe.seed + accelerator.process_index)
-    optimizer = torch.optim.AdamW(_parameter_groups(model, recipe), weight_decay=0, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimizer, int(WARMUP_SHARE * steps), steps)
-    objective, optimizer = accelerator.prepare(objective, optimizer)
-    example_batches = _batches(accelerator, examples, examples_a_step(recipe, pairs), recipe.seed)
-    pair_batches = _batches(accelerator, pairs, recipe.batch_size, recipe.seed) if pairs else repeat(None)
+    accelerator: Accelerator, encoder: Encoder, recipe: Recipe, plan: Plan, verbose: bool
+) -> Progress:
+    """Train the encoder in place, and leave it with the weights that did best, its first ones included.
 
-    losses = torch.zeros(steps, device=accelerator.device)
-    objective.train()
-    with tqdm(range(steps), desc="Training", unit="step", disable=not verbose, mininterval=1) as bar:
-        for step in bar:
-            loss = objective(next(example_batches), next(pair_batches))
-            accelerator.backward(loss)
-            accelerator.clip_grad_norm_(model.parameters(), 1.0)
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
-            losses[step] = loss.detach()
-            # Reading a loss makes a GPU wait, so it is not done at every step.
-            if (step + 1) % _STEPS_BETWEEN_CHECKS == 0 or step + 1 == steps:
-                recent = losses[: step + 1][-_STEPS_BETWEEN_CHECKS:].mean().item()
-                if not math.isfinite(recent):
-                    raise HiernumError(f"The loss became {recent} by step {step + 1}. Lower learning_rate.")
-                bar.set_postfix(loss=f"{recent:.3f}", refresh=False)
-    model.requires_grad_(True).concept_channel.requires_grad_(False)
-    model.eval()
-    return [round(loss, 4) for loss in losses.tolist()]
-
-
-def examples_a_step(recipe: Recipe, pairs: Dataset | None) -> int:
-    """Beside the user's pairs, the ontology's examples take second place."""
-    return recipe.batch_size // 2 if pairs else recipe.batch_size
-
-
-def _parameter_groups(model: HiernumModel, recipe: Recipe) -> list[dict[str, object]]:
-    """Freeze what should not learn, and give the added layers their own rate.
-
-    Word embeddings are half of a small model and barely move. An H-id table made from them stays too.
+    Dropout stays off, so a step depends on nothing but the weights, the optimiser, the seed and its number.
     """
-    table, projection = model.hierarchic_embeddings, model.hierarchic_projection
-    added = [projection] if table.links else [projection, table]
-    for module in (
-        model.get_input_embeddings(),
-        getattr(model, "pooler", None),
-        model.concept_channel,
-        table,
-    ):
-        if module is not None:
-            module.requires_grad_(False)
-    projection.requires_grad_(False)
-    groups = [{"params": [p for p in model.parameters() if p.requires_grad], "lr": recipe.learning_rate}]
-    if model.config.get_routes().enrichment:
-        rate = recipe.learning_rate * recipe.new_layer_factor
-        groups.append({"params": [module.weight.requires_grad_() for module in added], "lr": rate})
-    return groups
+    with learning(encoder.model, recipe) as groups:
+        state = _State(groups)
+        objective = Objective(encoder, recipe.tag_dropout, bfloat16=_takes_bfloat16(accelerator, recipe))
+        objective, optimizer = accelerator.prepare(objective, state.optimizer)
+        if plan.resume and plan.checkpoint and plan.checkpoint.path.exists():
+            state.restore(*plan.checkpoint.load(), accelerator.scaler)
+            logger.info("Resuming at step %d of %d", len(state.progress.losses), plan.steps)
+        elif plan.validate:
+            state.note(plan.validate())
+
+        done, saved_at = len(state.progress.losses), monotonic()
+        validated = {math.ceil(plan.steps * (n + 1) / VALIDATIONS) for n in range(VALIDATIONS)}
+        losses: list[Tensor] = []
+        bar = tqdm(
+            total=plan.steps, initial=done, desc="Training", unit="step", disable=not verbose, mininterval=1
+        )
+        with bar:
+            for step, batch in enumerate(islice(plan.batches, done, plan.steps), done + 1):
+                loss = objective(batch, random.Random(f"{recipe.seed} {step} {accelerator.process_index}"))
+                accelerator.backward(loss)
+                accelerator.clip_grad_norm_(state.weights, 1.0)
+                state.set_rates(_rate_share(step, plan.steps))
+                optimizer.step()
+                optimizer.zero_grad()
+                losses.append(loss.detach())
+                bar.update()
+                if step % _STEPS_BETWEEN_CHECKS and step not in validated:
+                    continue
+                # The mean over the processes, so that all of them stop together.
+                recent = accelerator.reduce(torch.stack(losses), "mean").tolist()
+                state.check(recent, step)
+                state.progress.losses += [round(one, 4) for one in recent]
+                losses.clear()
+                bar.set_postfix(loss=f"{sum(recent) / len(recent):.3f}", refresh=False)
+                if plan.validate and step in validated:
+                    state.note(plan.validate())
+                if (
+                    plan.checkpoint
+                    and accelerator.is_main_process
+                    and monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS
+                ):
+                    plan.checkpoint.save(*state.stored(accelerator.scaler))
+                    saved_at = monotonic()
+        state.take_best()
+    return state.progress
 
 
-def _batches(accelerator: Accelerator, data: Dataset, size: int, seed: int) -> Iterator[Batch]:
-    """This process's batches, epoch after epoch. All processes shuffle alike, and each takes its share."""
-    generator = np.random.default_rng(seed)
-    size = min(size, len(data))
-    while True:
-        order = generator.permutation(len(data))
-        share = np.roll(order, -accelerator.process_index * len(data) // accelerator.num_processes)
-        for start in range(0, max(len(data) // accelerator.num_processes - size, 0) + 1, size):
-            yield data[share[start : start + size]]
+def _rate_share(step: int, steps: int) -> float:
+    warmup = max(1, WARMUP_SHARE * steps)
+    return min(step / warmup, (steps + 1 - step) / (steps + 1 - warmup))
+
+
+def _takes_bfloat16(accelerator: Accelerator, recipe: Recipe) -> bool:
+    """Only where the hardware multiplies it, and not if accelerate was launched with a precision of its own."""
+    if not recipe.mixed_precision or accelerator.mixed_precision != "no":
+        return False
+    if accelerator.device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return accelerator.device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+class _State:
+    """Everything that changes in a run."""
+
+    def __init__(self, groups: list[dict[str, Any]]) -> None:
+        self._rates = [group["lr"] for group in groups]
+        self.weights: list[Tensor] = [weight for group in groups for weight in group["params"]]
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=0, fused=True)
+        self.progress = Progress()
+        self._best: list[Tensor] = []
+
+    def set_rates(self, share: float) -> None:
+        for group, rate in zip(self.optimizer.param_groups, self._rates, strict=True):
+            group["lr"] = share * rate
+
+    def check(self, losses: list[float], step: int) -> None:
+        """The weights too, since the loss of a step shows nothing of that step's own update."""
+        if not all(map(math.isfinite, losses)) or not torch.nn.utils.get_total_norm(self.weights).isfinite():
+            raise HiernumError(
+                f"The loss turned NaN by step {step}, so training stopped and no model was saved. "
+                "Lower learning_rate, or set mixed_precision to false."
+            )
+
+    def note(self, quality: float) -> None:
+        step = len(self.progress.losses)
+        self.progress.validation.append((step, quality))
+        if self.progress.best_step == step:
+            self._best = [weight.detach().to("cpu", copy=True) for weight in self.weights]
+
+    def take_best(self) -> None:
+        if self._best:
+            self._set_weights(self._best)
+
+    def stored(self, scaler: Any) -> tuple[dict[str, Tensor], Progress]:
+        tensors = {f"weight {n}": weight.detach() for n, weight in enumerate(self.weights)}
+        tensors |= {f"best {n}": weight for n, weight in enumerate(self._best)}
+        for n, moments in self.optimizer.state_dict()["state"].items():
+            tensors |= {f"{name} {n}": moment for name, moment in moments.items()}
+        self.progress.scaler = scaler.state_dict() if scaler else {}
+        return tensors, self.progress
+
+    def restore(self, tensors: dict[str, Tensor], progress: Progress, scaler: Any) -> None:
+        by_weight: dict[int, dict[str, Tensor]] = {n: {} for n in range(len(self.weights))}
+        for key, tensor in tensors.items():
+            name, n = key.split()
+            by_weight[int(n)][name] = tensor
+        self._set_weights([own.pop("weight") for own in by_weight.values()])
+        self._best = [own.pop("best") for own in by_weight.values() if "best" in own]
+        moments = {n: own for n, own in by_weight.items() if own}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        self.progress = progress
+        if scaler:
+            scaler.load_state_dict(progress.scaler)
+
+    @torch.no_grad()
+    def _set_weights(self, values: list[Tensor]) -> None:
+        for weight, value in zip(self.weights, values, strict=True):
+            weight.copy_(value)

@@ -6,70 +6,76 @@ easy, and the text side would learn nothing.
 
 import random
 from collections.abc import Sequence
-from typing import Any
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from hiernum.encoding import Encoder
-from hiernum.encoding.reading import Reading, embed
+from hiernum.encoding.reading import Reading
+from hiernum.training.material import Example
+from hiernum.training.packing import text_vectors
 
 # Cosines are multiplied by this before a softmax.
 SCALE = 20
-_BATCH_TOKENS = 16384
-
-Batch = dict[str, list[Any]]
 
 
-def contrastive(first: Tensor, second: Tensor, rivals: Tensor) -> Tensor:
-    """Each row of one side should pick its partner on the other, from among its `rivals` (a square mask)."""
-    partners = torch.arange(len(first), device=first.device)
-    hidden = ~rivals.to(first.device) & (partners[:, None] != partners)
-    logits = (SCALE * first @ second.T).masked_fill(hidden, -torch.inf)
-    return (functional.cross_entropy(logits, partners) + functional.cross_entropy(logits.T, partners)) / 2
+def contrastive(cosines: Tensor, rivals: Tensor) -> Tensor:
+    """Row i should pick column i from among its `rivals`, and the reverse. Further columns are negatives."""
+    partners = torch.arange(len(cosines), device=cosines.device)
+    shown = rivals | torch.eye(*rivals.shape, dtype=torch.bool)
+    logits = (SCALE * cosines).masked_fill(~shown.to(cosines.device), -torch.inf)
+    back = logits[:, : len(logits)].T
+    return (functional.cross_entropy(logits, partners) + functional.cross_entropy(back, partners)) / 2
 
 
-def ranking(first: Tensor, second: Tensor, scores: Tensor) -> Tensor:
+def ranking(cosines: Tensor, scores: Tensor) -> Tensor:
     """CoSENT: a pair with a higher score should have a higher cosine. Only the scores' order counts."""
-    cosines = SCALE * (first * second).sum(dim=1)
-    lower = (scores[:, None] < scores).to(first.device)
-    inversions = (cosines[:, None] - cosines).masked_fill(~lower, -torch.inf)
+    lower = (scores[:, None] < scores).to(cosines.device)
+    inversions = (SCALE * (cosines[:, None] - cosines)).masked_fill(~lower, -torch.inf)
     return functional.pad(inversions.flatten(), (1, 0)).logsumexp(dim=0)
 
 
 class Objective(nn.Module):
-    """The whole loss in one `forward`, as distributed training needs, however many batches the texts take."""
+    """The whole loss in one `forward`, as distributed training needs."""
 
-    def __init__(self, encoder: Encoder, tag_dropout: float, seed: int) -> None:
+    def __init__(self, encoder: Encoder, tag_dropout: float, *, bfloat16: bool) -> None:
         super().__init__()
         self.model = encoder.model
-        self._encoder = encoder
-        self._tag_dropout = tag_dropout
-        self._random = random.Random(seed)
+        self._encoder, self._tag_dropout, self._bfloat16 = encoder, tag_dropout, bfloat16
 
-    def forward(self, examples: Batch, pairs: Batch | None) -> Tensor:
-        sides = [examples["first"], examples["second"], *([pairs["first"], pairs["second"]] if pairs else [])]
-        vectors = self._vectors([text for side in sides for text in side]).split(
-            [len(side) for side in sides]
-        )
-        rivals = _differ(examples["subject"]) & _differ(examples["first"]) & _differ(examples["second"])
-        loss = contrastive(vectors[0], vectors[1], rivals)
-        if pairs:
-            loss = loss + ranking(vectors[2], vectors[3], torch.tensor(pairs["score"], dtype=torch.float64))
+    def forward(self, examples: Sequence[Example], chance: random.Random) -> Tensor:
+        alike = [example for example in examples if example.score is None]
+        scored = [example for example in examples if example.score is not None]
+        sides = [
+            [example.first for example in alike],
+            [example.second for example in alike] + [one.negative for one in alike if one.negative],
+            [example.first for example in scored],
+            [example.second for example in scored],
+        ]
+        readings = self._encoder.reader([text for side in sides for text in side], self._encoder.prompt())
+        device = self.model.device.type
+        with torch.autocast(device, torch.bfloat16) if self._bfloat16 else nullcontext():
+            vectors = text_vectors(self.model, [self._with_misses(one, chance) for one in readings])
+        with torch.autocast(device, enabled=False):
+            first, second, left, right = vectors.split(list(map(len, sides)))
+            loss = contrastive(first @ second.T, _rivals(alike, sides[1]))
+            if scored:
+                scores = torch.tensor([example.score for example in scored], dtype=torch.float64)
+                loss = loss + ranking((left * right).sum(dim=1), scores)
         return loss
 
-    def _vectors(self, texts: list[str]) -> Tensor:
-        readings = [self._with_misses(one) for one in self._encoder.reader(texts, self._encoder.prompt())]
-        batches = list(embed(self.model, readings, _BATCH_TOKENS))
-        order = torch.tensor([place for places, _ in batches for place in places]).argsort()
-        return torch.cat([output["text_embedding"] for _, output in batches])[order]
-
-    def _with_misses(self, reading: Reading) -> Reading:
-        missed = {h_id for h_id in reading.h_ids if self._random.random() < self._tag_dropout}
+    def _with_misses(self, reading: Reading, chance: random.Random) -> Reading:
+        missed = {h_id for h_id in reading.h_ids if chance.random() < self._tag_dropout}
         return reading._replace(token_h_ids=[0 if h_id in missed else h_id for h_id in reading.token_h_ids])
 
 
-def _differ(values: Sequence[str]) -> Tensor:
-    codes = torch.tensor([values.index(value) for value in values])
-    return codes[:, None] != codes
+def _rivals(examples: Sequence[Example], columns: list[str]) -> Tensor:
+    """A column is no rival if it is the row's own text, or a partner of its text or of its subject."""
+    partners: dict[tuple[bool, str], set[str]] = {}
+    for first, second, subject, *_ in examples:
+        for key in ((False, first), (False, second), (True, subject)):
+            partners.setdefault(key, set()).update((first, second))
+    alike = (partners[False, example.first] | partners[True, example.subject] for example in examples)
+    return torch.tensor([[column not in own for column in columns] for own in alike])

@@ -1,63 +1,116 @@
-"""The user's scored pairs: splitting them, and fitting the routes' weights to them."""
+"""The user's pairs and triplets: telling which they are, and holding some back."""
 
+import logging
 import random
-from dataclasses import replace
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import count
+from os import PathLike
+from typing import Any
 
 from datasets import Dataset
 
-from hiernum.encoding import Encoder, scoring
 from hiernum.errors import HiernumError
-from hiernum.metrics import spearman
-from hiernum.routes import Routes
 from hiernum.tables import read_pairs
+from hiernum.tables.cells import is_id_name, is_number, plain_name
+from hiernum.training.material import (
+    HELD_OUT_SHARE,
+    LEAST_TO_TEST,
+    LEAST_TO_VALIDATE,
+    MOST_HELD_OUT,
+    Correlation,
+    Example,
+    Material,
+    Retrieval,
+    Task,
+)
 
-HELD_OUT_SHARE = 0.15
-MOST_HELD_OUT = 1000
-LEAST_TO_TEST = 5
-LEAST_TO_FIT = 25
-_CHANNEL_WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.6, 0.8)
-_CORRECTION_WEIGHTS = (0.0, 0.12, 0.25, 0.5, 1.0, 2.0)
+logger = logging.getLogger(__name__)
 
 
-class Split(NamedTuple):
-    """Columns `first`, `second` and `score`: to train on, to fit weights on, and to report on."""
+def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> list[Example]:
+    """Scored pairs if there are scores, triplets if a column is named `negative`, and else positive pairs."""
+    if isinstance(source, list) and source and all(map(_is_triplet, source)) and _varied(source):
+        source = [dict(zip(("anchor", "positive", "negative"), row, strict=True)) for row in source]
+    named = len(columns.split(",") if isinstance(columns, str) else columns or ())
+    pairs = read_pairs(source, scores=False if named == 2 else None, columns=columns)
+    name = source if isinstance(source, str | PathLike) else "the table of pairs"
+    texts = list(zip(pairs.first, pairs.second, strict=True))
+    if pairs.scores is not None:
+        if len(set(pairs.scores)) < 2:
+            raise HiernumError(
+                f"All the scores in {name} are equal, so they teach nothing. Give both alike and unlike "
+                "pairs or, if every pair is alike, leave the scores out."
+            )
+        return [Example(*pair, score=score) for pair, score in zip(texts, pairs.scores.tolist(), strict=True)]
 
-    train: Dataset
-    validation: Dataset
-    test: Dataset
-
-
-def split_pairs(source: Any, columns: Any, seed: int, *, fitting: bool) -> Split:
-    """A pair that is repeated, in either order, stays on one side. Too few pairs are all trained on."""
-    pairs = read_pairs(source, scores=True, columns=columns)
-    if pairs.scores is None or len(set(pairs.scores)) < 2:
-        name = source if isinstance(source, str) or hasattr(source, "__fspath__") else "the table"
+    negatives = [
+        column for header, column in pairs.extra.items() if plain_name(header).startswith("negative")
+    ]
+    others = [header for header in pairs.extra if not is_id_name(header)]
+    # An unread column may be the one that says which pairs are unlike.
+    if others and not negatives and not named:
         raise HiernumError(
-            f"All the scores in {name} are equal, so they teach nothing. Give both alike and unlike pairs."
+            f"{name} has no scores, but has a column {others[0]!r}. If that is the score, write it in "
+            "numbers; if it is an unlike text, head the columns anchor, positive and negative; if every pair "
+            "is alike, name the two texts with --columns A,B (columns= in Python)."
         )
-    groups: dict[frozenset[str], list[int]] = {}
-    for row, texts in enumerate(zip(pairs.first, pairs.second, strict=True)):
-        groups.setdefault(frozenset(text.strip().casefold() for text in texts), []).append(row)
+    logger.info(
+        "%s has no scores, so its %s are taken to be alike", name, "first two texts" if negatives else "pairs"
+    )
+    return [
+        Example(first, second, first, negative.strip())
+        for column in negatives or [[""] * len(texts)]
+        for (first, second), negative in zip(texts, column, strict=True)
+    ]
+
+
+def _is_triplet(row: object) -> bool:
+    return isinstance(row, tuple) and len(row) == 3 and isinstance(row[2], str) and not is_number(row[2])
+
+
+def _varied(rows: list[tuple[str, str, str]]) -> bool:
+    """A few words over and over, such as "yes" and "no", are labels and not negatives."""
+    return len({row[2] for row in rows}) > min(10, len(rows) // 2)
+
+
+def split_examples(examples: list[Example], seed: int) -> Material:
+    """A pair that is repeated in either order, or a query with all its answers, stays on one side."""
+    groups: dict[frozenset[str], list[Example]] = {}
+    for example in examples:
+        groups.setdefault(_pair(example), []).append(example)
+    if examples[0].score is None:
+        by_query: dict[frozenset[str], list[Example]] = {}
+        for group in groups.values():
+            by_query.setdefault(frozenset([group[0].first.casefold()]), []).extend(group)
+        groups = by_query
     shuffled = random.Random(seed).sample(list(groups.values()), len(groups))
     size = min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(groups)))
     tested = size if size >= LEAST_TO_TEST else 0
-    fitted = tested + (size if fitting and size >= LEAST_TO_FIT else 0)
-    table = Dataset.from_dict({"first": pairs.first, "second": pairs.second, "score": pairs.scores})
-    parts = shuffled[fitted:], shuffled[tested:fitted], shuffled[:tested]
-    return Split(*(table.select([row for group in part for row in group]) for part in parts))
+    held = tested + (size if size >= LEAST_TO_VALIDATE else 0)
+    kept = [example for group in shuffled[held:] for example in group]
+    table = Dataset.from_dict(dict(zip(Example._fields, zip(*kept, strict=True), strict=True)))
+    return Material(_epochs(table, seed), len(kept), _tasks(shuffled[tested:held]), _tasks(shuffled[:tested]))
 
 
-def fit_routes(encoder: Encoder, pairs: Dataset) -> Routes:
-    """The weights of the channel and the correction that rank these pairs best. Ties go to the smaller."""
-    columns = pairs.to_dict()
-    similarities = encoder.similarities(columns["first"], columns["second"])
+def _pair(example: Example) -> frozenset[str]:
+    return frozenset((example.first.casefold(), example.second.casefold()))
 
-    def quality(routes: Routes) -> float:
-        return spearman(scoring.score(encoder.ontology, routes, similarities), columns["score"]) or 0
 
-    weights = product(_CHANNEL_WEIGHTS, _CORRECTION_WEIGHTS)
-    return max(
-        (replace(encoder.routes, channel_weight=a, correction_weight=b) for a, b in weights), key=quality
+def _epochs(table: Dataset, seed: int) -> Iterator[Example]:
+    for epoch in count():
+        for batch in table.shuffle(seed=seed + epoch).iter(1024):
+            yield from map(Example, *batch.values())
+
+
+def _tasks(groups: list[list[Example]]) -> list[Task]:
+    if not groups:
+        return []
+    if groups[0][0].score is not None:
+        first, second, *_, scores = map(list, zip(*(row for group in groups for row in group), strict=True))
+        return [Correlation("scored pairs", first, second, scores)] if len(set(scores)) > 1 else []
+    asked = [group[0] for group in groups]
+    documents = list(
+        dict.fromkeys([row.second for row in asked] + [row.negative for row in asked if row.negative])
     )
+    right = [documents.index(row.second) for row in asked]
+    return [Retrieval("text finds its partner", [row.first for row in asked], documents, right)]

@@ -1,12 +1,14 @@
 """The settings of a training run."""
 
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, decode, read_bytes
 from hiernum.routes import DEFAULT_BASE, Routes, check_settings, is_count, is_number
+
+MIX = {"synonym": 8, "definition": 3, "parent": 1, "opposite": 1, "list": 3}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,16 +21,22 @@ class Recipe:
         batch_size: Examples a step on each process.
         learning_rate: For the base's layers. The added layers learn `new_layer_factor` times as fast.
         tag_dropout: The share of mentions hidden from the model, so that it copes when the tagger misses one.
-        routes: None takes the defaults and, given enough scored pairs, fits their weights.
+        mix: How often each kind of the ontology's examples comes. A kind that is left out does not.
+        lora_rank: Above 0, the base's layers learn through adapters of this rank, merged at the end.
+        mixed_precision: Whether to multiply in bfloat16, where the hardware can.
+        routes: None takes the defaults and, given enough pairs, fits their weights.
     """
 
     base: StrPath = DEFAULT_BASE
     max_steps: int | None = None
     seed: int = 0
     batch_size: int = 48
-    learning_rate: float = 4e-5
+    learning_rate: float = 1e-4
     new_layer_factor: float = 5
     tag_dropout: float = 0.3
+    mix: dict[str, float] = field(default_factory=MIX.copy)
+    lora_rank: int = 0
+    mixed_precision: bool = True
     routes: Routes | str | None = None
 
     def __post_init__(self) -> None:
@@ -44,10 +52,22 @@ class Recipe:
             "learning_rate": (is_number(self.learning_rate, below=1), "from 0 to below 1"),
             "new_layer_factor": (is_number(self.new_layer_factor), "0 or more"),
             "tag_dropout": (is_number(self.tag_dropout, below=1), "from 0 to below 1"),
+            "mix": (_is_mix(self.mix), f"a table of numbers, not all 0, for some of {', '.join(MIX)}"),
+            "lora_rank": (type(self.lora_rank) is int and self.lora_rank >= 0, "a whole number, 0 or more"),
+            "mixed_precision": (isinstance(self.mixed_precision, bool), "true or false"),
         }
         check_settings(self, checks)
         if self.routes is not None:
             object.__setattr__(self, "routes", Routes.of(self.routes))
+
+
+def _is_mix(mix: object) -> bool:
+    return (
+        isinstance(mix, dict)
+        and mix.keys() <= MIX.keys()
+        and all(map(is_number, mix.values()))
+        and any(mix.values())
+    )
 
 
 def make_recipe(config: StrPath | None, **overrides: Any) -> Recipe:
@@ -68,7 +88,7 @@ def make_recipe(config: StrPath | None, **overrides: Any) -> Recipe:
 
 
 def _checked(kind: type, settings: dict[str, Any]) -> Any:
-    known = [field.name for field in fields(kind)]
+    known = [one.name for one in fields(kind)]
     if unknown := settings.keys() - known:
         raise HiernumError(f"Unknown setting {min(unknown)!r}. The settings are {', '.join(known)}.")
     return kind(**settings)

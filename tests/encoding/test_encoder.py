@@ -6,7 +6,9 @@ import pytest
 
 from hiernum import Encoder, HiernumError
 from hiernum.algebra import signed, similarity
-from hiernum.encoding import Routes, matching, scoring
+from hiernum.encoding import Routes, scoring
+from hiernum.modeling.concepts import ancestor_shares
+from hiernum.ontology import matching
 
 TEXTS = [
     "",
@@ -19,6 +21,7 @@ TEXTS = [
     "seizures but no seizures",
     "no dogs",
     "собака",
+    "Mouser",
     "a guide dog " * 200,
     "la " * 300 + "wolf",
 ]
@@ -93,16 +96,38 @@ def test_the_channel_ranks_by_the_ontology(encoder):
 
 def test_the_concepts_say_grows_with_how_much_of_the_text_they_cover(encoder):
     weight = encoder.routes.channel_weight
-    for text, coverage in {"dog": 1, "the dog and cat": 0.5, "the and the dog": 0.25, "the": 0}.items():
-        assert np.sum(encoder.encode(text)[32:] ** 2) == pytest.approx(weight * coverage, abs=1e-6)
+    for text, coverage in {"dog": 1, "the dog; and no cat.": 1, "attack the dog": 0.5, "the": 0}.items():
+        assert np.sum(encoder.encode(text)[32:] ** 2) == pytest.approx(weight * coverage**2, abs=1e-6)
 
 
 def test_each_concept_takes_its_best_match_averaged_both_ways(encoder, zoo):
     def s(a, b):
-        return zoo.similarity(f"urn:zoo:{a}", f"urn:zoo:{b}")
+        return zoo.similarity(f"urn:zoo:{a}", f"urn:zoo:{b}", encoder.routes.measure)
 
-    expected = ((s("dog", "wolf") + s("famine", "wolf")) / 2 + s("wolf", "dog")) / 2
+    expected = (((s("dog", "wolf") ** 2 + s("famine", "wolf") ** 2) / 2 + s("wolf", "dog") ** 2) / 2) ** 0.5
     assert encoder.explain("dog, famine, dog", "wolf").similarities["correction"] == pytest.approx(expected)
+
+
+def test_a_lone_name_of_several_concepts_takes_its_closest_sense(encoder):
+    for other, sense in (("cat", "cat"), ("wolves and war", "wolf")):
+        why = encoder.explain("mouser", other)
+        assert [phrase.label for phrase in why.first] == [sense]
+        assert why.similarities["correction"] == encoder.explain(sense, other).similarities["correction"]
+
+
+@pytest.mark.parametrize("size", [12, 8])
+def test_the_channel_equals_its_definition(zoo, tiny_base, size):
+    encoder = Encoder.from_ontology(zoo, tiny_base(), routes=Routes(channel_size=size))
+    channel = encoder.model.concept_channel
+    directions = np.zeros((len(zoo) + 1, size))
+    np.add.at(directions, (np.arange(len(zoo) + 1)[:, None], channel.slots.numpy()), channel.values.numpy())
+    if size == len(zoo):
+        np.testing.assert_allclose(directions[1:], np.eye(size))
+    shares = ancestor_shares(zoo).toarray()
+    dog, cat, wolf = (shares[zoo.row(f"urn:zoo:{name}")] for name in ("dog", "cat", "wolf"))
+    expected = (np.hypot(dog, cat) - wolf) @ directions[1:]
+    (found,) = encoder.parts(["a dog, a hound and a cat, but no wolf"]).concepts
+    np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-6)
 
 
 def test_the_correction_is_negative_exactly_up_to_mu_and_grows_away_from_it(zoo):
@@ -132,7 +157,7 @@ def test_the_paper_setting_adds_a_quarter_of_the_papers_signed_s(zoo, tiny_base)
     s = similarity(zoo["urn:zoo:dog"].numbers, zoo["urn:zoo:wolf"].numbers)
     cosine = encoder.encode(first) @ encoder.encode(second)
     assert encoder.score(first, second) == pytest.approx(cosine + 0.25 * signed(s, 5 / 2), abs=1e-5)
-    assert not encoder.model.hierarchic_embeddings.links
+    assert not encoder.model.hierarchic_embeddings.summed
 
 
 def test_an_explanation_adds_up_and_names_the_common_ancestors(encoder):

@@ -1,8 +1,10 @@
+import itertools
 import json
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -146,6 +148,29 @@ def test_a_failed_save_leaves_the_old_model(encoder, saved, monkeypatch):
     with pytest.raises(HiernumError, match="No space left"):
         encoder.save_pretrained(saved)
     assert contents(saved) == before
+
+
+@pytest.mark.parametrize("moves", range(6))
+def test_a_kill_while_saving_leaves_the_old_model_or_the_new(
+    encoder, zoo, tiny_base, saved, tmp_path, monkeypatch, moves
+):
+    other = Encoder.from_ontology(zoo.subset("urn:zoo:pet"), tiny_base("roberta"))
+    replace, counted = Path.replace, itertools.count()
+
+    def copy_as_a_kill_would_leave_it(source, target):
+        if saved in (Path(target).parent, Path(target)) and next(counted) == moves:
+            for name in ("ours", "auto", "again"):
+                shutil.copytree(saved, tmp_path / name)
+        return replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", copy_as_a_kill_would_leave_it)
+        other.save_pretrained(saved)
+    expected = (encoder if moves < 2 else other).encode(TEXTS)
+    np.testing.assert_array_equal(Encoder.from_pretrained(tmp_path / "ours").encode(TEXTS), expected)
+    np.testing.assert_allclose(SentenceTransformer(str(tmp_path / "auto")).encode(TEXTS), expected, atol=1e-5)
+    other.save_pretrained(tmp_path / "again")
+    assert contents(tmp_path / "again") == contents(saved)
 
 
 def test_saving_over_another_kind_of_model_is_refused(encoder, tiny_base, tmp_path):

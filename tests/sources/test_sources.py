@@ -76,7 +76,9 @@ def test_an_ontology_takes_the_closest_senses(ontology):
 
 def test_an_ontology_matches_the_concepts_of_sentences(ontology):
     source, far = as_source(ontology), ontology.similarity("3", "7")
-    assert one(source, "The dogs found a hammer.", "A dog barks.") == pytest.approx(((1 + far) / 2 + 1) / 2)
+    assert one(source, "The dogs found a hammer.", "A dog barks.") == pytest.approx(
+        (((1 + far**2) / 2 + 1) / 2) ** 0.5
+    )
     assert one(source, "There is no dog.", "A dog barks.") == 0
 
 

@@ -4,15 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from datasets import Dataset
 from transformers import GPT2Config
 
 from hiernum import Encoder, HiernumError, Ontology, train
 from hiernum.encoding import Routes
 from hiernum.modeling import MODELS
 from hiernum.training import run
-from hiernum.training.losses import contrastive, ranking
-from hiernum.training.pairs import fit_routes, split_pairs
 from hiernum.training.recipe import Recipe, make_recipe
 
 RECIPES = Path(__file__).parents[2] / "training"
@@ -61,25 +58,41 @@ def test_scored_pairs_are_learnt_and_none_is_saved(zoo, tiny_base, tmp_path):
     assert not any(first.encode() in saved for first, _, _ in pairs)
 
 
-def test_weights_are_fitted_and_may_be_zero(zoo, tiny_base):
-    encoder = Encoder.from_ontology(zoo, tiny_base())
-    first, second, _ = map(list, zip(*scored_pairs(60), strict=True))
-    found = encoder.similarities(first, second)
-
-    def fitted(scores):
-        routes = fit_routes(encoder, Dataset.from_dict({"first": first, "second": second, "score": scores}))
-        return routes.channel_weight, routes.correction_weight
-
-    assert fitted(found.text) == (0, 0)
-    assert fitted(found.matches)[1] > 0
+def test_triplets_are_learnt(zoo, tiny_base):
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    codes = [random.Random(n).sample(letters, 3) for n in range(400)]
+    triplets = [
+        {"anchor": " ".join(c), "positive": "x" + "".join(c), "negative": "".join(c[:1] * 3)} for c in codes
+    ]
+    (result,) = train(zoo, tiny_base(), pairs=triplets, max_steps=80, learning_rate=3e-3).record.results
+    assert (result.task, result.metric) == ("text finds its partner", "MRR")
+    assert result.trained > result.base + 0.2
 
 
-def test_a_repeated_pair_stays_on_one_side_of_the_split():
-    pairs = scored_pairs(200)
-    split = split_pairs(pairs + [(b.upper(), a, s) for a, b, s in pairs], None, 0, fitting=True)
-    sides = [{frozenset((row["first"].lower(), row["second"].lower())) for row in part} for part in split]
-    assert list(map(len, sides)) == [140, 30, 30]
-    assert len(set().union(*sides)) == 200
+@pytest.mark.parametrize("best", [0, 2])
+def test_the_weights_that_validated_best_are_kept_even_the_first(tiny_base, monkeypatch, best):
+    seen = []
+
+    def validate(self):
+        seen.append(self._encoder.encode("an attack"))
+        return float(len(seen) - 1 == best)
+
+    monkeypatch.setattr(run._Run, "_validate", validate)
+    encoder = train(base=tiny_base(), max_steps=4, learning_rate=1e-3)
+    assert encoder.record.best_step == best
+    assert [np.allclose(encoder.encode("an attack"), one, atol=1e-5) for one in seen] == [
+        n == best for n in range(5)
+    ]
+
+
+def test_lora_changes_the_layers_by_its_rank_and_leaves_a_plain_model(zoo, tiny_base, tmp_path):
+    before = Encoder.from_ontology(zoo, tiny_base()).model.state_dict()
+    encoder = train(zoo, tiny_base(), max_steps=5, lora_rank=2, learning_rate=1e-3, output_dir=tmp_path)
+    after = Encoder.from_pretrained(tmp_path).model.state_dict()
+    assert list(encoder.model.state_dict()) == list(before)
+    name = "encoder.layer.0.intermediate.dense.weight"
+    assert torch.linalg.matrix_rank(after[name] - before[name], atol=1e-5) == 2
+    assert torch.equal(after["embeddings.LayerNorm.weight"], before["embeddings.LayerNorm.weight"])
 
 
 def test_the_seed_decides_the_weights(zoo, tiny_base):
@@ -102,20 +115,6 @@ def test_an_ontology_of_one_concept_and_two_pairs_train(zoo, tiny_base, capsys):
     encoder = train(zoo.subset("urn:zoo:cat"), tiny_base(), pairs=[("a", "b", 0), ("a", "cat", 1)])
     assert encoder.score("cat", "cat") == 1
     assert "too little data" in capsys.readouterr().out
-
-
-def test_the_losses_equal_their_definitions():
-    first, second = torch.nn.functional.normalize(
-        torch.randn(2, 3, 4, generator=torch.manual_seed(0)), dim=-1
-    )
-    e = (20 * first @ second.T).double().exp()
-    rivals = ~torch.eye(3, dtype=torch.bool)
-    rivals[0, 1] = rivals[1, 0] = False
-    kept = e * (rivals | torch.eye(3, dtype=torch.bool))
-    expected = -((e.diag() / kept.sum(0)).log().mean() + (e.diag() / kept.sum(1)).log().mean()) / 2
-    assert contrastive(first, second, rivals).item() == pytest.approx(expected.item(), rel=1e-4)
-    expected = (1 + e[1, 1] / e[0, 0] + e[2, 2] / e[0, 0]).log()
-    assert ranking(first, second, torch.tensor([5, 1, 1])).item() == pytest.approx(expected.item(), abs=1e-4)
 
 
 def test_the_recipes_are_the_defaults_and_the_papers_setting():
@@ -143,7 +142,7 @@ class TestBeforeAnyTraining:
 
         return check
 
-    @pytest.mark.parametrize("option", [(), ("--pairs",), ("--config",), ("--base",)])
+    @pytest.mark.parametrize("option", [(), ("--pairs",), ("--text",), ("--config",), ("--base",)])
     def test_a_missing_file(self, refused, option):
         assert "absent.txt" in refused(*option, "./absent.txt")
 

@@ -2,6 +2,8 @@
 
 A match is *contrary* if its concepts are declared opposites, or if just one of its mentions is negated. It is
 chosen by how close its concepts are, so that "war" finds "peace", and then counts against the texts.
+
+The average is the quadratic mean, in which one close match counts for more than two that are half as close.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +12,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.ontology import Ontology
+from hiernum.ontology.core import Ontology
+from hiernum.ontology.names import LOOSE, fold
 
 HIds = Sequence[int]
 # The bits of a float32 closeness, shifted left, and a last bit that is set unless the match is contrary.
@@ -18,6 +21,25 @@ HIds = Sequence[int]
 Keys = NDArray[np.uint32]
 
 _BLOCK_H_IDS = 2048
+
+
+class Senses(list[int]):
+    """The H-ids of a text that is just one name of several concepts. Its closest sense stands for it."""
+
+
+def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
+    """A concept's row plus one, with a minus sign for a negated mention."""
+    return (ontology.row(concept) + 1) * (-1 if negated else 1)
+
+
+def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
+    """A text's distinct H-ids, given its mentions'; or its `Senses`, if it has no context to choose by."""
+    if len(h_ids) == 1 and len(rows := ontology.rows_by_name.get(name := fold(text), ())) > 1:
+        names = ontology.contents.names
+        exact = {row + 1 for row in rows if any(k != LOOSE and fold(t) == name for t, _, k in names[row])}
+        if len(exact) > 1 and h_ids[0] in exact:
+            return Senses(sorted(exact))
+    return sorted(set(h_ids))
 
 
 def keys(ontology: Ontology, measure: str, first: HIds | NDArray, second: HIds | NDArray) -> Keys:
@@ -56,8 +78,13 @@ def paired(ontology: Ontology, measure: str, first: Sequence[HIds], second: Sequ
     for place, (left, right) in enumerate(zip(first, second, strict=True)):
         if left and right:
             matches = keys(ontology, measure, left, right)
-            result[place] = (worth(matches.max(axis=1)).mean() + worth(matches.max(axis=0)).mean()) / 2
+            forth, back = _pooled(left, matches.max(axis=1)), _pooled(right, matches.max(axis=0))
+            result[place] = np.sqrt((forth + back) / 2)
     return result
+
+
+def _pooled(h_ids: HIds, matches: Keys) -> np.floating:
+    return np.square(worth(matches.max(keepdims=True) if isinstance(h_ids, Senses) else matches)).mean()
 
 
 def crossed(ontology: Ontology, measure: str, first: Sequence[HIds], second: Sequence[HIds]) -> NDArray:
@@ -67,9 +94,8 @@ def crossed(ontology: Ontology, measure: str, first: Sequence[HIds], second: Seq
     for left in _blocks(first):
         for right in right_blocks:
             matches = keys(ontology, measure, left.h_ids, right.h_ids)
-            forth = left.mean(worth(right.best(matches.T)).T)
-            back = right.mean(worth(left.best(matches)).T)
-            result[np.ix_(left.places, right.places)] = (forth + back.T) / 2
+            forth, back = left.pooled(right.best(matches.T).T), right.pooled(left.best(matches).T)
+            result[np.ix_(left.places, right.places)] = np.sqrt((forth + back.T) / 2)
     return result
 
 
@@ -79,6 +105,7 @@ class _Block:
     def __init__(self, texts: Sequence[HIds], places: list[int]) -> None:
         self.places = sorted(places, key=lambda place: -len(texts[place]))
         self._counts = np.array([len(texts[place]) for place in self.places])
+        self._senses = [row for row, place in enumerate(self.places) if isinstance(texts[place], Senses)]
         flat = np.fromiter(chain.from_iterable(texts[place] for place in self.places), dtype=np.int64)
         self.h_ids, rows = np.unique(flat, return_inverse=True)
         starts = np.cumsum(self._counts) - self._counts
@@ -89,8 +116,12 @@ class _Block:
         """(h_ids, width) to (texts, width): the greatest over each text's concepts."""
         return self._fold(np.maximum, values)
 
-    def mean(self, values: NDArray) -> NDArray:
-        return self._fold(np.add, values) / self._counts[:, None].astype(np.float32)
+    def pooled(self, matches: Keys) -> NDArray:
+        """`_pooled` for each text and column."""
+        means = self._fold(np.add, np.square(worth(matches))) / self._counts[:, None].astype(np.float32)
+        if self._senses:
+            means[self._senses] = np.square(worth(self.best(matches)[self._senses]))
+        return means
 
     def _fold(self, combine: np.ufunc, values: NDArray) -> NDArray:
         values = np.ascontiguousarray(values)

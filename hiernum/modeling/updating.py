@@ -1,0 +1,62 @@
+"""Putting a new release of an ontology into a trained model, with no training."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hiernum.modeling import concepts
+from hiernum.modeling.model import HiernumModel
+from hiernum.modeling.tokenizer import HiernumTokenizer
+from hiernum.ontology import Ontology
+from hiernum.tagging import Tagger
+
+_OF_THE_ONTOLOGY = ("ancestry.", "hierarchic_embeddings.", "concept_channel.")
+
+
+def update(
+    old: HiernumModel, old_tokenizer: HiernumTokenizer, tagger: Tagger
+) -> tuple[HiernumModel, HiernumTokenizer]:
+    """A new model on the CPU, with all that the old one has learnt."""
+    config = deepcopy(old.config)
+    config.update(concepts.settings_of(tagger.ontology))
+    prompts = {"prompts": old_tokenizer.prompts, "default_prompt_name": old_tokenizer.default_prompt_name}
+    tokenizer = HiernumTokenizer.from_base(old_tokenizer, tagger, **prompts)
+    with torch.random.fork_rng(devices=[]), torch.no_grad():
+        model = type(old)(config)
+        learnt = {
+            name: value for name, value in old.state_dict().items() if not name.startswith(_OF_THE_ONTOLOGY)
+        }
+        model.load_state_dict(learnt, strict=False)
+        old_rows = old.hierarchic_embeddings.weight[1:].float().cpu()
+        concepts.fill(model, tagger.ontology, _rows(model, tokenizer, old_tokenizer.ontology, old_rows))
+    return model.eval(), tokenizer
+
+
+def _rows(model: HiernumModel, tokenizer: HiernumTokenizer, old: Ontology, old_rows: Tensor) -> Tensor:
+    """A concept that was there keeps its row. A new one gets it from its label and its ancestors."""
+    ontology, table = tokenizer.ontology, model.hierarchic_embeddings
+    rows = concepts.label_vectors(model, tokenizer)
+    if table.embedding_dim < rows.shape[1]:
+        rows = rows @ model.hierarchic_projection.weight[:, rows.shape[1] :]
+
+    sources = np.full(len(ontology), -1)
+    for row, concept in enumerate(old.ids):
+        # A concept that has only changed its id keeps its row too, but not over one that has kept its id.
+        if (now := ontology.get(concept)) and (now.id == concept or sources[ontology.row(now.id)] < 0):
+            sources[ontology.row(now.id)] = row
+    kept = torch.from_numpy(sources >= 0)
+    if table.summed:
+        # The sum brings in the ancestors. A row here stands for a label, so a new label gets a new one.
+        kept &= torch.tensor(
+            [old[old.ids[s]].label == c.label for s, c in zip(sources, ontology.values(), strict=True)]
+        )
+    else:
+        inherited = concepts.ancestor_shares(ontology) @ (old_rows[sources] * kept[:, None]).numpy()
+        rows = functional.normalize(
+            functional.normalize(rows) + functional.normalize(torch.from_numpy(inherited))
+        )
+        rows *= concepts.embedding_length(model)
+    return torch.where(kept[:, None], old_rows[sources], rows)

@@ -1,0 +1,64 @@
+"""The state of an unfinished run, from which it goes on exactly as if it had never stopped."""
+
+import json
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, replacing
+
+FOLDER = ".checkpoints"
+
+
+@dataclass
+class Progress:
+    """`validation` holds a step and the quality there, for each time that it was measured."""
+
+    losses: list[float] = field(default_factory=list)
+    validation: list[tuple[int, float]] = field(default_factory=list)
+    scaler: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def best_step(self) -> int:
+        """The earliest of the best; the last if there was nothing to validate on."""
+        return max(self.validation, key=lambda one: one[1])[0] if self.validation else len(self.losses)
+
+
+class Checkpoint:
+    """One file in the model's folder, named by the fingerprint of the run's data and settings."""
+
+    def __init__(self, output_dir: StrPath, fingerprint: str) -> None:
+        self._output_dir = output_dir
+        self.path = Path(output_dir, FOLDER, f"{fingerprint}.safetensors").expanduser()
+
+    def check_resumable(self) -> None:
+        if not self.path.exists() and any(self.path.parent.glob("*.safetensors")):
+            raise HiernumError(
+                f"The unfinished run in {self._output_dir} had other data, settings or another number of "
+                "processes. Give the same ones to resume it, or leave --resume out to start again."
+            )
+
+    def save(self, tensors: dict[str, Tensor], progress: Progress) -> None:
+        with replacing(self.path) as scratch:
+            try:
+                save_file(tensors, scratch, {"progress": json.dumps(vars(progress))})
+            except SafetensorError as error:
+                raise OSError(str(error)) from error
+
+    def load(self) -> tuple[dict[str, Tensor], Progress]:
+        try:
+            with safe_open(self.path, "pt") as file:
+                return load_file(self.path), Progress(**json.loads(file.metadata()["progress"]))
+        except (OSError, SafetensorError) as error:
+            raise HiernumError(
+                f"The checkpoint {self.path} is damaged ({error}). Leave --resume out to start again."
+            ) from error
+
+    def clear(self) -> None:
+        shutil.rmtree(self.path.parent, ignore_errors=True)

@@ -1,0 +1,89 @@
+"""What each source of data gives a run: examples to learn from, and tasks that are held back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from numpy.typing import NDArray
+
+from hiernum.encoding import Encoder, scoring
+from hiernum.metrics import mean_reciprocal_rank, spearman
+
+HELD_OUT_SHARE = 0.15
+MOST_HELD_OUT = 500
+# Fewer items than these say nothing about a model, and too little to choose between models.
+LEAST_TO_TEST, LEAST_TO_VALIDATE = 5, 25
+
+
+class Example(NamedTuple):
+    """Two texts that are alike or, given a `score`, that are so much alike.
+
+    Examples with one `subject` are not set against each other. `negative` is a text that `first` is not like.
+    """
+
+    first: str
+    second: str
+    subject: str = ""
+    negative: str = ""
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """Each text of `first` should find the text of `second` that is at its place in `right`."""
+
+    name: str
+    first: list[str]
+    second: list[str]
+    right: list[int]
+    metric = "MRR"
+    compare = staticmethod(scoring.crossed)
+
+    def quality(self, scores: NDArray) -> float:
+        return mean_reciprocal_rank(scores, self.right)
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """The pairs should come out in the order of their scores."""
+
+    name: str
+    first: list[str]
+    second: list[str]
+    scores: list[float]
+    metric = "Spearman"
+    compare = staticmethod(scoring.paired)
+
+    def quality(self, scores: NDArray) -> float:
+        return spearman(scores, self.scores) or 0.0
+
+
+Task = Retrieval | Correlation
+
+
+def similarities(encoder: Encoder, tasks: Sequence[Task]) -> Iterator[scoring.Similarities]:
+    """For each task. A text that several have is encoded once."""
+    encoded = encoder.parts([text for task in tasks for text in (*task.first, *task.second)])
+    for task in tasks:
+        middle, end = len(task.first), len(task.first) + len(task.second)
+        yield task.compare(encoder.ontology, encoder.routes, encoded[:middle], encoded[middle:end])
+        encoded = encoded[end:]
+
+
+def measure(encoder: Encoder, tasks: Sequence[Task]) -> list[float]:
+    return [
+        task.quality(scoring.score(encoder.ontology, encoder.routes, found))
+        for task, found in zip(tasks, similarities(encoder, tasks), strict=True)
+    ]
+
+
+class Material(NamedTuple):
+    """`examples` never ends, and has about `size` different ones.
+
+    Checkpoints and weights are chosen on `validation`. Only `test` is reported.
+    """
+
+    examples: Iterator[Example]
+    size: int
+    validation: Sequence[Task] = ()
+    test: Sequence[Task] = ()

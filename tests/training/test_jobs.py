@@ -1,0 +1,140 @@
+"""Runs that are stopped, resumed, or spread over processes."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from accelerate.commands.config.config_args import load_config_from_file
+from safetensors.torch import load_file
+
+from hiernum import Encoder, HiernumError, train
+from hiernum.training import loop
+from hiernum.training.losses import Objective
+
+PAIRS = [(f"dog {n}", f"cat {'xy'[n % 2]}", n % 2) for n in range(200)]
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def assert_same(first, second):
+    torch.testing.assert_close(first, second, rtol=0, atol=0)
+
+
+@pytest.fixture
+def stopped(monkeypatch):
+    """Call `train`, with a checkpoint every ten steps, and stop it in the given step."""
+
+    def call(step, *arguments, **options):
+        forward, steps = Objective.forward, iter(range(1, step + 1))
+
+        def failing(*given):
+            if next(steps) == step:
+                raise KeyboardInterrupt
+            return forward(*given)
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+            patch.setattr(Objective, "forward", failing)
+            train(*arguments, **options)
+
+    return call
+
+
+@pytest.mark.parametrize("extra", [{}, {"lora_rank": 2}, {"routes": "paper"}], ids=str)
+def test_a_run_that_was_stopped_again_and_again_ends_with_the_same_weights(
+    zoo, tiny_base, tmp_path, stopped, extra
+):
+    options = {
+        "pairs": PAIRS,
+        "text": ["The dog saw a cat."],
+        "max_steps": 30,
+        "batch_size": 8,
+        "learning_rate": 1e-3,
+    }
+    options |= {"base": tiny_base(), "verbose": False} | extra
+    whole = train(zoo, output_dir=tmp_path / "whole", **options)
+    assert whole.record.best_step > 0
+    for step in (3, 12, 12):
+        stopped(step, zoo, output_dir=tmp_path / "broken", resume=True, **options)
+    # Fewer than this many steps are left, so it can stop only if it starts over.
+    with pytest.raises(pytest.fail.Exception, match="DID NOT RAISE"):
+        stopped(12, zoo, output_dir=tmp_path / "broken", resume=True, **options)
+    assert_same(weights(tmp_path / "broken"), weights(tmp_path / "whole"))
+    assert Encoder.from_pretrained(tmp_path / "broken").record == whole.record
+    assert sorted(os.listdir(tmp_path / "broken")) == sorted(os.listdir(tmp_path / "whole"))  # noqa: PTH208
+
+
+def test_resuming_a_finished_run_trains_no_more(zoo, tiny_base, tmp_path, monkeypatch):
+    first = train(zoo, tiny_base(), output_dir=tmp_path, max_steps=2)
+    monkeypatch.delattr(Objective, "forward")
+    assert train(zoo, tiny_base(), output_dir=tmp_path, max_steps=2, resume=True).record == first.record
+
+
+def test_a_stopped_run_leaves_the_old_model_and_resumes_only_as_itself(zoo, tiny_base, tmp_path, stopped):
+    train(zoo, tiny_base(), output_dir=tmp_path, max_steps=1)
+    before = weights(tmp_path)
+    stopped(15, zoo, tiny_base(), output_dir=tmp_path, max_steps=20, batch_size=4)
+    assert_same(weights(tmp_path), before)
+    with pytest.raises(HiernumError, match="had other data, settings"):
+        train(zoo, tiny_base(), output_dir=tmp_path, max_steps=20, batch_size=4, seed=1, resume=True)
+    (checkpoint,) = tmp_path.glob(".checkpoints/*")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:500])
+    with pytest.raises(HiernumError, match="is damaged"):
+        train(zoo, tiny_base(), output_dir=tmp_path, max_steps=20, batch_size=4, resume=True)
+
+
+def test_a_loss_that_turns_nan_stops_the_run(zoo, tiny_base, tmp_path, monkeypatch):
+    forward = Objective.forward
+    monkeypatch.setattr(Objective, "forward", lambda *given: forward(*given) * torch.nan)
+    with pytest.raises(HiernumError, match="NaN by step 10"):
+        train(zoo, tiny_base(), output_dir=tmp_path / "model", max_steps=100)
+    assert not (tmp_path / "model").exists()
+
+
+RANK = """
+import sys
+from pathlib import Path
+from accelerate import PartialState
+from safetensors.torch import save_file
+from hiernum import train
+
+base, out = sys.argv[1], Path(sys.argv[2])
+pairs = [(f"war {n}", f"attack {'xy'[n % 2]}", n % 2) for n in range(200)]
+encoder = train(base=base, pairs=pairs, output_dir=out / "model", max_steps=8, learning_rate=1e-3)
+state = PartialState()
+save_file(encoder.model.state_dict(), out / f"rank-{state.process_index}-of-{state.num_processes}")
+"""
+
+
+def test_two_cpu_ranks_end_with_equal_weights(tiny_base, tmp_path):
+    (tmp_path / "rank.py").write_text(RANK)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
+    place = ["--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    done = subprocess.run(
+        [sys.executable, *launch, *place, tmp_path / "rank.py", tiny_base(), tmp_path],
+        env=os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("held-out task") == 1
+    for rank in (0, 1):
+        assert_same(load_file(tmp_path / f"rank-{rank}-of-2"), weights(tmp_path / "model"))
+    record = Encoder.from_pretrained(tmp_path / "model").record
+    assert record.best_step > 0
+
+
+@pytest.mark.parametrize(("name", "machines"), [("one-machine", 1), ("several-machines", 2)])
+def test_accelerate_reads_the_configurations(name, machines):
+    config = load_config_from_file(str(Path(__file__).parents[2] / "training" / f"{name}.yaml"))
+    assert (config.distributed_type.value, config.num_machines) == ("MULTI_GPU", machines)

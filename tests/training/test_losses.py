@@ -1,0 +1,52 @@
+import pytest
+import torch
+
+from hiernum import Encoder
+from hiernum.modeling import MODELS
+from hiernum.training import packing
+from hiernum.training.losses import _rivals, contrastive, ranking
+from hiernum.training.material import Example
+
+TEXTS = ["a guide dog and no cat", "", "war", "hello there", "peace", "wolf " * 9, "the dog"]
+
+
+def test_the_losses_equal_their_definitions():
+    cosines = torch.rand(3, 4, generator=torch.manual_seed(0), dtype=torch.float64) / 4
+    e = (20 * cosines).exp()
+    rivals = torch.ones(3, 4, dtype=torch.bool)
+    rivals[0, 1] = False
+    kept = e * rivals
+    expected = -((e.diag() / kept.sum(1)).log().mean() + (e.diag() / kept.sum(0)[:3]).log().mean()) / 2
+    torch.testing.assert_close(contrastive(cosines, rivals & ~torch.eye(3, 4, dtype=torch.bool)), expected)
+    expected = (1 + e[1, 1] / e[0, 0] + e[2, 2] / e[0, 0]).log()
+    torch.testing.assert_close(ranking(cosines.diag(), torch.tensor([5, 1, 1])), expected)
+
+
+def test_another_right_answer_is_no_rival():
+    examples = [
+        Example("hound", "dog", "1"),
+        Example("a pet", "canis", "1"),
+        Example("war", "fight", "2", "dog"),
+    ]
+    assert _rivals(examples, ["dog", "canis", "fight", "dog"]).int().tolist() == [
+        [0, 0, 1, 0],
+        [0, 0, 1, 0],
+        [1, 1, 0, 1],
+    ]
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("most_tokens", [4096, 1])
+def test_packed_texts_get_the_vectors_and_gradients_that_they_get_alone(
+    zoo, tiny_base, monkeypatch, kind, most_tokens
+):
+    monkeypatch.setitem(packing._MOST_TOKENS, "cpu", most_tokens)
+    encoder = Encoder.from_ontology(zoo, tiny_base(kind), device="cpu")
+    model = encoder.model
+    alone = model(**encoder.tokenizer(TEXTS, padding=True, return_tensors="pt")).text_embedding
+    packed = packing.text_vectors(model, encoder.reader(TEXTS))
+    torch.testing.assert_close(packed, alone, atol=1e-5, rtol=0)
+    gradients = (
+        torch.autograd.grad(v[:, 0].sum(), model.hierarchic_projection.weight) for v in (packed, alone)
+    )
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)

@@ -1,0 +1,72 @@
+from itertools import islice
+
+import pytest
+
+from hiernum import Encoder, HiernumError
+from hiernum.training.fitting import fit_routes
+from hiernum.training.material import Correlation
+from hiernum.training.pairs import read_examples, split_examples
+
+
+@pytest.mark.parametrize(
+    ("table", "columns", "expected"),
+    [
+        ("first,second,score\na,b,1\nc,d,0", None, [("a", "b", "", 1), ("c", "d", "", 0)]),
+        ("id,anchor,positive\n7,a,b\n8,c,d", None, [("a", "b", "", None), ("c", "d", "", None)]),
+        ("anchor,positive,negative\na,b,x\nc,d,", None, [("a", "b", "x", None), ("c", "d", "", None)]),
+        ("query,positive,negative\na,b,x", None, [("a", "b", "x", None)]),
+        (
+            "Anchor,Positive,negative_1,negative_2\na,b,x,y",
+            None,
+            [("a", "b", "x", None), ("a", "b", "y", None)],
+        ),
+        ("first,second,year\na,b,1\nc,d,0", "first,second", [("a", "b", "", None), ("c", "d", "", None)]),
+    ],
+)
+def test_the_columns_tell_the_kind(tmp_path, table, columns, expected):
+    (tmp_path / "pairs.csv").write_text(table)
+    found = read_examples(tmp_path / "pairs.csv", columns)
+    assert [(one.first, one.second, one.negative, one.score) for one in found] == expected
+
+
+def test_three_texts_in_a_tuple_are_a_triplet():
+    assert read_examples([("a dog", "a hound", "a cat")], None)[0].negative == "a cat"
+
+
+@pytest.mark.parametrize("header", ["verdict", "label"])
+def test_pairs_with_an_unread_column_are_not_taken_to_be_alike(tmp_path, header):
+    (tmp_path / "pairs.csv").write_text(f"first,second,{header}\na,b,same\nc,d,different")
+    with pytest.raises(HiernumError, match=header):
+        read_examples(tmp_path / "pairs.csv", None)
+
+
+def test_a_repeated_pair_stays_on_one_side():
+    pairs = [(f"a{n}", f"b{n}", n % 3) for n in range(200)]
+    material = split_examples(read_examples(pairs + [(b.upper(), a, s) for a, b, s in pairs], None), 0)
+    trained = {one.first[1:] for one in islice(material.examples, 2 * material.size)}
+    validated, tested = (
+        {text[1:] for text in task.first} for (task,) in (material.validation, material.test)
+    )
+    assert list(map(len, (trained, validated, tested))) == [140, 30, 30]
+    assert len(trained | validated | tested) == 200
+
+
+def test_a_query_stays_with_all_its_answers():
+    material = split_examples(read_examples([(f"q{n // 2}", f"answer {n}") for n in range(100)], None), 0)
+    (task,) = material.test
+    assert not set(task.first) & {one.first for one in islice(material.examples, material.size)}
+    assert [int(task.second[place].split()[1]) // 2 for place in task.right] == [
+        int(q[1:]) for q in task.first
+    ]
+
+
+def test_weights_are_fitted_and_may_be_zero(zoo, tiny_base):
+    encoder = Encoder.from_ontology(zoo, tiny_base())
+    animals = ["dog", "cat", "wolf", "pet", "war", "famine", "canine"]
+    first, second = zip(*((f"{a} {len(b)}", f"the {b} x") for a in animals for b in animals), strict=True)
+    found = encoder.similarities(first, second)
+    plain, conceptual = (
+        fit_routes(encoder, Correlation("", first, second, s)) for s in (found.text, found.matches)
+    )
+    assert (plain.channel_weight, plain.correction_weight, plain.mu) == (0, 0, None)
+    assert conceptual.correction_weight > encoder.routes.correction_weight

@@ -3,11 +3,11 @@
     python benchmarks/ablations.py DATA [--withheld]
 
 The losses see the text vector alone, so the channel and the correction are switched off after training, and
-the model without enrichment is the control with those two switched on. Intervals are over the queries, for the
-mean of the seeds.
+the model without enrichment is the control with those two switched on. Intervals are over the queries, for
+the mean of the seeds.
 
-With --withheld, a random third of the names in the queries is taken out of the ontology first, so that neither
-the tagger nor training has them. A concept that loses every name is left with its id.
+With --withheld, a random third of the names in the queries is taken out of the ontology first, so that
+neither the tagger nor training has them. A concept that loses every name is left with its id.
 """
 
 import random

@@ -5,7 +5,7 @@
 DATA/diseases holds queries.tsv (Orphanet's findings) and corpus.tsv (OMIM's). A query's right answer has its
 id, and goes behind whatever it ties with. The base is run by sentence-transformers. The control has the same
 data, steps and seed as hiernum, and no H-ids. Intervals are 95%, from a paired bootstrap over the queries.
-Nothing is trained, fitted or chosen on these files, or on STS-B dev, which shows what general ability is left.
+Nothing is trained, fitted or chosen on these files, or on STS-B dev, which shows the general ability left.
 
 Models are kept in --models, and one that is already there is not trained again.
 """

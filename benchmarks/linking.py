@@ -32,11 +32,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from tagging_accuracy import blocks
 
 from hiernum import Encoder, Ontology
 from hiernum.cli.output import print_table
-from hiernum.files import read_bytes
-from hiernum.ontology.draft import Draft
+from hiernum.ontology.readers import read
 
 DEFINED = re.compile(r"\(\s*([^\W_][^\s();,]{1,9}?(?: [^\s();,]{1,4})?)\s*[);,]")
 JOINER = re.compile(r",? (?:and/or|and|or) (?:the )?|, |/")
@@ -53,10 +53,6 @@ class Query(NamedTuple):
 
 def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
-
-
-def blocks(path: Path) -> list[list[str]]:
-    return [block.splitlines() for block in read_bytes(path).decode().strip().split("\n\n")]
 
 
 def read_gsc(path: Path, hpo: Ontology) -> list[Query]:
@@ -113,12 +109,7 @@ def read_ncbi(path: Path, medic: Ontology) -> Iterator[Query]:
 
 def read_dictionary(linking: Path, *corpora: str) -> Ontology:
     """MEDIC with these corpora's mentions as synonyms: loose ones, where a mention has several concepts."""
-    draft = Draft()
-    for line in read_bytes(linking / "medic/medic_06Jul2012.txt.gz").decode().splitlines():
-        ids, names = line.split("||")
-        main, *others = ids.split("|")
-        entry, literals = draft.entries[main], [(name, "") for name in names.split("|")]
-        entry.labels, entry.synonyms, entry.alternative_ids = literals[:1], literals[1:], others
+    draft = read(linking / "medic/medic_06Jul2012.txt.gz")
     medic = Ontology.from_draft(draft)
     for corpus in corpora:
         for _, parts, right in read_ncbi(linking / "ncbi-disease" / corpus, medic):

@@ -58,7 +58,7 @@ def column(
 
 
 def curated_lists(ontology: Ontology) -> tuple[list[str], list[str]]:
-    """Cases come in families, much-named concepts recur, and each curator sees a part, more or less exactly."""
+    """Cases come in families, much-named concepts recur, and each curator sees a part, inexactly."""
     chance, curriculum = random.Random(5), Curriculum(ontology, seed=5)
     concepts = sorted(
         ontology.values(),

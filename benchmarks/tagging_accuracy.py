@@ -26,7 +26,6 @@ from tempfile import TemporaryDirectory
 
 from hiernum import Ontology, Tagger
 from hiernum.files import read_bytes
-from hiernum.ontology.draft import Draft
 
 PHENOTYPES, INHERITANCE = "HP:0000118", "HP:0000005"
 
@@ -43,16 +42,6 @@ def read_gsc(path: Path, hpo: Ontology) -> Corpus:
         return hpo[id].id if hpo.get(id) else id
 
     return [(text, {current(row.split("\t")[3]) for row in rows}) for _, text, *rows in blocks(path)]
-
-
-def read_medic(path: Path) -> Ontology:
-    draft = Draft()
-    for line in read_bytes(path).decode().splitlines():
-        ids, names = line.split("||")
-        main, *others = ids.split("|")
-        entry, literals = draft.entries[main], [(name, "") for name in names.split("|")]
-        entry.labels, entry.synonyms, entry.alternative_ids = literals[:1], literals[1:], others
-    return Ontology.from_draft(draft)
 
 
 def read_ncbi(path: Path, medic: Ontology) -> Corpus:
@@ -137,7 +126,7 @@ def main() -> None:
     }
     show("GSC+", gsc, finders)
     show("GSC+, phenotypes alone", gsc, finders, set(hpo.subset(PHENOTYPES)))
-    medic = read_medic(linking / "medic/medic_06Jul2012.txt.gz")
+    medic = Ontology.load(linking / "medic/medic_06Jul2012.txt.gz")
     ncbi = read_ncbi(linking / "ncbi-disease/NCBItestset_corpus.txt", medic)
     show("NCBI Disease", ncbi, {"hiernum": ours(medic, nested=False), "exact matching": exact(medic, False)})
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,6 +54,12 @@ def decode(data: bytes, path: StrPath) -> str:
             f"{path}, line {line}: the encoding is not UTF-8 (byte {error.object[error.start]:#x}). "
             "Save the file as UTF-8."
         ) from error
+
+
+def cache_folder() -> Path:
+    from pooch import os_cache
+
+    return Path(os.environ.get("HIERNUM_CACHE") or os_cache("hiernum")).expanduser()
 
 
 def check_not_input(output: StrPath, source: StrPath) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, overload
@@ -15,7 +14,7 @@ from tqdm.auto import tqdm
 from hiernum.encoding import folder, scoring
 from hiernum.encoding.explanation import Explanation, match_concepts
 from hiernum.encoding.linking import Linker
-from hiernum.encoding.reading import Reader, embed
+from hiernum.encoding.reading import Reader, Texts, as_list, embed
 from hiernum.encoding.record import Record
 from hiernum.encoding.scoring import Encoded
 from hiernum.errors import HiernumError
@@ -27,8 +26,6 @@ from hiernum.modeling.updating import update
 from hiernum.ontology import Ontology
 from hiernum.routes import DEFAULT_BASE, Routes
 from hiernum.tagging import Tagger
-
-Texts = str | Iterable[str]
 
 _BATCH_TOKENS = {"cpu": 2048}
 _ACCELERATOR_BATCH_TOKENS = 32768
@@ -132,7 +129,7 @@ class Encoder:
 
     def encode(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> NDArray:
         """Unit float32 rows, or one vector for one string. `prompt_name` picks one of the base's prompts."""
-        encoded = self.parts(_as_list(texts), prompt_name=prompt_name, progress=progress)
+        encoded = self.parts(as_list(texts), prompt_name=prompt_name, progress=progress)
         vectors = encoded.text
         if weight := self.routes.channel_weight:
             arrays = encoded.text, encoded.concepts, weight * encoded.coverage**2
@@ -152,7 +149,7 @@ class Encoder:
 
     def score_matrix(self, queries: Texts, documents: Texts, *, progress: bool = False) -> NDArray:
         """(queries, documents): `score` for every pair."""
-        sides = self._both(_as_list(queries), _as_list(documents), progress)
+        sides = self._both(as_list(queries), as_list(documents), progress)
         return scoring.score_matrix(self.ontology, self.routes, *sides)
 
     def explain(self, first: str, second: str) -> Explanation:
@@ -179,7 +176,7 @@ class Encoder:
 
     def similarities(self, first: Texts, second: Texts, *, progress: bool = False) -> scoring.Similarities:
         """The three similarities that `score` weighs."""
-        left, right = _as_list(first), _as_list(second)
+        left, right = as_list(first), as_list(second)
         if isinstance(first, str):
             left *= len(right)
         elif isinstance(second, str):
@@ -245,20 +242,3 @@ def _placed(model: HiernumModel, device: str | torch.device | None) -> HiernumMo
     # A torch built without CUDA fails an assertion.
     except (RuntimeError, AssertionError) as error:
         raise HiernumError(f"Cannot use the device {device!r}: {error}. Try 'cpu'.") from error
-
-
-def _as_list(texts: Texts) -> list[str]:
-    # Iterating a mapping or a data frame would give its keys or headers, which are strings too.
-    if not isinstance(texts, Iterable) or isinstance(texts, Mapping) or hasattr(texts, "columns"):
-        raise HiernumError(f"Expected a string or a list of strings, not a {type(texts).__name__}.")
-    listed = [texts] if isinstance(texts, str) else list(texts)
-    for place, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise HiernumError(f"Text {place} is {text!r:.60}, not a string. Give '' for a missing text.")
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            raise HiernumError(
-                f"Text {place} has a broken character at offset {error.start}. Decode it again as UTF-8."
-            ) from error
-    return listed

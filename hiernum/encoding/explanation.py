@@ -53,7 +53,7 @@ class Explanation:
     Attributes:
         shares: What "text", "channel" and "correction" each add to the score. They sum to it.
         similarities: The similarity behind each share; None if its route is off or a text has no concept.
-        coverage: The product of the shares of the two texts that lie in mentions. It scales the concepts' say.
+        coverage: The product of the two texts' shares that lie in mentions. It scales the concepts' say.
         first, second: Every mention in each text.
     """
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +20,7 @@ from tqdm.auto import tqdm
 from hiernum import __version__
 from hiernum.encoding import wording
 from hiernum.errors import HiernumError
-from hiernum.files import replacing
+from hiernum.files import cache_folder, replacing
 
 if TYPE_CHECKING:
     from hiernum.encoding.encoder import Encoder
@@ -50,11 +49,9 @@ def state_of(encoder: Encoder) -> list[object]:
 
 def index_of(encoder: Encoder, progress: bool) -> Arrays:
     """`vectors`, a row for each name of the ontology, and the arrays of a `Wording`."""
-    from pooch import os_cache
-
     names = [text for own in encoder.ontology.contents.names for text, _, _ in own]
     key = _key(encoder, names)
-    folder = Path(os.environ.get("HIERNUM_CACHE") or os_cache("hiernum")).expanduser() / "linking"
+    folder = cache_folder() / "linking"
     path = folder / f"{key}.index"
     with suppress(OSError, SafetensorError, TypeError, KeyError):
         arrays = load_file(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Integral
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from hiernum.encoding.index import Arrays, index_of, state_of
+from hiernum.encoding.reading import as_list
 from hiernum.encoding.wording import Word, Wording, words_of
 from hiernum.errors import HiernumError
 from hiernum.ontology.arrays import spread
@@ -204,12 +205,8 @@ def _rough(cosines: NDArray, said: NDArray) -> NDArray:
 
 def cleaned(mentions: str | Iterable[str]) -> list[str]:
     """The mentions with single spaces between their words, or an error that names the one at fault."""
-    if not isinstance(mentions, Iterable) or isinstance(mentions, Mapping) or hasattr(mentions, "columns"):
-        raise HiernumError(f"Expected a mention or a list of mentions, not a {type(mentions).__name__}.")
     texts = []
-    for place, mention in enumerate([mentions] if isinstance(mentions, str) else mentions, 1):
-        if not isinstance(mention, str) or mention.encode(errors="ignore").decode() != mention:
-            raise HiernumError(f"Mention {place} is {mention!r:.60}, not text. Give '' for a missing one.")
+    for place, mention in enumerate(as_list(mentions), 1):
         texts.append(" ".join(mention.split()))
         if len(texts[-1]) > LONGEST_MENTION:
             raise HiernumError(

@@ -1,6 +1,6 @@
 """Texts to token ids and H-ids, once for each text, and from those to vectors in batches of like length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -8,13 +8,33 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from hiernum.errors import HiernumError
 from hiernum.modeling import HiernumModel, HiernumTokenizer
 from hiernum.modeling.tokenizer import H_IDS, token_h_ids
 from hiernum.ontology.matching import concepts_of
 
+Texts = str | Iterable[str]
+
 # One more batch costs about as much as this many tokens of padding.
 _BATCH_COST = {"cpu": 48}
 _ACCELERATOR_BATCH_COST = 2048
+
+
+def as_list(texts: Texts) -> list[str]:
+    # Iterating a mapping or a data frame would give its keys or headers, which are strings too.
+    if not isinstance(texts, Iterable) or isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        raise HiernumError(f"Expected a string or a list of strings, not a {type(texts).__name__}.")
+    listed = [texts] if isinstance(texts, str) else list(texts)
+    for place, text in enumerate(listed):
+        if not isinstance(text, str):
+            raise HiernumError(f"Text {place} is {text!r:.60}, not a string. Give '' for a missing text.")
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise HiernumError(
+                f"Text {place} has a broken character at offset {error.start}. Decode it again as UTF-8."
+            ) from error
+    return listed
 
 
 class Reading(NamedTuple):

@@ -41,7 +41,7 @@ class Curriculum:
 
     def material(self, mix: Mapping[str, float] = MIX) -> Material:
         """`mix`: how often each kind of example comes, of the kinds that are to be had."""
-        test, validation = self._tasks(self._tested), self._tasks(self._validated)
+        test, validation = self._tasks(self._tested, mix), self._tasks(self._validated, mix)
         # Siblings come together and, where there is no hierarchy, names that begin alike.
         ordered = sorted(self._kept, key=lambda concept: (concept.parents[:1], concept.label))
         makers: dict[str, Callable[[Concept], list[Example]]] = {
@@ -112,7 +112,7 @@ class Curriculum:
                 for concept in self._random.choices(self._kept, k=CLUSTER):
                     yield Example(*self._lists(concept), f"list {concept.id}")
 
-    def _tasks(self, concepts: list[Concept]) -> list[Retrieval]:
+    def _tasks(self, concepts: list[Concept], mix: Mapping[str, float]) -> list[Retrieval]:
         # Relatives are the documents that are hard to tell from the right one.
         rivals = [self.relative(concept) for concept in concepts for _ in range(4)]
         labels = list(dict.fromkeys(concept.label for concept in (*concepts, *rivals)))
@@ -121,7 +121,7 @@ class Curriculum:
             (self._random.choice(self._unseen[c.id]), place[c.label]) for c in concepts if self._unseen[c.id]
         ]
         definitions = [(_definition(c), place[c.label]) for c in concepts if c.definition]
-        lists = [self._lists(concept) for concept in concepts[:MOST_LIST_QUERIES]]
+        lists = [self._lists(concept) for concept in concepts[:MOST_LIST_QUERIES] if mix.get("list")]
         tasks = {
             "unseen synonym finds its label": (synonyms, labels),
             "definition finds its label": (definitions, labels),

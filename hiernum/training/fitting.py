@@ -1,25 +1,36 @@
-"""Fitting the routes' weights to the user's validation data."""
+"""Fitting the routes' weights to validation data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from statistics import fmean
 
 from hiernum.encoding import Encoder, scoring
 from hiernum.routes import Routes
 from hiernum.training.material import Task, similarities
 
-_CHANNEL_WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.6, 0.8)
-_CORRECTION_WEIGHTS = (0.0, 0.12, 0.25, 0.5, 1.0, 2.0)
+_CHANNEL_WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.7)
+_CORRECTION_WEIGHTS = (0.06, 0.12, 0.25, 0.5, 1.0, 2.0)
 _MUS = (None, 0.25, 0.75)
 
 
-def fit_routes(encoder: Encoder, task: Task) -> Routes:
-    """The weights and mu that do the task best, the present ones among them. Ties go to the smaller."""
-    (found,) = similarities(encoder, [task])
+def fit_routes(encoder: Encoder, tasks: Sequence[Task], margin: float = 0) -> tuple[Routes, float]:
+    """The weights and mu that do the tasks best, and their mean quality. Ties go to the smaller weights.
+
+    The encoder's own settings are credited with `margin`, so that others must beat them by more.
+    """
+    found = list(similarities(encoder, tasks))
+    corrections = [(0.0, None), *product(_CORRECTION_WEIGHTS, _MUS)]
     candidates = [
         replace(encoder.routes, channel_weight=channel, correction_weight=correction, mu=mu)
-        for channel, correction, mu in product(_CHANNEL_WEIGHTS, _CORRECTION_WEIGHTS, _MUS)
+        for channel, (correction, mu) in product(_CHANNEL_WEIGHTS, corrections)
     ]
-    return max(
-        [*candidates, encoder.routes],
-        key=lambda routes: task.quality(scoring.score(encoder.ontology, routes, found)),
-    )
+    qualities = {
+        routes: fmean(
+            task.quality(scoring.score(encoder.ontology, routes, own))
+            for task, own in zip(tasks, found, strict=True)
+        )
+        for routes in (*candidates, encoder.routes)
+    }
+    best = max(qualities, key=lambda routes: qualities[routes] + margin * (routes == encoder.routes))
+    return best, qualities[best]

@@ -102,7 +102,7 @@ def _rate_share(step: int, steps: int) -> float:
 
 
 def _takes_bfloat16(accelerator: Accelerator, recipe: Recipe) -> bool:
-    """Only where the hardware multiplies it, and not if accelerate was launched with a precision of its own."""
+    """Only where the hardware multiplies it, and accelerate was not launched with a precision."""
     if not recipe.mixed_precision or accelerator.mixed_precision != "no":
         return False
     if accelerator.device.type == "cuda":

@@ -24,7 +24,7 @@ class Recipe:
         mix: How often each kind of the ontology's examples comes. A kind that is left out does not.
         lora_rank: Above 0, the base's layers learn through adapters of this rank, merged at the end.
         mixed_precision: Whether to multiply in bfloat16, where the hardware can.
-        routes: None takes the defaults and, given enough pairs, fits their weights.
+        routes: None starts from the defaults, and fits their weights on the validation data.
     """
 
     base: StrPath = DEFAULT_BASE

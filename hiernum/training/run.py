@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 from accelerate import Accelerator
+from accelerate.utils import broadcast_object_list
 
 from hiernum import __version__
 from hiernum.encoding import Encoder, folder
@@ -38,6 +39,8 @@ logger = logging.getLogger(__name__)
 ONTOLOGY_EPOCHS = 2
 MOST_ONTOLOGY_STEPS = 600
 PAIR_EPOCHS = 3
+# The ontology's own tasks are a poor likeness of real text, so only a clear gain on them moves the weights.
+ONTOLOGY_MARGIN = 0.03
 
 
 def train(
@@ -158,13 +161,8 @@ class _Run:
                 progress.best_step,
                 steps,
             )
-        if recipe.routes is None and self._pairs and self._pairs.validation:
-            encoder.routes = fitted = fit_routes(encoder, self._pairs.validation[0])
-            logger.info(
-                "Fitted channel_weight %g and correction_weight %g",
-                fitted.channel_weight,
-                fitted.correction_weight,
-            )
+        if recipe.routes is None and self._validation[1]:
+            self._fit()
 
         results = [
             Result(task.name, task.metric, len(task.first), old, new)
@@ -187,16 +185,27 @@ class _Run:
         )
 
     @property
-    def _validation(self) -> tuple[Encoder, Sequence[Task]]:
-        """The user's own data says best what the model is for."""
+    def _validation(self) -> tuple[Encoder, Sequence[Task], float]:
+        """The arguments of `fit_routes`. The user's own data says best what the model is for."""
         if self._pairs and self._pairs.validation:
-            return self._encoder, self._pairs.validation
-        return self._pupil, self._own.validation
+            return self._encoder, self._pairs.validation, 0
+        return self._pupil, self._own.validation, ONTOLOGY_MARGIN
 
     def _validate(self) -> float:
         """The mean over the processes, so that all of them choose alike."""
-        quality = torch.tensor(fmean(measure(*self._validation)), device=self._accelerator.device)
-        return float(self._accelerator.reduce(quality, "mean"))
+        fitting = self._recipe.routes is None
+        quality = fit_routes(*self._validation)[1] if fitting else fmean(measure(*self._validation[:2]))
+        return float(self._accelerator.reduce(torch.tensor(quality, device=self._accelerator.device), "mean"))
+
+    def _fit(self) -> None:
+        (routes,) = broadcast_object_list([fit_routes(*self._validation)[0]])
+        if routes != self._encoder.routes:
+            self._encoder.routes = routes
+            logger.info(
+                "Fitted channel_weight %g and correction_weight %g",
+                routes.channel_weight,
+                routes.correction_weight,
+            )
 
     def _steps(self) -> int:
         if self._recipe.max_steps is not None:

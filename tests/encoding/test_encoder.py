@@ -148,7 +148,7 @@ def test_opposites_get_the_full_negative_correction_and_mere_siblings_do_not(enc
     weight = encoder.routes.correction_weight
     assert opposed.shares["correction"] == pytest.approx(-weight / (1 + weight))
     assert (opposed.matches[0].relation, related.matches[0].relation) == ("opposite", "related")
-    assert related.shares["correction"] > 0
+    assert related.shares["correction"] > opposed.shares["correction"] / 2
 
 
 def test_the_paper_setting_adds_a_quarter_of_the_papers_signed_s(zoo, tiny_base):

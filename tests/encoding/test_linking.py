@@ -190,8 +190,8 @@ def test_character_likeness_is_the_cosine_of_trigrams():
 @pytest.mark.parametrize(
     ("mentions", "top_k", "message"),
     [
-        (["dog", None], 5, "Mention 2 is None"),
-        (["\ud800"], 5, "Mention 1"),
+        (["dog", None], 5, "Text 1 is None"),
+        (["\ud800"], 5, "broken character"),
         ({"text": ["dog"]}, 5, "not a dict"),
         (7, 5, "not a int"),
         ("dog " * 600, 5, "limit is 2,000"),

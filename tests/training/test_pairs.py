@@ -65,8 +65,9 @@ def test_weights_are_fitted_and_may_be_zero(zoo, tiny_base):
     animals = ["dog", "cat", "wolf", "pet", "war", "famine", "canine"]
     first, second = zip(*((f"{a} {len(b)}", f"the {b} x") for a in animals for b in animals), strict=True)
     found = encoder.similarities(first, second)
-    plain, conceptual = (
-        fit_routes(encoder, Correlation("", first, second, s)) for s in (found.text, found.matches)
-    )
+    tasks = [[Correlation("", first, second, scores)] for scores in (found.text, found.matches)]
+    (plain, quality), (conceptual, _) = (fit_routes(encoder, one) for one in tasks)
+    assert quality == pytest.approx(1)
+    assert fit_routes(encoder, tasks[0], margin=2)[0] == encoder.routes
     assert (plain.channel_weight, plain.correction_weight, plain.mu) == (0, 0, None)
     assert conceptual.correction_weight > encoder.routes.correction_weight

@@ -11,6 +11,7 @@ from hiernum.files import StrPath, read_bytes
 from hiernum.ontology.building import TRIVIAL
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.names import fold
+from hiernum.ontology.readers.dictionary import is_dictionary, read_dictionary
 from hiernum.ontology.readers.formats import FORMATS
 from hiernum.ontology.readers.paths import as_list, join_levels, split_ids, split_paths
 from hiernum.ontology.readers.roles import LINKS, NO_PARENT, PLACEHOLDERS, Columns, find_columns, is_header
@@ -31,7 +32,10 @@ _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM})(?:[,\s]++|(?=\])))*+\]")
 def read_table(path: StrPath) -> Draft:
     """This is also the last resort for a file of no known format."""
     try:
-        listed = as_list(text_of(read_bytes(path), path) or "", str(path), is_header)
+        text = text_of(read_bytes(path), path) or ""
+        if is_dictionary(text):
+            return read_dictionary(text, str(path))
+        listed = as_list(text, str(path), is_header)
         table = listed or open_table(path, is_header, texts=True)
     except NoTableError as error:
         raise HiernumError(f"{error} {_EXPECTED}") from error

@@ -22,6 +22,7 @@ LAST = 2  # no word follows: "hepatitis a", but not "give the vitamin a try"
 QUIET = 4  # "WHO", but not in "ASK WHO PAID"
 LOUD = 8  # "CARS" is a plural among capitals, but "AIDS" in prose is not
 FOREIGN = 16  # the German "Kind" is not in an English sentence
+COMPLETE = 32  # no noun follows: "defects of the muscle", but not "defects of muscle growth"
 
 _PHRASE = re.compile(r"w(?:(?:ld*|&d?)?w)*(?:vww?)?")
 _LINE_OPENING = re.compile(r"\n\s*+([^\W\d_]{2})")
@@ -62,6 +63,8 @@ class Judge:
             return None
         if len(name) == 1:
             needs |= _one_word_needs(text, words[0], entry, name[0])
+        elif words[-2].role == ",":
+            needs |= LAST  # "pain, severe nausea" has no "pain, severe"
         cost: float | None = 0
         if text != entry.text and (len(name) == 1 or text != entry.text.lower()):
             if "\n" in text and _opens_a_line(text, entry.text):
@@ -72,8 +75,8 @@ class Judge:
                 in_order = list(map(_CODE, words)) == list(map(_CODE, name))
                 pairs = list(zip(words, name, strict=True)) if in_order else _moved(words, name)
                 cost = self._cost(pairs, 0 if in_order else MOVED, entry.doubt) if pairs else None
-                if cost and _dangles(words, name, pairs):
-                    needs |= LAST
+                if cost:
+                    needs |= _ending_needs(words, name, pairs, cost, entry.clipped and in_order)
         if cost is None:
             return None
         foreign = not is_own(entry.language)
@@ -172,6 +175,7 @@ def _moved(words: list[Word], name: list[Word]) -> Pairs:
     turned = any(
         (a.form == head.form and modifies(b)) or (b.form == name_head.form and modifies(a))
         for a, b in changed
+        if {a.suffix, b.suffix} != {"act", "relation"}  # "cataract development", "developmental cataract"
     )
     return pairs if turned else []
 
@@ -195,6 +199,15 @@ def _head(words: list[Word]) -> Word:
         if word.suffix != "past" and word.suffix != "agreeing":
             return word
     return words[end - 1]
+
+
+def _ending_needs(words: list[Word], name: list[Word], pairs: Pairs, cost: float, clipped: bool) -> int:
+    """A changed phrase whose last word is not its head may be the start of a phrase about something else."""
+    last = words[-1]
+    if _dangles(words, name, pairs) or (clipped and modifies(last)):
+        return LAST
+    is_open = clipped or (cost >= DERIVED and any(word.role == "l" for word in words))
+    return COMPLETE if is_open and last.form == last.lemma else 0
 
 
 def _dangles(words: list[Word], name: list[Word], pairs: Pairs) -> bool:

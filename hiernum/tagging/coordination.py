@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hiernum.tagging.comparison import modifies
+from hiernum.tagging.comparison import DERIVED, modifies
 from hiernum.tagging.english import QUANTITIES
 from hiernum.tagging.passage import Passage, Span
 
@@ -48,6 +48,26 @@ def coordinated(passage: Passage, spans: list[Span], outer: list[Span]) -> list[
     return found
 
 
+def stacked(passage: Passage, outer: list[Span]) -> list[Span]:
+    """What earlier modifiers name with a name's end: "short, broad thumbs", "mild to severe pain"."""
+    words, found, free = passage.words, [], 0
+    for first, stop, _, _ in outer:
+        company = words[stop - 1].company
+        for last in range(first - _OWN_WORDS, first):
+            if last < free or words[last].weight not in company or "l" in passage.shape[first:stop]:
+                continue
+            own = last if modifies(words[last]) else last - 1  # "low set"
+            is_stack = all(word.form in (",", "to") or modifies(word) for word in words[last + 1 : first])
+            if own >= free and is_stack and modifies(words[own]):
+                starts = range(max(first, last + 2), stop)
+                for span in longest(passage, ((own, last + 1, start, stop) for start in starts)):
+                    # One shared word is too little to vouch for a rewording.
+                    if span.match.cost < DERIVED or stop - span.skipped.stop > 1:
+                        found.append(span)
+        free = stop
+    return found
+
+
 _Parts = tuple[int, int, int, int]  # the first token and the stop of two pieces
 
 
@@ -75,10 +95,10 @@ def _with_tail(
             continue
         for stop in range(word + 1, _phrase_end(shape, tail, tail + _SHARED_TOKENS) + 1):
             if (last, stop) in named or (tail == last + 1 and _parallel(passage, end - 1, last)):
-                for first in range(end - 1, max(end - _OWN_WORDS, 0) - 1, -1):
-                    if shape[first] != "w":
+                for first in range(end - 1, max(end - _SHARED_TOKENS, 0) - 1, -1):
+                    if shape[first] not in "wld":
                         break
-                    if first not in inside:
+                    if shape[first] == "w" and first not in inside:
                         yield first, end, tail, stop
 
 
@@ -142,6 +162,6 @@ def longest(passage: Passage, candidates: Iterator[_Parts]) -> list[Span]:
         if len(phrase) > size and sum([word.weight for word in phrase]) in bags:
             tokens = passage.tokens[first:end] + passage.tokens[start:stop]
             for match in passage.lexicon.match(" ".join(tokens), tokens)[:1]:
-                if not match.needs:
+                if not match.needs or passage.shows(match.needs, first, stop):
                     best, size = [Span(first, stop, match, range(end, start))], len(tokens)
     return best

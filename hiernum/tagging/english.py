@@ -23,19 +23,20 @@ DETERMINERS = word_set("the a an his her its their both")
 COPULAS = word_set("is are was were")
 # Common adjectives that have no suffix to tell them by.
 ADJECTIVES = word_set(
-    """big blind brittle broad cold deaf deep dense dry dull fat flat full hard high hot large late lax long
-    loose low mild narrow new numb obese old poor rigid rough severe short slow small soft sore stiff strong
-    thick thin tight weak wide"""
+    """big blind brittle broad coarse cold deaf deep dense dry dull fat flat full hard high hot inner large
+    late lax long loose low lower mild moderate narrow new numb obese old outer poor profound rigid rough
+    severe short slow small smooth soft sore sparse stiff strong tall thick thin tight upper weak wide"""
 )
 # Words that say which or how many, and can stand inside a name: "hypoplasia of the left kidney".
 QUALIFIERS = word_set("left right bilateral entire whole affected two three four several many multiple")
-# A text's word, and a broader one that a name can have in its place.
-BROADER = _pairs(
-    "anomaly:abnormal defect:abnormal deformity:abnormal malformation:abnormal malformed:abnormal"
-)
+# A text's words, and the broader ones that a name can have in their place.
+FAULTS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
+ANY_FAULT = ("abnormal", "anomaly")
 QUANTITIES = word_set(
     "one two three four five six seven eight nine ten many much several few more most other"
 )
+# Not function words, since names have them, but seldom nouns.
+ASIDES = word_set("may due often most now still always therefore whereby together alone")
 FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | word_set(
     """about after against all also although am among and another any as at be because been before being
     between but by can could did do does during each either else every except for from had has have he
@@ -122,6 +123,7 @@ _SUFFIXES = {
         ("quality", 2, "bility:bl"),
         ("state", 3, "ence:ent ency:ent ance:ant ancy:ant osis:os itis:it asia:as asis:as aly:al ism:"),
         ("state", 4, "ia: y: alism:alis"),
+        ("state", 5, "ivity:"),
         ("", 3, "e: a: us: um: ium: is: eton:et tex:t vix:v nx:ng rax:rac omen:omin"),
         ("", 2, "bile:bl"),
     ]
@@ -153,10 +155,10 @@ _OPAQUE = _NOT_PLURALS | word_set(
     city civic clothing commitment committed communism community company compartment conservative consistent
     cooperative corporal county critical customary defensive department early earring editorial evening
     executive explosive facility factory family fatal figure final formal funeral general generation generic
-    generous gravity hardly heading hearing heredity herring hospital hospitality housing informal
-    initiative internal international lately legal liberal literal locality majority manual marketing medal
-    meeting metal mineral minority missing moral morning mortal nationality nearly need objective opera oral
-    organic organism outing panic party passion penal personal personality petal physical policy polite
+    generous gravity hardly heading hearing heredity herring hospital hospitality housing informal initiative
+    internal international lately legal liberal literal limbal limbic locality majority manual marketing
+    medal meeting metal mineral minority missing moral morning mortal nationality nearly need objective opera
+    oral organic organism outing panic party passion penal personal personality petal physical policy polite
     portal position positive powerful pressure probation professional radical relative rental rigorous rival
     seed setting several signal special speed spring statement string summary thing topical total training
     treaty united universal university virtual vital wedding witness"""

@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from math import log2
 
-from hiernum.tagging.english import BROADER, root
+from hiernum.tagging.english import ANY_FAULT, FAULTS, root
 
 LEAST_SUPPORT = 2  # concepts that have two names differing in just the two words
 OPTIONAL_SUPPORT = 8  # concepts that have two names of which one just lacks the word
 SUPPORT_PER_CLASH = 2  # a clash: two such names belong to different concepts
 MOST_DOUBT = 5  # of one change
+CHANCE_DOUBT = 9.5  # of the change back: a very common word meets many others by chance
 OPTIONAL_DOUBT = 3
 BROADER_DOUBT = 2
 LARGEST_GROUP = 24
@@ -82,12 +83,13 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
     partners, pairs = {}, []
     for count, pair in sorted((-count, pair) for pair, count in support.items() if count >= LEAST_SUPPORT):
         rare, common = sorted(map(hash, pair), key=uses)
-        if doubt(-count, rare) <= MOST_DOUBT and not clashes(-count, rare, common):
+        is_chance = doubt(-count, rare) > MOST_DOUBT or doubt(-count, common) > CHANCE_DOUBT
+        if not is_chance and not clashes(-count, rare, common):
             pairs.append(pair)
             for a, b in sorted(lemmas[pair]):
                 partners[a, roots[b]] = doubt(-count, codes[a])
                 partners[b, roots[a]] = doubt(-count, codes[b])
-    for narrow, broad in BROADER.items():
+    for narrow, broad in product(FAULTS, ANY_FAULT):
         pairs.insert(0, (root(narrow)[0], root(broad)[0]))
         partners.setdefault((narrow, root(broad)[0]), BROADER_DOUBT)
     optional = {

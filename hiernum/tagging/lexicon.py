@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain
 
 from hiernum.tagging import equivalence
-from hiernum.tagging.comparison import Judge, Match
+from hiernum.tagging.comparison import DERIVED, Judge, Match, modifies
 from hiernum.tagging.names import LABEL, PARTIAL, SYNONYM, Entry, entries
 from hiernum.tagging.tokens import fold
 from hiernum.tagging.vocabulary import CACHE_SIZE, FUNCTION_WORDS, Index, Vocabulary, Word
@@ -30,6 +30,8 @@ class Lexicon:
         self.vocabulary = Vocabulary({language: set(map(fold, set(tokens[language]))) for language in tokens})
         self.bags: dict[int, list[Entry]] = {}
         self.sequences: dict[tuple[int, ...], list[Entry]] = {}
+        # What follows "of" in a name is a thing: "small intestine" does not reword "intestinal hypoplasia".
+        self._things: set[frozenset[str]] = set()
         partners = self._index(listed, Counter(chain.from_iterable(tokens.values())))
         labels = [entry.text for entry in listed if entry.kind == LABEL and entry.text[5:]]
         self._judge = Judge(
@@ -54,6 +56,8 @@ class Lexicon:
         matches = sorted(
             [m for e in candidates if (m := compare(text, tokens, words, e, self.words(e.tokens)))]
         )
+        if matches and frozenset([word.lemma for word in words if word.weight]) in self._things:
+            matches = [match for match in matches if match.cost < DERIVED]
         if len(self._matches) >= CACHE_SIZE:
             self._matches.clear()
         if len(text) <= _LONGEST_CACHED:
@@ -77,6 +81,9 @@ class Lexicon:
         movable, fixed, wordings = [], [], defaultdict(set)
         for entry in listed:
             shape = "".join(map(roles.__getitem__, entry.tokens))
+            if "l" in shape and (lead := shape.rstrip("w")).endswith(("l", "ld")):
+                thing = [lemmas[token] for token in entry.tokens[len(lead) :]]
+                self._things.update(frozenset(thing[i:]) for i in range(len(thing) - 1))
             if moves(shape):
                 movable.append(entry)
                 if not entry.cost and entry.kind <= SYNONYM:
@@ -94,7 +101,9 @@ class Lexicon:
             uses[words[token].root] += count
         commonness = {token: uses[word.root] for token, word in words.items()}
         optional = {
-            token: learnt.optional[lemma] for token, lemma in lemmas.items() if lemma in learnt.optional
+            token: learnt.optional[lemma]
+            for token, lemma in lemmas.items()
+            if lemma in learnt.optional and not modifies(words[token])
         }
         movable += [
             shorter
@@ -135,4 +144,5 @@ def _shortened(entry: Entry, optional: dict[str, float], commonness: dict[str, i
     present = [token for token in entry.tokens if token in optional and token != rarest]
     for dropped in [[token] for token in present] + [present] * (len(present) > 1):
         doubt = entry.doubt + sum(1 + optional[token] for token in dropped)
-        yield Entry([t for t in entry.tokens if t not in dropped], *entry[1:5], entry.cost + PARTIAL, doubt)
+        kept = [token for token in entry.tokens if token not in dropped]
+        yield Entry(kept, *entry[1:5], entry.cost + PARTIAL, doubt, entry.tokens[-1] in dropped)

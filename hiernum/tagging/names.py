@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     language: str
     cost: int = 0  # how far the tokens are from the name's own
     doubt: float = 0  # see Equivalence
-    clipped: bool = False  # just the first word of its concept's label
+    clipped: bool = False  # a name without its last word, or just the first word of its concept's label
 
 
 def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], set[str]]:

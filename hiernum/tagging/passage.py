@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, count
+from math import inf
 from typing import NamedTuple
 
-from hiernum.tagging.comparison import ALONE, FOREIGN, LAST, LOUD, QUIET, Match
-from hiernum.tagging.english import TELLTALES
+from hiernum.tagging.comparison import ALONE, COMPLETE, DERIVED, FOREIGN, LAST, LOUD, QUIET, Match, modifies
+from hiernum.tagging.english import ASIDES, TELLTALES
 from hiernum.tagging.lexicon import LARGEST_BAG, Lexicon
 from hiernum.tagging.names import closes
 from hiernum.tagging.tokens import BREAK, FULL_STOP, JOINTS, split
-from hiernum.tagging.vocabulary import NO_COMPANY
+from hiernum.tagging.vocabulary import NO_COMPANY, Word
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _LANGUAGE_WINDOW = 40
@@ -57,8 +58,10 @@ class Passage:
         for first, stop in self._runs:
             start, end = self.characters(first, stop)
             for match in self.lexicon.match(self.text[start:end], self.tokens[first:stop]):
-                if not match.needs or self._shows(match.needs, first, stop):
+                if not match.needs or self.shows(match.needs, first, stop):
                     spans.append(Span(first, stop, match))
+                    break
+                if match.needs & COMPLETE:  # the phrase goes on, so no further name is right either
                     break
         return spans
 
@@ -114,11 +117,13 @@ class Passage:
                 done = gap + 2
         return closed + parts[done:] if closed else parts
 
-    def _shows(self, needs: int, first: int, stop: int) -> bool:
+    def shows(self, needs: int, first: int, stop: int) -> bool:
         before, after = self.words[max(first - 1, 0) : first], self.words[stop : stop + 1]
         if needs & ALONE and not all(word.form in _BORDERS for word in before + after):
             return False
         if needs & LAST and after and after[0].role in "wd":
+            return False
+        if needs & COMPLETE and after and _is_noun(after[0]):
             return False
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]
         capitals = [token.isupper() for token in beside if token.isalpha()]
@@ -130,8 +135,26 @@ class Passage:
         return not needs & FOREIGN or TELLTALES.isdisjoint([word.form for word in around])
 
 
+def _is_noun(word: Word) -> bool:
+    """A word in -s may as well be a verb."""
+    is_singular = word.role == "w" and word.form == word.lemma and word.form not in ASIDES
+    return is_singular and (word.suffix == "act" or not modifies(word))
+
+
 def _shouts(capitals: list[bool], beside: Sequence[str]) -> bool:
     return all(capitals) and (len(capitals) == 2 or any(token[3:].isalpha() for token in beside))
+
+
+def uncontested(spans: list[Span]) -> list[Span]:
+    """Drop a reworded name whose last word leads on in one that is no further: "growth of breast cancer"."""
+    closest = {span.stop: inf for span in spans if span.match.cost >= DERIVED}
+    if not closest:
+        return spans
+    for span in spans:
+        for stop in range(span.first + 1, span.stop):
+            if stop in closest:
+                closest[stop] = min(closest[stop], span.match.cost)
+    return [span for span in spans if span.match.cost < DERIVED or span.match.cost < closest[span.stop]]
 
 
 def outermost(spans: list[Span]) -> list[Span]:

@@ -10,11 +10,11 @@ from hiernum.errors import HiernumError
 from hiernum.ontology.core import collector_paused
 from hiernum.ontology.names import fold
 from hiernum.tagging.abbreviations import as_defined
-from hiernum.tagging.coordination import coordinated
+from hiernum.tagging.coordination import coordinated, stacked
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.negation import negated
-from hiernum.tagging.passage import Passage, Span, outermost
+from hiernum.tagging.passage import Passage, Span, outermost, uncontested
 
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
@@ -72,10 +72,12 @@ class Tagger:
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
         spans = passage.spans() + interrupted(passage)
+        if spans[1:]:
+            spans = uncontested(spans)
         if spans and "(" in passage.shape:
             spans = as_defined(passage, spans)
         outer = outermost(spans)
-        shared = coordinated(passage, spans, outer)
+        shared = coordinated(passage, spans, outer) + stacked(passage, outer)
         if not (spans or shared):
             return []
         if self._nested if nested is None else nested:
@@ -127,7 +129,7 @@ def _without_repeats(spans: list[Span]) -> list[Span]:
 def _with_shared(outer: list[Span], shared: list[Span]) -> list[Span]:
     """A name that includes the conjunction beats coordination, which beats the names inside its words."""
     whole = {i for span in outer for i in range(span.first, span.stop)}
-    shared = [span for span in shared if not whole.issuperset(span.skipped)]
+    shared = [span for span in shared if not whole.issuperset([span.skipped.start - 1, *span.skipped])]
     used = {i for span in shared for i in range(span.first, span.stop) if i not in span.skipped}
     rest = [span for span in outer if not used.issuperset(range(span.first, span.stop))]
     return _without_repeats(rest + shared)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Sized
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +70,7 @@ def widen(
     """
     if threshold is not None and not 0 < threshold <= 1:
         raise HiernumError(f"The threshold is a cosine above 0 and up to 1, not {threshold}. Try 0.75.")
-    table = _table(vectors)
+    table = Vectors.of(vectors)
     threshold = threshold or _usual_cosine(table)
     anchors = _anchors(names, table)
     if not anchors:
@@ -94,19 +94,6 @@ def widen(
             if cosine - cosines[i, opposites[row]].max(initial=-1) >= _MARGIN:
                 nearest[word.lower()] = max(nearest.get(word.lower(), (0, "")), (cosine, onto.ids[row]))
     return {word: nearest[word][1] for word in sorted(nearest)}
-
-
-def _table(vectors: Any) -> Vectors:
-    if isinstance(vectors, Vectors):
-        return vectors
-    if hasattr(vectors, "index_to_key"):
-        return Vectors(vectors.index_to_key, vectors.vectors)
-    if isinstance(vectors, Mapping) and len({np.shape(vector) for vector in vectors.values()}) == 1:
-        return Vectors(list(vectors), np.array(list(vectors.values())).reshape(len(vectors), -1))
-    raise HiernumError(
-        "Word vectors must be gensim's KeyedVectors, or a mapping from words to vectors of one length. "
-        "To read a file, use hiernum.vectors.read_vectors."
-    )
 
 
 def _usual_cosine(table: Vectors) -> float:

@@ -2,6 +2,7 @@
 
 import pytest
 
+PARTS = "arm", "leg", "hip", "rib", "jaw", "lip", "toe", "ear"
 NAMES = [
     *(
         "hypoplastic nails",
@@ -96,8 +97,69 @@ def test_words_that_tell_concepts_apart_do_not_stand_for_each_other(found):
 
 
 def test_synonyms_teach_which_words_can_be_left_out_but_the_rarest_stays(found):
-    parts = "arm", "leg", "hip", "rib", "jaw", "lip", "toe", "ear"
-    taught = [f"odd {part} shape|odd {part}" for part in parts]
+    taught = [f"odd {part} shape|odd {part}" for part in PARTS]
     assert found("odd nose", "odd nose shape", *taught) == ["odd nose shape"]
-    common = [f"{word} {part} bone" for word in ("odd", "big") for part in parts]
+    common = [f"{word} {part} bone" for word in ("odd", "big") for part in PARTS]
     assert found("odd bone", "odd bone shape", *taught, *common, "odd bone size", "bone age") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "concepts"),
+    [
+        ("short, broad fingers", ["short finger", "broad finger"]),
+        ("short broad fingers", ["short finger", "broad finger"]),
+        ("low set, broad fingers", ["low set finger", "broad finger"]),
+        ("mild to severe back pain", ["mild back pain", "severe back pain"]),
+        ("no short, broad fingers", ["-short finger", "-broad finger"]),
+        ("a short neck, broad fingers", ["short neck", "broad finger"]),
+        ("in the neck, severe back pain", ["severe back pain"]),
+    ],
+)
+def test_modifiers_in_a_row_share_their_noun(found, text, concepts):
+    others = "broad finger", "low set finger", "mild back pain", "severe back pain"
+    assert found(text, *NAMES, *others) == concepts
+
+
+def test_a_list_shares_words_on_both_sides(found):
+    names = "anomaly of the outer ear", "anomaly of the middle ear"
+    assert sorted(found("anomalies of the outer and middle ear", *names)) == sorted(names)
+
+
+def test_a_reworded_name_gives_way_to_one_that_goes_on(found):
+    names = "clonus", "clonic seizure", "absent thyroid", "thyroid cyst"
+    assert found("clonic; absence of the thyroid", *names) == ["clonus", "absent thyroid"]
+    assert found("clonic seizures", *names, nested=True) == ["clonic seizure"]
+    assert found("absence of thyroid cysts", *names) == ["-thyroid cyst"]
+
+
+@pytest.mark.parametrize("rest", ["may hurt", "occurs", "caused it", "is rare"])
+def test_a_verb_may_follow_a_reworded_name(found, rest):
+    assert found(f"A defect of the muscle {rest}.", "muscle abnormality") == ["muscle abnormality"]
+
+
+def test_what_other_names_speak_of_is_no_rewording(found):
+    taught = [f"small {part}|hypoplastic {part}" for part in ("nail", "ear", "toe")]
+    assert found("small intestine", "hypoplastic intestine", *taught) == ["hypoplastic intestine"]
+    assert found("small intestine", "hypoplastic intestine", "cancer of the small intestine", *taught) == []
+
+
+def test_an_inverted_name_does_not_reach_into_the_next_item(found):
+    assert found("pain, severe nausea", "pain", "pain, severe") == ["pain"]
+    assert found("pain, severe", "pain", "pain, severe") == ["pain, severe"]
+
+
+def test_a_name_without_its_last_word_takes_no_other(found):
+    taught = [f"odd {part} shape|odd {part}" for part in PARTS]
+    assert found("odd nose growth", "odd nose shape", *taught) == []
+    assert found("odd nasal sounds", "odd nasal shape", *taught) == []
+
+
+def test_an_adjective_is_never_left_out(found):
+    taught = [f"persistent {part} pain|{part} pain" for part in PARTS]
+    assert found("milk teeth", "persistent milk teeth", *taught) == []
+
+
+def test_a_very_common_word_is_not_taught_by_two_concepts(found):
+    taught = [f"odd {part}|changed {part}" for part in PARTS[:2]]
+    assert found("changed nose", "odd nose", *taught) == ["odd nose"]
+    assert found("changed nose", "odd nose", *taught, *(f"odd {i}" for i in range(1500))) == []

@@ -112,6 +112,7 @@ def test_a_pickled_tagger_tags_the_same_in_other_processes():
         "ship ",
         "cargo ship ",
         "ship, ",
+        "short, broad cargo ship ",
         "cargo and ship or ",
         "no ships ",
         "ship absent ",

@@ -72,7 +72,7 @@ def test_score_two_texts(cli, model, encoder):
 
 
 def test_score_a_table(cli, model, encoder, tmp_path):
-    (tmp_path / "pairs.csv").write_text("first,second\ndog,cat\nNA,war\n")
+    (tmp_path / "pairs.csv").write_text("id,first,second\n07,dog,cat\n08,NA,war\n")
     expected = encoder.score(["dog", "NA"], ["cat", "war"]).tolist()
     assert [
         row["score"] for row in json.loads(cli("score", model, "--pairs", "pairs.csv", "--json")[1])
@@ -80,6 +80,7 @@ def test_score_a_table(cli, model, encoder, tmp_path):
     assert f"{expected[1]:.3f}" in cli("score", model, "--pairs", "pairs.csv")[1]
     assert cli("score", model, "--pairs", "pairs.csv", "--out", "scores.xlsx")[0] == 0
     assert read_pairs("scores.xlsx").scores == pytest.approx(expected)
+    assert read_pairs("scores.xlsx").extra == {"id": ["07", "08"]}
     assert "is the input" in cli("score", model, "--pairs", "pairs.csv", "--out", "./pairs.csv")[2]
 
 

@@ -42,10 +42,10 @@ def score(
             f"Give either two texts, each in quotes, or --pairs FILE. Got {len(texts)} text(s)."
         )
     if pairs is None:
-        first, second = texts[:1], texts[1:]
+        first, second, extra = texts[:1], texts[1:], {}
     else:
         table = read_pairs(pairs, scores=False, columns=columns)
-        first, second = table.first, table.second
+        first, second, extra = table.first, table.second, table.extra
         for output in filter(None, (out, report)):
             check_not_input(output, pairs)
     if report is not None:
@@ -58,7 +58,9 @@ def score(
     scores = [one.score for one in explanations] or encoder.score(first, second, progress=True).tolist()
     header, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
     if out is not None:
-        write_table(out, header, rows)
+        # The input's other columns, such as ids, come along. One that is named like ours is marked.
+        others = [f"input {name}" if name.casefold() in header else name for name in extra]
+        write_table(out, (*header, *others), zip(first, second, scores, *extra.values(), strict=True))
     if report is not None:
         reports.write_explanation_report(report, zip(first, second, explanations, strict=True))
 

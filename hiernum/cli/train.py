@@ -1,6 +1,8 @@
 """`hiernum train`."""
 
 import logging
+import sys
+from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -57,19 +59,19 @@ def train(
     from hiernum.reports import write_training_report
     from hiernum.training.recipe import make_recipe
 
-    encoder = training.train(
-        loaded,
-        base,
-        pairs=pairs,
-        columns=columns,
-        text=text,
-        config=config,
-        output_dir=out,
-        max_steps=max_steps,
-        seed=seed,
-        resume=resume,
-        verbose=not as_json,
-    )
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        encoder = training.train(
+            loaded,
+            base,
+            pairs=pairs,
+            columns=columns,
+            text=text,
+            config=config,
+            output_dir=out,
+            max_steps=max_steps,
+            seed=seed,
+            resume=resume,
+        )
     if not PartialState().is_main_process:
         return
     write_training_report(out.expanduser() / REPORT_FILE, encoder, make_recipe(config, base=base).base)

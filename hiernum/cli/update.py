@@ -8,6 +8,7 @@ import typer
 from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Model
+from hiernum.errors import HiernumError
 
 
 def update(
@@ -36,8 +37,13 @@ def update(
     new = load_ontology(
         ontology, language or old.language, relations or list(old.relations), individuals, reason, branches
     )
-    encoder.with_ontology(new).save_pretrained(out)
     kept = {concept.id for concept in map(new.get, old) if concept}
+    if not kept:
+        raise HiernumError(
+            f"{ontology} has none of the ids of the model's ontology, {old.name}, so it is no release of it. "
+            "For another ontology, use `hiernum train`."
+        )
+    encoder.with_ontology(new).save_pretrained(out)
     counts = {"kept": len(kept), "new": len(new) - len(kept), "gone": sum(not new.get(one) for one in old)}
     if as_json:
         print_json({"model": str(out), **counts})

@@ -16,7 +16,7 @@ from hiernum.modeling import MODELS, HiernumModel, HiernumTokenizer
 from hiernum.modeling.base import loading, locate, quiet, read_config
 from hiernum.modeling.concepts import checksum
 from hiernum.modeling.config import check_format
-from hiernum.modeling.swapping import finish_swap, swapping
+from hiernum.modeling.swapping import finish_swap, is_swapping, swapping
 
 RECORD_FILE = "training.json"
 REPORT_FILE = "report.html"
@@ -30,7 +30,7 @@ def check_output(folder: StrPath) -> None:
     missing = [parent for parent in (path, *path.parents) if not parent.exists()]
     with filling(missing[-1].parent if missing else path, name=folder):
         visible = sorted(file.name for file in path.glob("[!.]*"))
-    if visible and not _holds_model(path):
+    if visible and not _holds_model(path) and not is_swapping(path):
         raise HiernumError(
             f"{folder} already holds something that is not a hiernum model ({visible[0]}). "
             "Choose a new or empty folder."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -50,12 +50,21 @@ class Reader:
 
     def __init__(self, tokenizer: HiernumTokenizer) -> None:
         self._tokenizer = tokenizer
-        self._backend = deepcopy(tokenizer.backend_tokenizer)
-        self._backend.no_padding()
-        self._backend.enable_truncation(tokenizer.model_max_length, direction=tokenizer.truncation_side)
+        self._copy: tuple[object, Any] = None, None
+
+    def _backend(self) -> Any:
+        """A copy of its own, made again if the user has added tokens or changed the length."""
+        tokenizer = self._tokenizer
+        state = len(tokenizer.added_tokens_decoder), tokenizer.model_max_length, tokenizer.truncation_side
+        if state != self._copy[0]:
+            backend = deepcopy(tokenizer.backend_tokenizer)
+            backend.no_padding()
+            backend.enable_truncation(tokenizer.model_max_length, direction=tokenizer.truncation_side)
+            self._copy = state, backend
+        return self._copy[1]
 
     def __call__(self, texts: Sequence[str], prompt: str = "") -> list[Reading]:
-        encodings = self._backend.encode_batch([prompt + text for text in texts])
+        encodings = self._backend().encode_batch([prompt + text for text in texts])
         readings = []
         for text, encoding in zip(texts, encodings, strict=True):
             spans = self._tokenizer.spans(text, shift=len(prompt))

@@ -73,7 +73,8 @@ def check_base(name: StrPath) -> None:
     config = read_config(locate(name))
     if "hiernum_format" in config:
         raise HiernumError(
-            f"The base {name} already has an ontology. Use its own base, {config.get('base_name')}."
+            f"The base {name} already has an ontology. Train from the model that it was made from "
+            f"({config.get('base_name')}) or, for a new release of that ontology, use `hiernum update`."
         )
     if config["model_type"] not in MODELS or config.get("is_decoder"):
         raise HiernumError(

@@ -14,6 +14,8 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 
 _WRITING, _WRITTEN, _CONFIG = ".hiernum-writing", ".hiernum-written", "config.json"
+# sentence-transformers looks for these before anything of ours runs, so they go ahead.
+_SAME_IN_ALL = "sentence_bert_config.json", "modules.json"
 
 
 @contextmanager
@@ -28,7 +30,8 @@ def swapping(folder: StrPath) -> Iterator[Path]:
         writing.mkdir(parents=True)
         yield writing
         writing.replace(written)
-        (written / _CONFIG).replace(target / _CONFIG)
+        for name in (*_SAME_IN_ALL, _CONFIG):
+            (written / name).replace(target / name)
     except OSError as error:
         raise HiernumError(
             f"Cannot write {folder}: {error.strerror or error}. Make room, or choose another place."
@@ -36,6 +39,10 @@ def swapping(folder: StrPath) -> Iterator[Path]:
     finally:
         shutil.rmtree(writing, ignore_errors=True)
         finish_swap(target)
+
+
+def is_swapping(folder: Path) -> bool:
+    return (folder / _WRITTEN).is_dir()
 
 
 def finish_swap(folder: StrPath) -> None:

@@ -23,6 +23,7 @@ _PARTNERS = [
     ("premise", "hypothesis"),
     ("anchor", "positive"),
     ("query", "positive"),
+    ("query", "pos"),
     ("anchor", "target"),
     ("source", "target"),
     ("question", "answer"),

@@ -13,7 +13,7 @@ from torch import Tensor
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, replacing
 
-FOLDER = ".checkpoints"
+FOLDER = ".hiernum-checkpoints"
 
 
 @dataclass
@@ -26,8 +26,8 @@ class Progress:
 
     @property
     def best_step(self) -> int:
-        """The earliest of the best; the last if there was nothing to validate on."""
-        return max(self.validation, key=lambda one: one[1])[0] if self.validation else len(self.losses)
+        """The latest of the best; the last if there was nothing to validate on."""
+        return max(self.validation, key=lambda one: (one[1], one[0]))[0] if self.validation else len(self.losses)
 
 
 class Checkpoint:
@@ -61,4 +61,7 @@ class Checkpoint:
             ) from error
 
     def clear(self) -> None:
-        shutil.rmtree(self.path.parent, ignore_errors=True)
+        """Remove this run's file, and what a kill left half written. Other runs keep theirs."""
+        self.path.unlink(missing_ok=True)
+        if not any(self.path.parent.glob("*.safetensors")):
+            shutil.rmtree(self.path.parent, ignore_errors=True)

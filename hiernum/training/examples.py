@@ -23,8 +23,10 @@ _SEPARATORS = ("; ", ", ", ". ")
 class Curriculum:
     """An ontology, split by concept. Of a held-out concept, training sees only the label, in passing."""
 
-    def __init__(self, ontology: Ontology, seed: int, ignore: Iterable[str] = ()) -> None:
-        """`ignore`: names to leave out."""
+    def __init__(
+        self, ontology: Ontology, seed: int, ignore: Iterable[str] = (), taught: Iterable[str] = ()
+    ) -> None:
+        """`ignore`: names to leave out. `taught`: texts that training sees elsewhere, which no task asks."""
         self._ontology = ontology
         self._random = random.Random(seed)
         concepts = list(ontology.values())
@@ -34,6 +36,7 @@ class Curriculum:
         held = tested + (count if count >= LEAST_TO_VALIDATE else 0)
         self._tested, self._validated, self._kept = concepts[:tested], concepts[tested:held], concepts[held:]
         self._withheld = {name.casefold() for name in ignore}
+        self._taught = {text.casefold() for text in taught}
         self._unseen = {concept.id: self._own_synonyms(concept) for concept in concepts[:held]}
         self.withheld_names = set(chain.from_iterable(self._unseen.values()))
         self._withheld |= {text.casefold() for text in self.withheld_names}
@@ -120,7 +123,11 @@ class Curriculum:
         synonyms = [
             (self._random.choice(self._unseen[c.id]), place[c.label]) for c in concepts if self._unseen[c.id]
         ]
-        definitions = [(_definition(c), place[c.label]) for c in concepts if c.definition]
+        definitions = [
+            (_definition(c), place[c.label])
+            for c in concepts
+            if c.definition and c.definition.casefold() not in self._taught
+        ]
         lists = [self._lists(concept) for concept in concepts[:MOST_LIST_QUERIES] if mix.get("list")]
         tasks = {
             "unseen synonym finds its label": (synonyms, labels),
@@ -141,7 +148,9 @@ class Curriculum:
         return [
             name
             for name in filter(self._may_use, concept.synonyms)
-            if name.casefold() != concept.label.casefold() and len(self._ontology.find(name)) == 1
+            if name.casefold() != concept.label.casefold()
+            and name.casefold() not in self._taught
+            and len(self._ontology.find(name)) == 1
         ]
 
     def _may_use(self, text: str) -> bool:

@@ -15,9 +15,9 @@ _MUS = (None, 0.25, 0.75)
 
 
 def fit_routes(encoder: Encoder, tasks: Sequence[Task], margin: float = 0) -> tuple[Routes, float]:
-    """The weights and mu that do the tasks best, and their mean quality. Ties go to the smaller weights.
+    """The weights and mu that do the tasks best, and their mean quality.
 
-    The encoder's own settings are credited with `margin`, so that others must beat them by more.
+    Others must beat the encoder's own settings by more than `margin`. Of equals, the smallest weights win.
     """
     found = list(similarities(encoder, tasks))
     corrections = [(0.0, None), *product(_CORRECTION_WEIGHTS, _MUS)]
@@ -30,7 +30,7 @@ def fit_routes(encoder: Encoder, tasks: Sequence[Task], margin: float = 0) -> tu
             task.quality(scoring.score(encoder.ontology, routes, own))
             for task, own in zip(tasks, found, strict=True)
         )
-        for routes in (*candidates, encoder.routes)
+        for routes in (encoder.routes, *candidates)
     }
     best = max(qualities, key=lambda routes: qualities[routes] + margin * (routes == encoder.routes))
     return best, qualities[best]

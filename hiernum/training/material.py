@@ -81,9 +81,11 @@ class Material(NamedTuple):
     """`examples` never ends, and has about `size` different ones.
 
     Checkpoints and weights are chosen on `validation`. Only `test` is reported.
+    No other source may teach the texts in `withheld`.
     """
 
     examples: Iterator[Example]
     size: int
     validation: Sequence[Task] = ()
     test: Sequence[Task] = ()
+    withheld: frozenset[str] = frozenset()

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from os import PathLike
@@ -26,10 +27,14 @@ from hiernum.training.material import (
 
 logger = logging.getLogger(__name__)
 
+# Held-out texts look for their partners among this many more, lest the task be too easy to tell models apart.
+RIVALS = 500
+_NEGATIVE = re.compile(r"(?:hard )?neg(?:atives?)?\b")
+
 
 def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> list[Example]:
     """Scored pairs if there are scores, triplets if a column is named `negative`, and else positive pairs."""
-    if isinstance(source, list) and source and all(map(_is_triplet, source)) and _varied(source):
+    if isinstance(source, list | tuple) and source and all(map(_is_triplet, source)) and _varied(source):
         source = [dict(zip(("anchor", "positive", "negative"), row, strict=True)) for row in source]
     named = len(columns.split(",") if isinstance(columns, str) else columns or ())
     pairs = read_pairs(source, scores=False if named == 2 else None, columns=columns)
@@ -43,9 +48,9 @@ def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> lis
             )
         return [Example(*pair, score=score) for pair, score in zip(texts, pairs.scores.tolist(), strict=True)]
 
-    negatives = [
-        column for header, column in pairs.extra.items() if plain_name(header).startswith("negative")
-    ]
+    negatives = {
+        header: column for header, column in pairs.extra.items() if _NEGATIVE.match(plain_name(header))
+    }
     others = [header for header in pairs.extra if not is_id_name(header)]
     # An unread column may be the one that says which pairs are unlike.
     if others and not negatives and not named:
@@ -57,18 +62,22 @@ def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> lis
     logger.info(
         "%s has no scores, so its %s are taken to be alike", name, "first two texts" if negatives else "pairs"
     )
+    # A cell that held a list has its items joined by bars.
     return [
         Example(first, second, first, negative.strip())
-        for column in negatives or [[""] * len(texts)]
-        for (first, second), negative in zip(texts, column, strict=True)
+        for header, column in negatives.items() or [("", [""] * len(texts))]
+        for (first, second), cell in zip(texts, column, strict=True)
+        for negative in (cell.split("|") if plain_name(header) in ("neg", "negatives") else [cell])
     ]
 
 
 def _is_triplet(row: object) -> bool:
-    return isinstance(row, tuple) and len(row) == 3 and isinstance(row[2], str) and not is_number(row[2])
+    return (
+        isinstance(row, list | tuple) and len(row) == 3 and isinstance(row[2], str) and not is_number(row[2])
+    )
 
 
-def _varied(rows: list[tuple[str, str, str]]) -> bool:
+def _varied(rows: Sequence[Sequence[str]]) -> bool:
     """A few words over and over, such as "yes" and "no", are labels and not negatives."""
     return len({row[2] for row in rows}) > min(10, len(rows) // 2)
 
@@ -89,7 +98,16 @@ def split_examples(examples: list[Example], seed: int) -> Material:
     held = tested + (size if size >= LEAST_TO_VALIDATE else 0)
     kept = [example for group in shuffled[held:] for example in group]
     table = Dataset.from_dict(dict(zip(Example._fields, zip(*kept, strict=True), strict=True)))
-    return Material(_epochs(table, seed), len(kept), _tasks(shuffled[tested:held]), _tasks(shuffled[:tested]))
+    rivals = [group[0].second for group in shuffled[held : held + RIVALS]]
+    tasks = _tasks(shuffled[tested:held], rivals), _tasks(shuffled[:tested], rivals)
+    withheld = frozenset(example.first.casefold() for group in shuffled[:held] for example in group)
+    return Material(_epochs(table, seed), len(kept), *tasks, withheld)
+
+
+def without_texts(material: Material, withheld: frozenset[str]) -> Material:
+    """The user's held-out pairs may be the ontology's too, as a synonym and its label are."""
+    allowed = (one for one in material.examples if len(pair := _pair(one)) == 1 or pair.isdisjoint(withheld))
+    return material._replace(examples=allowed)
 
 
 def _pair(example: Example) -> frozenset[str]:
@@ -102,15 +120,15 @@ def _epochs(table: Dataset, seed: int) -> Iterator[Example]:
             yield from map(Example, *batch.values())
 
 
-def _tasks(groups: list[list[Example]]) -> list[Task]:
+def _tasks(groups: list[list[Example]], rivals: list[str]) -> list[Task]:
     if not groups:
         return []
     if groups[0][0].score is not None:
         first, second, *_, scores = map(list, zip(*(row for group in groups for row in group), strict=True))
         return [Correlation("scored pairs", first, second, scores)] if len(set(scores)) > 1 else []
     asked = [group[0] for group in groups]
-    documents = list(
-        dict.fromkeys([row.second for row in asked] + [row.negative for row in asked if row.negative])
-    )
+    queries = {row.first for row in asked}
+    others = [text for text in (*(row.negative for row in asked), *rivals) if text and text not in queries]
+    documents = list(dict.fromkeys([row.second for row in asked] + others))
     right = [documents.index(row.second) for row in asked]
     return [Retrieval("text finds its partner", [row.first for row in asked], documents, right)]

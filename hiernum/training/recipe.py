@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any
 
 from hiernum.errors import HiernumError
@@ -40,6 +41,9 @@ class Recipe:
     routes: Routes | str | None = None
 
     def __post_init__(self) -> None:
+        for name in ("max_steps", "seed", "batch_size", "lora_rank"):
+            if isinstance(value := getattr(self, name), Integral) and not isinstance(value, bool):
+                object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON.
         steps = self.max_steps
         checks = {
             "base": (

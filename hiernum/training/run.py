@@ -29,7 +29,7 @@ from hiernum.training.examples import Curriculum
 from hiernum.training.fitting import fit_routes
 from hiernum.training.loop import Plan, optimise
 from hiernum.training.material import Example, Material, Task, measure
-from hiernum.training.pairs import read_examples, split_examples
+from hiernum.training.pairs import read_examples, split_examples, without_texts
 from hiernum.training.parameters import check_lora
 from hiernum.training.prose import prose, sentences_of
 from hiernum.training.recipe import Recipe, make_recipe
@@ -41,6 +41,8 @@ MOST_ONTOLOGY_STEPS = 600
 PAIR_EPOCHS = 3
 # The ontology's own tasks are a poor likeness of real text, so only a clear gain on them moves the weights.
 ONTOLOGY_MARGIN = 0.03
+# Over the root of their number: the best of many settings gains about this much on a few pairs by chance.
+PAIR_MARGIN = 0.1
 
 
 def train(
@@ -131,11 +133,14 @@ class _Run:
         logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(ontology):,}", ontology.name)
         routes = recipe.routes or "default"
         self._encoder = Encoder.from_ontology(tagger, recipe.base, routes=routes, device=accelerator.device)
-        curriculum = Curriculum(ontology, recipe.seed, tagger.settings["ignore"])
+        taught = [text for example in examples for text in (example.first, example.second, example.negative)]
+        curriculum = Curriculum(ontology, recipe.seed, tagger.settings["ignore"], taught)
         # A held-out synonym that the tagger knew would be no test.
         self._pupil = _without_names(self._encoder, curriculum.withheld_names)
         self._own = curriculum.material(recipe.mix)
         self._pairs = split_examples(examples, recipe.seed) if examples else None
+        if self._pairs:
+            self._own = without_texts(self._own, self._pairs.withheld)
         self._prose = (
             prose(sentences, self._pupil.tokenizer.tagger, curriculum, recipe.seed) if sentences else None
         )
@@ -187,8 +192,9 @@ class _Run:
     @property
     def _validation(self) -> tuple[Encoder, Sequence[Task], float]:
         """The arguments of `fit_routes`. The user's own data says best what the model is for."""
-        if self._pairs and self._pairs.validation:
-            return self._encoder, self._pairs.validation, 0
+        if self._pairs:
+            size = sum(len(task.first) for task in self._pairs.validation)
+            return self._encoder, self._pairs.validation, PAIR_MARGIN / max(size, 1) ** 0.5
         return self._pupil, self._own.validation, ONTOLOGY_MARGIN
 
     def _validate(self) -> float:

@@ -150,7 +150,7 @@ def test_a_failed_save_leaves_the_old_model(encoder, saved, monkeypatch):
     assert contents(saved) == before
 
 
-@pytest.mark.parametrize("moves", range(6))
+@pytest.mark.parametrize("moves", range(7))
 def test_a_kill_while_saving_leaves_the_old_model_or_the_new(
     encoder, zoo, tiny_base, saved, tmp_path, monkeypatch, moves
 ):
@@ -166,11 +166,36 @@ def test_a_kill_while_saving_leaves_the_old_model_or_the_new(
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", copy_as_a_kill_would_leave_it)
         other.save_pretrained(saved)
-    expected = (encoder if moves < 2 else other).encode(TEXTS)
+    expected = (encoder if moves < 4 else other).encode(TEXTS)
     np.testing.assert_array_equal(Encoder.from_pretrained(tmp_path / "ours").encode(TEXTS), expected)
     np.testing.assert_allclose(SentenceTransformer(str(tmp_path / "auto")).encode(TEXTS), expected, atol=1e-5)
     other.save_pretrained(tmp_path / "again")
     assert contents(tmp_path / "again") == contents(saved)
+
+
+@pytest.mark.parametrize("moved", [1, 2, 3])
+def test_a_kill_in_the_first_save_leaves_no_model_or_the_whole_one(encoder, saved, tmp_path, moved):
+    folder = tmp_path / "first"
+    written = shutil.copytree(saved, folder / ".hiernum-written")
+    for name in ["sentence_bert_config.json", "modules.json", "config.json"][:moved]:
+        (written / name).replace(folder / name)
+    if moved == 3:
+        np.testing.assert_allclose(
+            SentenceTransformer(str(folder)).encode(TEXTS), encoder.encode(TEXTS), atol=1e-5
+        )
+    encoder.save_pretrained(folder)
+    assert contents(folder) == contents(saved)
+
+
+def test_tokens_that_the_user_adds_count_before_and_after_saving(zoo, tiny_base, tmp_path):
+    encoder = Encoder.from_ontology(zoo, tiny_base())
+    before = encoder.encode(TEXTS)
+    encoder.tokenizer.add_tokens(["hello"])
+    encoder.tokenizer.model_max_length = 50
+    encoder.model.resize_token_embeddings(len(encoder.tokenizer))
+    encoder.save_pretrained(tmp_path)
+    np.testing.assert_array_equal(Encoder.from_pretrained(tmp_path).encode(TEXTS), encoder.encode(TEXTS))
+    assert not np.allclose(before[1], encoder.encode(TEXTS[1]))
 
 
 def test_saving_over_another_kind_of_model_is_refused(encoder, tiny_base, tmp_path):

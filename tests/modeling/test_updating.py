@@ -55,6 +55,7 @@ def test_the_taggers_settings_and_the_language_carry_over(zoo_file, tiny_base, r
 
 def test_the_command_can_write_over_its_model(cli, zoo, tiny_base, release, tmp_path):
     Encoder.from_ontology(zoo, tiny_base()).save_pretrained(tmp_path / "model")
+    assert "no release" in cli("update", tmp_path / "model", "political-news", "--out", tmp_path / "model")[2]
     code, out, _ = cli("update", tmp_path / "model", release, "--out", tmp_path / "model", "--json")
     assert (code, json.loads(out)) == (0, {"model": str(tmp_path / "model"), "kept": 11, "new": 1, "gone": 1})
     assert (

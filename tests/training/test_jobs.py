@@ -70,6 +70,34 @@ def test_a_run_that_was_stopped_again_and_again_ends_with_the_same_weights(
     assert sorted(os.listdir(tmp_path / "broken")) == sorted(os.listdir(tmp_path / "whole"))  # noqa: PTH208
 
 
+KILLED = """
+import os, sys
+from hiernum.cli import main
+from hiernum.training import checkpoint, loop
+
+def save_half(tensors, path, metadata, save=checkpoint.save_file):
+    save(tensors, path, metadata)
+    if len(list(path.parents[1].iterdir())) > 1:
+        os.truncate(path, 1000)
+        os.kill(os.getpid(), 9)
+
+loop.SECONDS_BETWEEN_CHECKPOINTS, checkpoint.save_file = 0, save_half
+main()
+"""
+
+
+def test_a_real_kill_inside_a_checkpoint_resumes_to_the_same_weights(cli, zoo_file, tiny_base, tmp_path):
+    command = ["train", zoo_file, "--base", tiny_base(), "--max-steps", "20", "--resume", "--out"]
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED, *command, tmp_path / "a"], capture_output=True, check=False
+    )
+    assert killed.returncode == -9, killed.stderr
+    assert "Resuming at step 5 of 20" in cli(*command, tmp_path / "a")[2]
+    cli(*command, tmp_path / "b")
+    assert_same(weights(tmp_path / "a"), weights(tmp_path / "b"))
+    assert not list((tmp_path / "a").glob(".*"))
+
+
 def test_resuming_a_finished_run_trains_no_more(zoo, tiny_base, tmp_path, monkeypatch):
     first = train(zoo, tiny_base(), output_dir=tmp_path, max_steps=2)
     monkeypatch.delattr(Objective, "forward")
@@ -83,7 +111,7 @@ def test_a_stopped_run_leaves_the_old_model_and_resumes_only_as_itself(zoo, tiny
     assert_same(weights(tmp_path), before)
     with pytest.raises(HiernumError, match="had other data, settings"):
         train(zoo, tiny_base(), output_dir=tmp_path, max_steps=20, batch_size=4, seed=1, resume=True)
-    (checkpoint,) = tmp_path.glob(".checkpoints/*")
+    (checkpoint,) = tmp_path.glob(".hiernum-checkpoints/*")
     checkpoint.write_bytes(checkpoint.read_bytes()[:500])
     with pytest.raises(HiernumError, match="is damaged"):
         train(zoo, tiny_base(), output_dir=tmp_path, max_steps=20, batch_size=4, resume=True)

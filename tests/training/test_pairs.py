@@ -30,7 +30,13 @@ def test_the_columns_tell_the_kind(tmp_path, table, columns, expected):
 
 
 def test_three_texts_in_a_tuple_are_a_triplet():
-    assert read_examples([("a dog", "a hound", "a cat")], None)[0].negative == "a cat"
+    for rows in ([("a dog", "a hound", "a cat")], (["a dog", "a hound", "a cat"],)):
+        assert read_examples(rows, None)[0].negative == "a cat"
+
+
+def test_a_list_of_negatives_gives_a_triplet_each():
+    found = read_examples([{"query": "a dog", "pos": "a hound", "neg": ["a cat", "war"]}], None)
+    assert [one.negative for one in found] == ["a cat", "war"]
 
 
 @pytest.mark.parametrize("header", ["verdict", "label"])

@@ -1,4 +1,5 @@
 import random
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,30 @@ def test_the_weights_that_validated_best_are_kept_even_the_first(tiny_base, monk
     assert [np.allclose(encoder.encode("an attack"), one, atol=1e-5) for one in seen] == [
         n == best for n in range(5)
     ]
+
+
+def test_validation_that_tells_nothing_keeps_the_training_and_the_routes(zoo, tiny_base):
+    encoder = train(zoo, tiny_base(), pairs=[(f"x{n} y", f"X{n} Y") for n in range(200)], max_steps=4)
+    assert {quality for _, quality in encoder.record.validation} == {1}
+    assert (encoder.record.best_step, encoder.routes) == (4, Routes())
+
+
+def test_the_ontology_does_not_judge_a_run_on_a_few_pairs(tiny_base):
+    record = train(base=tiny_base(), pairs=scored_pairs(100), max_steps=4).record
+    assert (record.validation, record.best_step) == ([], 4)
+
+
+def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch):
+    news, made = Ontology.load(), []
+    monkeypatch.setattr(run._Run, "finish", lambda self, *_: made.append(self) or self._encoder)
+    pairs = [(name, concept.label) for concept in news.values() for name in concept.synonyms[1:]]
+    train(news, tiny_base(), pairs=pairs, verbose=False)
+    (own,) = made
+    trained = {
+        one.first for batch in islice(own._batches(), 200) for one in batch if "list" not in one.subject
+    }
+    asked = [task.first for task in (*own._pairs.test, own._own.test[0])]
+    assert [len(trained & set(queries)) for queries in asked] == [0, 0]
 
 
 def test_lora_changes_the_layers_by_its_rank_and_leaves_a_plain_model(zoo, tiny_base, tmp_path):

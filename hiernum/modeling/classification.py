@@ -30,7 +30,7 @@ class HiernumForSequenceClassification(HiernumModel):
 
     # `Trainer` keeps only the columns that are named here.
     @can_return_tuple
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
@@ -44,7 +44,7 @@ class HiernumForSequenceClassification(HiernumModel):
         return_dict: bool | None = None,
     ) -> SequenceClassifierOutput:
         asked = {"output_attentions": output_attentions, "output_hidden_states": output_hidden_states}
-        output = super().forward(
+        output: Any = super().forward(
             input_ids,
             attention_mask,
             token_type_ids,

@@ -47,7 +47,8 @@ def prose(sentences: list[str], tagger: Tagger, curriculum: Curriculum, seed: in
         return chance.choice(names) if names and replaced == (concept.id != mention.concept) else words
 
     def rewritten(sentence: str, mentions: list[Mention], *, replaced: bool) -> str:
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for mention in mentions:
             if mention.start >= done:
                 parts += sentence[done : mention.start], name(mention, sentence, replaced=replaced)

@@ -9,7 +9,7 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath, decode, read_bytes
 from hiernum.routes import DEFAULT_BASE, Routes, check_settings, is_count, is_number
 
-MIX = {"synonym": 8, "definition": 3, "parent": 1, "opposite": 1, "list": 3}
+MIX: dict[str, float] = {"synonym": 8, "definition": 3, "parent": 1, "opposite": 1, "list": 3}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -103,7 +103,8 @@ def shares(
     total: NDArray | int = 1
     # The paper adds its correction as it is; otherwise the score is a weighted mean, and stays in -1..1.
     if routes.measure != "paper":
-        correction_weight *= coverage
+        # It fades more slowly than the channel, so that a negation still tells in a long sentence.
+        correction_weight *= np.sqrt(coverage)
         total = 1 + correction_weight
     return (
         (1 - channel_weight) * text / total,

@@ -137,6 +137,8 @@ def test_the_correction_is_negative_exactly_up_to_mu_and_grows_away_from_it(zoo)
 
 def test_a_negated_mention_is_further_than_a_synonym(encoder):
     assert encoder.score("seizures", "no seizures") < encoder.score("seizures", "convulsions")
+    told = "the boy came in on a monday after a long journey with {}".format
+    assert encoder.explain(told("seizures"), told("no seizures")).shares["correction"] < -0.03
     against = encoder.explain("seizures", "no seizures")
     assert against.similarities["channel"] == pytest.approx(-1)
     assert [(match.relation, match.similarity) for match in against.matches] == [("negated", 0)]

@@ -62,7 +62,7 @@ def curated_lists(ontology: Ontology) -> tuple[list[str], list[str]]:
     chance, curriculum = random.Random(5), Curriculum(ontology, seed=5)
     concepts = sorted(
         ontology.values(),
-        key=lambda c: -(1 + len(c.synonyms)) * (1 + bool(c.children)) * chance.lognormvariate(),
+        key=lambda c: -(1 + len(c.synonyms)) * (1 + bool(c.children)) * chance.lognormvariate(0, 1),
     )
     zipf = list(accumulate(1 / (rank + 20) for rank in range(len(concepts))))
 

@@ -27,7 +27,9 @@ class Progress:
     @property
     def best_step(self) -> int:
         """The latest of the best; the last if there was nothing to validate on."""
-        return max(self.validation, key=lambda one: (one[1], one[0]))[0] if self.validation else len(self.losses)
+        return (
+            max(self.validation, key=lambda one: (one[1], one[0]))[0] if self.validation else len(self.losses)
+        )
 
 
 class Checkpoint:

@@ -39,10 +39,9 @@ logger = logging.getLogger(__name__)
 ONTOLOGY_EPOCHS = 2
 MOST_ONTOLOGY_STEPS = 600
 PAIR_EPOCHS = 3
-# The ontology's own tasks are a poor likeness of real text, so only a clear gain on them moves the weights.
-ONTOLOGY_MARGIN = 0.03
-# Over the root of their number: the best of many settings gains about this much on a few pairs by chance.
-PAIR_MARGIN = 0.1
+# Fitted weights must gain this, over the root of the number of items: less comes by chance. The ontology's
+# own tasks are a poor likeness of real text, so they must show far more.
+PAIR_MARGIN, ONTOLOGY_MARGIN = 0.1, 0.8
 
 
 def train(
@@ -192,10 +191,9 @@ class _Run:
     @property
     def _validation(self) -> tuple[Encoder, Sequence[Task], float]:
         """The arguments of `fit_routes`. The user's own data says best what the model is for."""
-        if self._pairs:
-            size = sum(len(task.first) for task in self._pairs.validation)
-            return self._encoder, self._pairs.validation, PAIR_MARGIN / max(size, 1) ** 0.5
-        return self._pupil, self._own.validation, ONTOLOGY_MARGIN
+        encoder, margin = (self._encoder, PAIR_MARGIN) if self._pairs else (self._pupil, ONTOLOGY_MARGIN)
+        tasks = (self._pairs or self._own).validation
+        return encoder, tasks, margin / max(sum(len(task.first) for task in tasks), 1) ** 0.5
 
     def _validate(self) -> float:
         """The mean over the processes, so that all of them choose alike."""

@@ -25,10 +25,12 @@ REPORT_FILE = "report.html"
 def check_output(folder: StrPath) -> None:
     """Refuse a place that cannot be written, or that holds anything but a hiernum model and hidden files."""
     path = Path(folder).expanduser()
-    if path.exists() and not path.is_dir():
-        raise HiernumError(f"{folder} is a file, and a model needs a folder. Choose a new or empty one.")
-    missing = [parent for parent in (path, *path.parents) if not parent.exists()]
-    with filling(missing[-1].parent if missing else path, name=folder):
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if not nearest.is_dir():
+        raise HiernumError(
+            f"Cannot use {folder} for a model: {nearest} is a file. Choose a new or empty folder."
+        )
+    with filling(nearest, name=folder):
         visible = sorted(file.name for file in path.glob("[!.]*"))
     if visible and not _holds_model(path) and not is_swapping(path):
         raise HiernumError(

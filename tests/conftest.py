@@ -1,3 +1,4 @@
+import logging
 import string
 import sys
 from functools import cache
@@ -21,6 +22,9 @@ def _own_cache(monkeypatch, tmp_path_factory):
 def cli(monkeypatch, capsys):
     """Run `hiernum ARGS` in this process; returns the exit status, standard output and standard error."""
 
+    logger = logging.getLogger("hiernum")
+    monkeypatch.setattr(logger, "handlers", [])
+
     def run(*arguments):
         capsys.readouterr()
         monkeypatch.setattr(sys, "argv", ["hiernum", *map(str, arguments)])
@@ -30,7 +34,8 @@ def cli(monkeypatch, capsys):
         code = stop.value.code
         return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
 
-    return run
+    yield run
+    logger.setLevel(logging.NOTSET)
 
 
 @pytest.fixture(scope="session")

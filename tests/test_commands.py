@@ -47,6 +47,16 @@ def test_train_leaves_a_report_that_goes_with_its_model(cli, zoo_file, tiny_base
     assert not (tmp_path / "model/report.html").exists()
 
 
+def test_train_takes_text_from_a_named_column(cli, zoo_file, tiny_base, tmp_path):
+    (tmp_path / "notes.csv").write_text(
+        "title,body\nA cat,The dog ran off today.\nA war,Then the peace came back.\n"
+    )
+    command = "train", zoo_file, "--base", tiny_base(), "--max-steps", 1, "--text", "notes.csv"
+    assert "--column" in cli(*command)[2]
+    assert "running text" in cli(*command, "--column", "title")[2]
+    assert cli(*command, "--column", "body")[0] == 0
+
+
 def test_explanations_and_networks_are_drawn(cli, model, tmp_path):
     code, out, _ = cli("score", model, "<b>a hound", "wolves", "--explain", "--report", "why.html")
     assert (code, out.splitlines()[0]) == (0, "first:   <b>a [hound]")

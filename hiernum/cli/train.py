@@ -29,6 +29,9 @@ def train(
     ] = None,
     columns: Columns = None,
     text: Annotated[str | None, typer.Option(metavar="FILE", help="Raw text of your domain.")] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column of --text, if it is a table.")
+    ] = None,
     config: Annotated[str | None, typer.Option(metavar="TOML", help="A recipe of further settings.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The model's folder. By default a new one in models/.")
@@ -66,6 +69,7 @@ def train(
             pairs=pairs,
             columns=columns,
             text=text,
+            column=column,
             config=config,
             output_dir=out,
             max_steps=max_steps,

@@ -51,6 +51,7 @@ def train(
     pairs: Any = None,
     columns: str | Sequence[str | int] | None = None,
     text: Any = None,
+    column: str | int | None = None,
     output_dir: StrPath | None = None,
     config: StrPath | None = None,
     resume: bool = False,
@@ -65,6 +66,7 @@ def train(
         pairs: A table's path, a `Dataset` or a list, of scored pairs, positive pairs or triplets.
         columns: The names or positions of its two texts and of its score, if they cannot be told.
         text: Raw text of the domain: a file's path, a `Dataset` or a list.
+        column: The name or position of its column of texts, if that cannot be told.
         output_dir: Where to save the model: a new or empty folder, or a hiernum model's.
         config: A TOML file of the settings of `Recipe`.
         resume: Whether to go on from the checkpoint that this same call left in `output_dir`, if any.
@@ -80,7 +82,7 @@ def train(
             "To resume, give the folder of the unfinished run as --out (output_dir= in Python)."
         )
     examples = [] if pairs is None else read_examples(pairs, columns)
-    sentences = [] if text is None else sentences_of(read_texts(text))
+    sentences = [] if text is None else sentences_of(read_texts(text, column=column))
     tagger = as_tagger(ontology)
     check_base(recipe.base)
 

@@ -50,14 +50,14 @@ def optimise(
     Dropout stays off, so a step depends on nothing but the weights, the optimiser, the seed and its number.
     """
     with learning(encoder.model, recipe) as groups:
-        state = _State(groups)
+        state = _State(groups, recipe.anchor)
         objective = Objective(encoder, recipe.tag_dropout, bfloat16=_takes_bfloat16(accelerator, recipe))
         objective, optimizer = accelerator.prepare(objective, state.optimizer)
         if plan.resume and plan.checkpoint and plan.checkpoint.path.exists():
             state.restore(*plan.checkpoint.load(), accelerator.scaler)
             logger.info("Resuming at step %d of %d", len(state.progress.losses), plan.steps)
         elif plan.validate:
-            state.note(plan.validate())
+            state.note(plan.validate)
 
         done, saved_at = len(state.progress.losses), monotonic()
         validated = {math.ceil(plan.steps * (n + 1) / VALIDATIONS) for n in range(VALIDATIONS)}
@@ -84,7 +84,7 @@ def optimise(
                 losses.clear()
                 bar.set_postfix(loss=f"{sum(recent) / len(recent):.3f}", refresh=False)
                 if plan.validate and step in validated:
-                    state.note(plan.validate())
+                    state.note(plan.validate)
                 if (
                     plan.checkpoint
                     and accelerator.is_main_process
@@ -113,12 +113,13 @@ def _takes_bfloat16(accelerator: Accelerator, recipe: Recipe) -> bool:
 class _State:
     """Everything that changes in a run."""
 
-    def __init__(self, groups: list[dict[str, Any]]) -> None:
+    def __init__(self, groups: list[dict[str, Any]], anchor: float) -> None:
         self._rates = [group["lr"] for group in groups]
         self.weights: list[Tensor] = [weight for group in groups for weight in group["params"]]
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0, fused=True)
         self.progress = Progress()
         self._best: list[Tensor] = []
+        self._anchor, self._start = anchor, self._copy() if anchor else []
 
     def set_rates(self, share: float) -> None:
         for group, rate in zip(self.optimizer.param_groups, self._rates, strict=True):
@@ -132,15 +133,28 @@ class _State:
                 "Lower learning_rate, or set mixed_precision to false."
             )
 
-    def note(self, quality: float) -> None:
-        step = len(self.progress.losses)
-        self.progress.validation.append((step, quality))
+    def note(self, validate: Callable[[], float]) -> None:
+        """Validate the weights as they would be returned, and keep them if they are the best."""
+        step, learning = len(self.progress.losses), self._copy()
+        self._mix_start_in()
+        self.progress.validation.append((step, validate()))
         if self.progress.best_step == step:
-            self._best = [weight.detach().to("cpu", copy=True) for weight in self.weights]
+            self._best = self._copy()
+        self._set_weights(learning)
 
     def take_best(self) -> None:
         if self._best:
             self._set_weights(self._best)
+        else:
+            self._mix_start_in()
+
+    def _copy(self) -> list[Tensor]:
+        return [weight.detach().to("cpu", copy=True) for weight in self.weights]
+
+    @torch.no_grad()
+    def _mix_start_in(self) -> None:
+        for weight, start in zip(self.weights, self._start, strict=False):
+            weight.lerp_(start.to(weight.device), self._anchor)
 
     def stored(self, scaler: Any) -> tuple[dict[str, Tensor], Progress]:
         tensors = {f"weight {n}": weight.detach() for n, weight in enumerate(self.weights)}

@@ -23,6 +23,7 @@ class Recipe:
         learning_rate: For the base's layers. The added layers learn `new_layer_factor` times as fast.
         tag_dropout: The share of mentions hidden from the model, so that it copes when the tagger misses one.
         mix: How often each kind of the ontology's examples comes. A kind that is left out does not.
+        anchor: The share of the starting weights that is mixed back in, to keep what the base knew.
         lora_rank: Above 0, the base's layers learn through adapters of this rank, merged at the end.
         mixed_precision: Whether to multiply in bfloat16, where the hardware can.
         routes: None starts from the defaults, and fits their weights on the validation data.
@@ -36,6 +37,7 @@ class Recipe:
     new_layer_factor: float = 5
     tag_dropout: float = 0.3
     mix: dict[str, float] = field(default_factory=MIX.copy)
+    anchor: float = 0
     lora_rank: int = 0
     mixed_precision: bool = True
     routes: Routes | str | None = None
@@ -57,6 +59,7 @@ class Recipe:
             "new_layer_factor": (is_number(self.new_layer_factor), "0 or more"),
             "tag_dropout": (is_number(self.tag_dropout, below=1), "from 0 to below 1"),
             "mix": (_is_mix(self.mix), f"a table of numbers, not all 0, for some of {', '.join(MIX)}"),
+            "anchor": (is_number(self.anchor, below=1), "from 0 to below 1"),
             "lora_rank": (type(self.lora_rank) is int and self.lora_rank >= 0, "a whole number, 0 or more"),
             "mixed_precision": (isinstance(self.mixed_precision, bool), "true or false"),
         }

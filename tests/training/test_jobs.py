@@ -46,7 +46,7 @@ def stopped(monkeypatch):
     return call
 
 
-@pytest.mark.parametrize("extra", [{}, {"lora_rank": 2}, {"routes": "paper"}], ids=str)
+@pytest.mark.parametrize("extra", [{}, {"lora_rank": 2}, {"routes": "paper", "anchor": 0.5}], ids=str)
 def test_a_run_that_was_stopped_again_and_again_ends_with_the_same_weights(
     zoo, tiny_base, tmp_path, stopped, extra
 ):

@@ -110,6 +110,20 @@ def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch
     assert [len(trained & set(queries)) for queries in asked] == [0, 0]
 
 
+@pytest.mark.parametrize("validated", [False, True])
+def test_an_anchor_mixes_the_starting_weights_back_in(zoo, tiny_base, monkeypatch, validated):
+    monkeypatch.setattr(run._Run, "_validate", lambda _: 0.0)
+    ontology = Ontology.load() if validated else zoo
+    start, free, anchored = (
+        train(
+            ontology, tiny_base(), max_steps=steps, anchor=anchor, learning_rate=1e-2
+        ).model.hierarchic_projection.weight
+        for steps, anchor in ((0, 0), (4, 0), (4, 0.25))
+    )
+    assert not torch.allclose(start, free, atol=1e-3)
+    torch.testing.assert_close(anchored, 0.25 * start + 0.75 * free)
+
+
 def test_lora_changes_the_layers_by_its_rank_and_leaves_a_plain_model(zoo, tiny_base, tmp_path):
     before = Encoder.from_ontology(zoo, tiny_base()).model.state_dict()
     encoder = train(zoo, tiny_base(), max_steps=5, lora_rank=2, learning_rate=1e-3, output_dir=tmp_path)

@@ -132,8 +132,8 @@ class Encoder:
         encoded = self.parts(as_list(texts), prompt_name=prompt_name, progress=progress)
         vectors = encoded.text
         if weight := self.routes.channel_weight:
-            arrays = encoded.text, encoded.concepts, weight * encoded.coverage**2
-            vectors = join(*map(torch.from_numpy, arrays)).numpy()
+            text, concepts, coverage = map(torch.from_numpy, (vectors, encoded.concepts, encoded.coverage))
+            vectors = join(text, concepts, weight, coverage).numpy()
         return vectors[0] if isinstance(texts, str) else vectors
 
     @overload
@@ -175,7 +175,7 @@ class Encoder:
         return self._linker(mentions, top_k, progress)
 
     def similarities(self, first: Texts, second: Texts, *, progress: bool = False) -> scoring.Similarities:
-        """The three similarities that `score` weighs."""
+        """The three similarities that `score` weighs, and the coverage that it weighs them by."""
         left, right = as_list(first), as_list(second)
         if isinstance(first, str):
             left *= len(right)

@@ -136,7 +136,7 @@ class Coverage(nn.Module):
         return h_ids.count_nonzero(dim=1) / counted.count_nonzero(dim=1).clamp(min=1)
 
 
-def join(text: Tensor, concepts: Tensor, weights: Tensor) -> Tensor:
-    """Unit sentence vectors, in each of which the concept vector, if any, has its weight's share."""
-    share = weights.unsqueeze(-1) * concepts.any(dim=-1, keepdim=True)
+def join(text: Tensor, concepts: Tensor, weight: float, coverage: Tensor) -> Tensor:
+    """Unit sentence vectors, in which a concept vector has `weight` times its text's squared coverage."""
+    share = (weight * coverage**2).unsqueeze(-1) * concepts.any(dim=-1, keepdim=True)
     return torch.cat([text * (1 - share).sqrt(), concepts * share.sqrt()], dim=-1)

@@ -121,7 +121,7 @@ class HiernumModel(Installed, PreTrainedModel):
         h_ids = hierarchic_index_ids * mask.bool()
         coverage = self.coverage(input_ids, h_ids, mask)
         channel = self.concept_channel(h_ids, self.ancestry) if routes.channel_weight else None
-        sentence = text if channel is None else join(text, channel, routes.channel_weight * coverage**2)
+        sentence = text if channel is None else join(text, channel, routes.channel_weight, coverage)
         output = HiernumOutput(
             last_hidden_state=base.last_hidden_state,
             pooler_output=base.get("pooler_output"),

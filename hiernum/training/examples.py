@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, cycle
 
 from hiernum.ontology import Concept, Ontology
-from hiernum.training.material import LEAST_TO_TEST, LEAST_TO_VALIDATE, Example, Material, Retrieval
+from hiernum.training.material import LEAST_TO_TEST, Example, Material, Retrieval, hold_out
 from hiernum.training.recipe import MIX
 
 # Of the concepts, for validation and again for the test.
@@ -31,16 +31,14 @@ class Curriculum:
         self._random = random.Random(seed)
         concepts = list(ontology.values())
         self._random.shuffle(concepts)
-        count = min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(concepts)))
-        tested = count if count >= LEAST_TO_TEST else 0
-        held = tested + (count if count >= LEAST_TO_VALIDATE else 0)
-        self._tested, self._validated, self._kept = concepts[:tested], concepts[tested:held], concepts[held:]
+        self._tested, self._validated, self._kept = hold_out(concepts, HELD_OUT_SHARE, MOST_HELD_OUT)
+        held = self._tested + self._validated
         self._withheld = {name.casefold() for name in ignore}
         self._taught = {text.casefold() for text in taught}
-        self._unseen = {concept.id: self._own_synonyms(concept) for concept in concepts[:held]}
+        self._unseen = {concept.id: self._own_synonyms(concept) for concept in held}
         self.withheld_names = set(chain.from_iterable(self._unseen.values()))
         self._withheld |= {text.casefold() for text in self.withheld_names}
-        self._withheld |= {_definition(concept).casefold() for concept in concepts[:held]}
+        self._withheld |= {_definition(concept).casefold() for concept in held}
 
     def material(self, mix: Mapping[str, float] = MIX) -> Material:
         """`mix`: how often each kind of example comes, of the kinds that are to be had."""

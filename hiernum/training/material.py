@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
 from hiernum.encoding import Encoder, scoring
 from hiernum.metrics import mean_reciprocal_rank, spearman
 
-HELD_OUT_SHARE = 0.15
-MOST_HELD_OUT = 500
 # Fewer items than these say nothing about a model, and too little to choose between models.
 LEAST_TO_TEST, LEAST_TO_VALIDATE = 5, 25
+
+Item = TypeVar("Item")
+
+
+def hold_out(shuffled: list[Item], share: float, most: int) -> tuple[list[Item], list[Item], list[Item]]:
+    """The items to test on, to validate on and to train on. A part that would be too small is left empty."""
+    size = min(most, int(share * len(shuffled)))
+    tested = size if size >= LEAST_TO_TEST else 0
+    held = tested + (size if size >= LEAST_TO_VALIDATE else 0)
+    return shuffled[:tested], shuffled[tested:held], shuffled[held:]
 
 
 class Example(NamedTuple):

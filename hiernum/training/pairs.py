@@ -13,20 +13,12 @@ from datasets import Dataset
 from hiernum.errors import HiernumError
 from hiernum.tables import read_pairs
 from hiernum.tables.cells import is_id_name, is_number, plain_name
-from hiernum.training.material import (
-    HELD_OUT_SHARE,
-    LEAST_TO_TEST,
-    LEAST_TO_VALIDATE,
-    MOST_HELD_OUT,
-    Correlation,
-    Example,
-    Material,
-    Retrieval,
-    Task,
-)
+from hiernum.training.material import Correlation, Example, Material, Retrieval, Task, hold_out
 
 logger = logging.getLogger(__name__)
 
+HELD_OUT_SHARE = 0.15
+MOST_HELD_OUT = 500
 # Held-out texts look for their partners among this many more, lest the task be too easy to tell models apart.
 RIVALS = 500
 _NEGATIVE = re.compile(r"(?:hard )?neg(?:atives?)?\b")
@@ -93,14 +85,12 @@ def split_examples(examples: list[Example], seed: int) -> Material:
             by_query.setdefault(frozenset([group[0].first.casefold()]), []).extend(group)
         groups = by_query
     shuffled = random.Random(seed).sample(list(groups.values()), len(groups))
-    size = min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(groups)))
-    tested = size if size >= LEAST_TO_TEST else 0
-    held = tested + (size if size >= LEAST_TO_VALIDATE else 0)
-    kept = [example for group in shuffled[held:] for example in group]
+    tested, validated, trained = hold_out(shuffled, HELD_OUT_SHARE, MOST_HELD_OUT)
+    kept = [example for group in trained for example in group]
     table = Dataset.from_dict(dict(zip(Example._fields, zip(*kept, strict=True), strict=True)))
-    rivals = [group[0].second for group in shuffled[held : held + RIVALS]]
-    tasks = _tasks(shuffled[tested:held], rivals), _tasks(shuffled[:tested], rivals)
-    withheld = frozenset(example.first.casefold() for group in shuffled[:held] for example in group)
+    rivals = [group[0].second for group in trained[:RIVALS]]
+    tasks = _tasks(validated, rivals), _tasks(tested, rivals)
+    withheld = frozenset(example.first.casefold() for group in tested + validated for example in group)
     return Material(_epochs(table, seed), len(kept), *tasks, withheld)
 
 

@@ -9,6 +9,7 @@ from hiernum.algebra import HierNum
 from hiernum.errors import HiernumError
 
 if TYPE_CHECKING:
+    from hiernum.alignment import align
     from hiernum.encoding import Encoder
     from hiernum.evaluation import evaluate
     from hiernum.ontology import Ontology
@@ -16,13 +17,14 @@ if TYPE_CHECKING:
     from hiernum.training import train
 
 __version__ = "0.1.0"
-__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "evaluate", "train"]
+__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "align", "evaluate", "train"]
 
 # Imported on first use, so that `import hiernum` costs neither torch nor NumPy.
 _ROOMS = {
     "Encoder": "encoding",
     "Ontology": "ontology",
     "Tagger": "tagging",
+    "align": "alignment",
     "evaluate": "evaluation",
     "train": "training",
 }

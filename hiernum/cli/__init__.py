@@ -6,6 +6,7 @@ from io import TextIOWrapper
 
 import typer
 
+from hiernum.cli.align import align
 from hiernum.cli.encode import encode
 from hiernum.cli.evaluate import evaluate, geometry, save_scores
 from hiernum.cli.inspect import inspect
@@ -33,6 +34,7 @@ app.command()(tag)
 app.command()(evaluate)
 app.command()(geometry)
 app.command()(save_scores)
+app.command()(align)
 
 
 @app.callback()

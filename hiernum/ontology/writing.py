@@ -1,6 +1,5 @@
 """The numbered ontology as Turtle or as a table. Either loads back to the same concepts and numbers."""
 
-import gzip
 import logging
 import re
 from collections.abc import Iterator
@@ -11,13 +10,13 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, seriali
 
 from hiernum.algebra import SEPARATOR
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, check_not_input, read_bytes, replacing
+from hiernum.files import StrPath, check_not_input, read_bytes
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LABEL, LOOSE, SYNONYM, wrap_id
 from hiernum.ontology.readers.graph import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, TYPE
 from hiernum.ontology.readers.vocabulary import curie
-from hiernum.tables.writing import check_ending, write_table
+from hiernum.tables.writing import check_ending, write_bytes, write_table
 
 logger = logging.getLogger(__name__)
 
@@ -40,27 +39,31 @@ _OPPOSITE = OBO + "RO_0002604"
 Node = NamedNode | BlankNode
 
 
-def check_target(path: StrPath, source: StrPath) -> None:
-    """Refuse, before any work, an unknown ending and a file that the ontology is or may be read from."""
-    target, origin = Path(path).expanduser(), Path(source).expanduser()
-    if not _is_turtle(path):
+def check_table_or_turtle(path: StrPath) -> None:
+    if not is_turtle(path):
         try:
             check_ending(path)
         except HiernumError as error:
             raise HiernumError(f"{error} For Turtle, end it with .ttl.") from None
+
+
+def check_target(path: StrPath, source: StrPath) -> None:
+    """Refuse, before any work, an unknown ending and a file that the ontology is or may be read from."""
+    target, origin = Path(path).expanduser(), Path(source).expanduser()
+    check_table_or_turtle(path)
     check_not_input(path, source)
     if not target.is_file():
         return
     if origin.resolve() in target.resolve().parents:
         raise HiernumError(f"{path} is a part of the input, and is not overwritten. Choose another name.")
-    if _is_turtle(path) and not _SIGNATURE.startswith(read_bytes(path)[: len(_SIGNATURE)]):
+    if is_turtle(path) and not _SIGNATURE.startswith(read_bytes(path)[: len(_SIGNATURE)]):
         raise HiernumError(f"{path} holds another ontology, and is not overwritten. Choose another name.")
 
 
 def write_numbered(ontology: Ontology, path: StrPath) -> None:
     """Turtle if the path ends in .ttl or .ttl.gz, else the kind of table that its ending names."""
     numbers = _numbers(ontology)
-    if not _is_turtle(path):
+    if not is_turtle(path):
         header = "id", "label", "parent", "synonyms", "definition", "opposites", "numbers", "count of numbers"
         # Equivalents are each other's parents, which is how a table can say it.
         rows = [
@@ -80,11 +83,10 @@ def write_numbered(ontology: Ontology, path: StrPath) -> None:
         return
     body = serialize(_triples(ontology, numbers), format=RdfFormat.TURTLE, prefixes=_PREFIXES) or b""
     data = _SIGNATURE + f" The numbers follow {', '.join(ontology.relations)}.\n".encode() + body
-    with replacing(path) as scratch:
-        scratch.write_bytes(gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
+    write_bytes(path, data)
 
 
-def _is_turtle(path: StrPath) -> bool:
+def is_turtle(path: StrPath) -> bool:
     return str(path).lower().endswith((".ttl", ".ttl.gz"))
 
 
@@ -109,7 +111,7 @@ def _numbers(ontology: Ontology) -> list[tuple[list[str], int | str]]:
 
 
 def _triples(ontology: Ontology, numbers: list[tuple[list[str], int | str]]) -> Iterator[Triple]:
-    contents, nodes = ontology.contents, [_node(identifier) for identifier in ontology.ids]
+    contents, nodes = ontology.contents, [node_of(identifier) for identifier in ontology.ids]
     links: list[list[tuple[str, Node | Literal]]] = [[] for _ in nodes]
     restrictions: list[tuple[Node, str, Node]] = []
     for relation, pairs in contents.links.items():
@@ -155,7 +157,8 @@ def _about(subject: Node, kind: str, said: list[tuple[str, Node | Literal]]) -> 
         yield Triple(subject, NamedNode(predicate), value)
 
 
-def _node(identifier: str) -> NamedNode:
+def node_of(identifier: str) -> NamedNode:
+    """The IRI that is read back as this id."""
     is_term = re.fullmatch(r"[A-Za-z]\w*:[A-Z]?\d+", identifier)
     iri = OBO + identifier.replace(":", "_") if is_term else identifier
     try:

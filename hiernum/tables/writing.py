@@ -15,21 +15,23 @@ from hiernum.tables.reading import JSON_LINES, SEPARATORS, ending
 
 Value = str | int | float | None
 
-_ENDINGS = (*SEPARATORS, ".txt", *JSON_LINES, ".json", ".xlsx", ".parquet")
+ENDINGS = (*SEPARATORS, ".txt", *JSON_LINES, ".json", ".xlsx", ".parquet")
 _SHEET_ROWS, _CELL_LENGTH = 1_048_576, 32_767
 
 
 def check_ending(path: StrPath) -> None:
     """Refuse a name that `write_table` would refuse, so that a command can do so before its work."""
-    if ending(path) not in _ENDINGS:
-        raise HiernumError(f"Cannot write a table as {path}. End the name with one of {', '.join(_ENDINGS)}.")
+    if ending(path) not in ENDINGS:
+        raise HiernumError(f"Cannot write a table as {path}. End the name with one of {', '.join(ENDINGS)}.")
 
 
-def write_table(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_table(
+    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, comments: Sequence[str] = ()
+) -> None:
     """Write in the format that the path's ending names, gzipped after `.gz`, whole or not at all.
 
     Numbers are written as numbers, None and NaN as empty cells, lists with `|` between their values, and
-    everything else as text.
+    everything else as text. `comments` are lines to put above a delimited table, each behind a `#`.
     """
     check_ending(path)
     kind, values = ending(path), [[_value(cell) for cell in row] for row in rows]
@@ -43,6 +45,12 @@ def write_table(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[ob
         data = f"{text}\n".encode()
     else:
         data = _delimited([list(header), *values], SEPARATORS.get(kind, "\t"))
+        data = "".join(f"# {line}\n" for line in comments).encode() + data
+    write_bytes(path, data)
+
+
+def write_bytes(path: StrPath, data: bytes) -> None:
+    """Gzipped after `.gz`, whole or not at all."""
     with replacing(path) as scratch:
         scratch.write_bytes(gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
 

@@ -17,7 +17,7 @@ from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, Term, instances, 
 from hiernum.ontology.readers.imports import Folder, bare
 from hiernum.ontology.readers.meaning import interpret
 
-__all__ = ["read"]
+__all__ = ["read", "read_with_triples"]
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +27,11 @@ def read(source: Any, *, reason: bool = False) -> Draft:
 
     With `reason`, what a reasoner infers is added. The draft's `imports` are those that were not found.
     """
+    return read_with_triples(source, reason=reason)[0]
+
+
+def read_with_triples(source: Any, *, reason: bool = False) -> tuple[Draft, Graph]:
+    """`read`, and the triples that the draft was made from. A format such as OBO has none."""
     graph: Graph = defaultdict(list)
     if isinstance(source, str | os.PathLike):
         name, base = str(source), _base(Path(source).name)
@@ -55,7 +60,7 @@ def read(source: Any, *, reason: bool = False) -> Draft:
     for other in drafts:
         _merge(draft, other)
     draft.imports = missing
-    return draft
+    return draft, graph
 
 
 def _read_with_imports(source: StrPath, base: str, graph: Graph) -> tuple[list[Draft], list[str]]:

@@ -1,0 +1,90 @@
+"""Folders in the layouts of the DBP15K and OpenEA benchmarks."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hiernum.alignment.graphs import Entity, Graph, make_graph
+from hiernum.alignment.reading import graph_of_statements, names_in_iris
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, decode, read_bytes
+from hiernum.ontology.readers.graph import Term
+from hiernum.tables.delimited import split_lines
+
+_LITERAL = re.compile(r'"(.*)"(?:@([\w-]+)|\^\^\S+)?\s*\.?')
+
+
+def read_folder(path: StrPath) -> tuple[Graph, Graph]:
+    """The folder's links are not read."""
+    folder = Path(path).expanduser()
+    for first, read in ("ent_ids_1", _numbered), ("rel_triples_1", _spelled_out):
+        if _find(folder, first):
+            return read(folder, 1), read(folder, 2)
+    raise HiernumError(
+        f"{path} is not a folder with ent_ids_1 (as in DBP15K) or rel_triples_1 (as in OpenEA). "
+        "Give such a folder, or two files."
+    )
+
+
+def _numbered(folder: Path, side: int) -> Graph:
+    ids: dict[str, str] = {}
+    for where, (number, iri) in _records(folder, f"ent_ids_{side}", 2, required=True):
+        if ids.setdefault(number, iri) != iri:
+            raise HiernumError(f"{where}: the id {number} is given twice. Keep one of the two lines.")
+
+    def known(number: str, where: str) -> str:
+        if number not in ids:
+            raise HiernumError(
+                f"{where}: {number!r} is not in ent_ids_{side}. Add it there, or drop the line."
+            )
+        return ids[number]
+
+    entities = {
+        iri: Entity(name, [name] if name else []) for iri, name in names_in_iris(ids.values()).items()
+    }
+    for where, (number, name) in _records(folder, f"names_{side}", 2, blank_last=True):
+        entity = entities[known(number, where)]
+        entity.names = [name, *entity.names] if name else entity.names
+    rows = _records(folder, f"triples_{side}", 3)
+    graph = make_graph(
+        f"{folder.name} {side}", entities, ((known(h, at), r, known(t, at)) for at, (h, r, t) in rows)
+    )
+    graph.aliases = ids
+    return graph
+
+
+def _spelled_out(folder: Path, side: int) -> Graph:
+    statements: dict[str, list[tuple[str, Term]]] = {}
+    for _, (head, relation, tail) in _records(folder, f"rel_triples_{side}", 3, required=True):
+        statements.setdefault(relation, []).append((head, tail))
+    for _, (head, relation, text) in _records(folder, f"attr_triples_{side}", 3, blank_last=True):
+        quoted = _LITERAL.fullmatch(text)
+        statements.setdefault(relation, []).append(
+            (head, (quoted[1], quoted[2] or "") if quoted else (text, ""))
+        )
+    given = {iri: name for _, (iri, name) in _records(folder, f"names_{side}", 2, blank_last=True) if name}
+    return graph_of_statements(f"{folder.name} {side}", statements, given)
+
+
+def _find(folder: Path, name: str) -> Path | None:
+    return next((file for file in (folder / name, folder / f"{name}.gz") if file.is_file()), None)
+
+
+def _records(
+    folder: Path, name: str, width: int, *, required: bool = False, blank_last: bool = False
+) -> Iterator[tuple[str, list[str]]]:
+    """Each line's place and its cells, which tabs separate. The last cell is the rest of the line."""
+    file = _find(folder, name)
+    if file is None and required:
+        raise HiernumError(f"{folder} lacks the file {name}. Fetch the folder again.")
+    path = str(file)
+    for number, line in enumerate(split_lines(decode(read_bytes(path), path)) if file else (), 1):
+        cells = [cell.strip() for cell in line.strip().split("\t", width - 1)]
+        if len(cells) == width - 1 and blank_last and cells[0]:
+            cells.append("")
+        if len(cells) == width:
+            yield f"{path}, line {number}", cells
+        elif any(cells):
+            raise HiernumError(
+                f"{path}, line {number}: expected {width} cells between tabs, not {line[:80]!r}."
+            )

@@ -1,0 +1,158 @@
+"""Reading known links, as seeds or as a reference: tables, SSSOM, the OAEI format, and RDF."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile, takewhile
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+from numpy import ndarray
+
+from hiernum.alignment.graphs import Graph
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, read_bytes
+from hiernum.ontology.arrays import pairs_array
+from hiernum.ontology.names import unwrap_id
+from hiernum.ontology.readers import read_with_triples
+from hiernum.ontology.readers.formats import OWN_ENDINGS, ending
+from hiernum.ontology.readers.graph import OWL, RDF, SKOS, relative
+from hiernum.ontology.readers.vocabulary import curie
+from hiernum.ontology.readers.xmlfile import XmlFile
+from hiernum.tables.cells import filled, plain_name
+from hiernum.tables.delimited import read_delimited, split_lines
+from hiernum.tables.reading import open_table, text_of
+from hiernum.tables.records import looks_like_json
+from hiernum.tables.table import Row, find_header
+
+logger = logging.getLogger(__name__)
+
+_EQUAL = OWL + "sameAs", OWL + "equivalentClass", SKOS + "exactMatch"
+_COLUMNS = (
+    *(("subject id", "object id"), ("left", "right"), ("source", "target"), ("subject", "object")),
+    *(("entity 1", "entity 2"), ("src entity", "tgt entity"), ("id 1", "id 2")),
+)
+
+
+@dataclass(frozen=True)
+class Links:
+    pairs: ndarray  # (count, 2): rows of the two graphs
+    unknown: int  # links that name something which the graphs lack
+
+
+def read_links(source: Any, left: Graph, right: Graph) -> Links:
+    """A link that only fits from right to left is turned round. One that fits both ways goes as most do."""
+    if isinstance(source, Links):
+        return source
+    name = str(source) if isinstance(source, str | os.PathLike) else "The list of links"
+    stated = list(dict.fromkeys(_stated(source)))
+    readings = [[(_row(left, link[side]), _row(right, link[1 - side])) for link in stated] for side in (0, 1)]
+    readings.sort(key=lambda rows: -sum(None not in pair for pair in rows))
+    rows = [
+        first if None not in first or None in second else second
+        for first, second in zip(*readings, strict=True)
+    ]
+    unknown = [link for link, pair in zip(stated, rows, strict=True) if None in pair]
+    if len(unknown) == len(stated):
+        found = f"Its first is {stated[0]}" if stated else "It has none that says two things are the same"
+        raise HiernumError(
+            f"{name} has no link between {left.name} and {right.name}. {found}; "
+            f"expected two ids such as {(min(left.ids), min(right.ids))}."
+        )
+    if unknown:
+        logger.warning("%s has links to unknown entities (%d), such as %s.", name, len(unknown), unknown[0])
+    return Links(pairs_array([(a, b) for a, b in rows if a is not None and b is not None]), len(unknown))
+
+
+def read_seeds(source: Any, left: Graph, right: Graph) -> ndarray:
+    pairs = read_links(source, left, right).pairs
+    for side, graph in enumerate((left, right)):
+        if (counts := np.bincount(pairs[:, side])).max() > 1:
+            raise HiernumError(
+                f"The seeds give {graph.ids[counts.argmax()]!r} {counts.max()} partners, and matches are "
+                "one to one. Keep one."
+            )
+    return pairs
+
+
+def _row(graph: Graph, stated: str) -> int | None:
+    for form in stated, curie(stated), unwrap_id(stated), relative(stated), unquote(stated):
+        if (row := graph.rows.get(graph.aliases.get(form, form))) is not None:
+            return row
+    return None
+
+
+def _stated(source: Any) -> Iterator[tuple[str, str]]:
+    if not isinstance(source, str | os.PathLike):
+        items = source.items() if isinstance(source, dict) else source
+        if hasattr(items, "columns"):
+            return _in_table(source)
+        return _in_table([(x.left, x.right) if hasattr(x, "left") else x for x in items])
+    text = text_of(data := read_bytes(source), source)
+    if text is not None and re.match(r"\s*<(?:\?xml|!|rdf:RDF|Alignment)", text):
+        cells = list(_in_oaei(XmlFile(data, source)))
+        return iter(cells) if cells else _in_rdf(source)
+    if ending(source) in OWN_ENDINGS:
+        return _in_rdf(source)
+    if text is None or looks_like_json(text):
+        return _in_table(source)
+    lines = split_lines(text)
+    comments = list(takewhile(lambda line: line.startswith(("#", '"#')) or not line.strip(), lines))
+    rows = read_delimited("\n".join(lines[len(comments) :]), str(source), _is_header).rows
+    return _in_rows(rows, _prefixes(comments))
+
+
+def _in_oaei(file: XmlFile) -> Iterator[tuple[str, str]]:
+    for _, records in file.records():
+        for cell in (cell for record in records for cell in record.iterfind(".//{*}Cell")):
+            ends = [cell.find(f"{{*}}entity{side}") for side in (1, 2)]
+            a, b = ("" if end is None else end.get(f"{{{RDF}}}resource", "") for end in ends)
+            if a and b and cell.findtext("{*}relation", "=").strip() == "=":
+                yield a, b
+
+
+def _in_rdf(path: StrPath) -> Iterator[tuple[str, str]]:
+    triples = read_with_triples(path)[1]
+    return ((a, b) for predicate in _EQUAL for a, b in triples[predicate] if isinstance(b, str))
+
+
+def _in_table(source: Any) -> Iterator[tuple[str, str]]:
+    table = open_table(source, _is_header)
+    return _in_rows([table.header, *table.rows] if table.header else table.rows, {})
+
+
+def _in_rows(rows: Sequence[Row], prefixes: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """The columns with known names, or else the first two."""
+    start = find_header(rows, _is_header)
+    header = list(map(plain_name, rows[start])) if start is not None and _is_header(rows[start], []) else []
+    columns = next((names for names in _COLUMNS if set(names) <= set(header)), None)
+
+    def expanded(cell: str) -> str:
+        prefix, _, local = cell.partition(":")
+        return prefixes[prefix] + local if prefix in prefixes else cell.removeprefix("<").removesuffix(">")
+
+    for row in (
+        rows[start + 1 :] if header and start is not None else dropwhile(lambda r: len(filled(r)) < 2, rows)
+    ):
+        cells = dict(zip(header, map(str.strip, row), strict=False))
+        ends = filled([cells.get(name, "") for name in columns] if columns else row)[:2]
+        predicate = re.split("[:#]", cells.get("predicate id", "sameAs"))[-1]
+        says_equal = any(iri.endswith("#" + predicate) for iri in _EQUAL) and not cells.get(
+            "predicate modifier"
+        )
+        if len(ends) == 2 and says_equal and "sssom:NoTermFound" not in ends:
+            yield expanded(ends[0]), expanded(ends[1])
+
+
+def _is_header(row: Row, _: Sequence[Row]) -> bool:
+    names = set(map(plain_name, row))
+    return any(names.issuperset(columns) for columns in _COLUMNS)
+
+
+def _prefixes(comments: list[str]) -> dict[str, str]:
+    """The `curie_map` of an SSSOM header, whose lines a spreadsheet may have quoted and padded."""
+    found = (re.match(r"""["#]+\s+["']*([\w.-]+)["']*:\s+["']*(\w+:[^\s"']+)""", line) for line in comments)
+    return {line[1]: line[2].rstrip(",;") for line in found if line}

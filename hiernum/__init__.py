@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     from hiernum.alignment import align
     from hiernum.encoding import Encoder
     from hiernum.evaluation import evaluate
+    from hiernum.fusion import fuse
     from hiernum.ontology import Ontology
     from hiernum.tagging import Tagger
     from hiernum.training import train
 
 __version__ = "0.1.0"
-__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "align", "evaluate", "train"]
+__all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "align", "evaluate", "fuse", "train"]
 
 # Imported on first use, so that `import hiernum` costs neither torch nor NumPy.
 _ROOMS = {
@@ -26,7 +27,8 @@ _ROOMS = {
     "Tagger": "tagging",
     "align": "alignment",
     "evaluate": "evaluation",
-    "train": "training",
+    "fuse": "fusion",
+    "train": "sources.teaching",
 }
 
 

@@ -1,4 +1,4 @@
-"""Word vectors from word2vec (text and binary), GloVe, fastText .vec and NumPy files, gzipped or not."""
+"""Word vectors in word2vec (text and binary), GloVe, fastText .vec and NumPy files, gzipped or not."""
 
 import codecs
 import gzip
@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes
+from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes, replacing
 
 MAX_LINE = 1 << 20
 _BLOCK = 1 << 20
@@ -87,6 +87,21 @@ class Vectors(Mapping[str, np.ndarray]):
 
     def __len__(self) -> int:
         return len(self.words)
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """A row of zeros stays so, as does one of NaN."""
+    return matrix / np.sqrt(np.vecdot(matrix, matrix)).clip(min=1e-12)[:, None]
+
+
+def whitening(matrix: np.ndarray, power: float) -> np.ndarray:
+    """The map to the rows' principal components, the greatest first, each over its spread to this power.
+
+    Spreads below the median count as the median: those directions are mostly noise, and are not blown up.
+    """
+    variances, directions = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
+    variances = variances.clip(min=max(np.median(variances[-len(matrix) :]), 1e-3 * variances[-1], 1e-12))
+    return (directions * variances ** (-power / 2))[:, ::-1].astype(np.float32)
 
 
 def read_vectors(path: StrPath) -> Vectors:
@@ -305,3 +320,24 @@ def _read_npy(path: StrPath) -> tuple[list[str], np.ndarray]:
     except (ValueError, TypeError) as error:
         raise HiernumError(f"{path} is cut off, or is not a matrix of numbers. Save it again.") from error
     return re.split(r"\r?\n", decode(read_bytes(names), names).rstrip("\r\n")), matrix
+
+
+def write_vectors(path: StrPath, vectors: Any) -> None:
+    """Write word2vec's format: binary if the name ends in .bin, and else text; gzipped if .gz follows.
+
+    The format ends a word at a space, so the spaces in one become underscores.
+    """
+    given = Vectors.of(vectors)
+    table = Vectors(["_".join(word.split()) or "_" for word in given.words], given.matrix)
+    name = Path(path).name.lower()
+    binary = name.removesuffix(".gz").endswith(".bin")
+    # Nine digits give back every float32.
+    line = " ".join(["%.9g"] * table.matrix.shape[1])
+    with (
+        replacing(path) as scratch,
+        gzip.open(scratch, "wb", 3) if name.endswith(".gz") else scratch.open("wb") as file,
+    ):
+        file.write(b"%d %d\n" % table.matrix.shape)
+        for word, row in zip(table.words, table.matrix, strict=True):
+            numbers = row.astype("<f4").tobytes() if binary else (line % tuple(row.tolist())).encode()
+            file.write(b"%b %b\n" % (word.encode(errors="replace"), numbers))

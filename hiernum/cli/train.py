@@ -32,6 +32,12 @@ def train(
     column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column of --text, if it is a table.")
     ] = None,
+    teacher: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE", help="A source to imitate, such as a fused one, on --text or its words."
+        ),
+    ] = None,
     config: Annotated[str | None, typer.Option(metavar="TOML", help="A recipe of further settings.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The model's folder. By default a new one in models/.")
@@ -57,28 +63,27 @@ def train(
 
     from accelerate import PartialState
 
-    from hiernum import training
     from hiernum.encoding.folder import REPORT_FILE
     from hiernum.reports import write_training_report
+    from hiernum.sources import teaching
     from hiernum.training.recipe import make_recipe
 
+    recipe = make_recipe(config, base=base, max_steps=max_steps, seed=seed)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        encoder = training.train(
+        encoder = teaching.train(
             loaded,
-            base,
             pairs=pairs,
             columns=columns,
             text=text,
             column=column,
-            config=config,
+            teacher=teacher,
             output_dir=out,
-            max_steps=max_steps,
-            seed=seed,
             resume=resume,
+            **vars(recipe),
         )
     if not PartialState().is_main_process:
         return
-    write_training_report(out.expanduser() / REPORT_FILE, encoder, make_recipe(config, base=base).base)
+    write_training_report(out.expanduser() / REPORT_FILE, encoder, recipe.base)
     logger.info("The report is %s", out / REPORT_FILE)
     if as_json and (record := encoder.record):
         results = [result._asdict() for result in record.results]

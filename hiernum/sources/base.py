@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
-from hiernum.sources.distances import COSINE, Distance
+from hiernum.sources.distances import COSINE, Distance, is_stock
 
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
@@ -32,11 +32,13 @@ class Source(ABC):
     Attributes:
         ceiling: What a text scores with itself, if that is known: 1 for a cosine, 0 for minus a distance.
         ontology: The source's ontology, if it has one.
+        quick_matrix: Whether `score_matrix` costs far less than scoring as many pairs one by one.
     """
 
     name: str
     ceiling: float | None = None
     ontology: Ontology | None = None
+    quick_matrix = False
 
     def score(self, first: Texts, second: Texts) -> Scores:
         """(pairs,): each text of `first` with the one at the same place in `second`."""
@@ -55,6 +57,14 @@ class Source(ABC):
     def objects(self, limit: int) -> list[str]:
         """Up to `limit` of the source's own words or names, the same each time. A model has none."""
         return []
+
+    def common_objects(self, limit: int) -> list[str]:
+        """As `objects`, but the most used ones, in that order, where the source can tell."""
+        return self.objects(limit)
+
+    def knows(self, text: str) -> bool:
+        """False if a mere look-up shows that the text is none of the source's own. A model knows all."""
+        return True
 
     @abstractmethod
     def _score(self, first: list[str], second: list[str]) -> Scores: ...
@@ -77,6 +87,7 @@ class VectorSource(Source):
 
     distance: Distance | None = None  # as chosen with `measured_by`; otherwise the cosine serves
     ceiling: float | None = COSINE.ceiling
+    quick_matrix = True
 
     def encode(self, texts: Texts) -> NDArray[np.float32]:
         """(texts, width), with a row of NaN for a text that the source does not cover."""
@@ -87,6 +98,7 @@ class VectorSource(Source):
         """The same vectors, scored by another distance."""
         twin = self.named(f"{self.name} ({distance.name})")
         twin.distance, twin.ceiling = distance, distance.ceiling
+        twin.quick_matrix = is_stock(distance)
         return twin
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """An ontology as a source."""
 
+import random
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,12 +24,22 @@ class ConceptSource(Source):
 
     ontology: Ontology
     ceiling = 1
+    quick_matrix = True
 
     def __init__(self, ontology: Ontology, name: str) -> None:
         self.ontology, self.name = ontology, name
 
     def objects(self, limit: int) -> list[str]:
         return sample_labels(self.ontology, limit)
+
+    def common_objects(self, limit: int) -> list[str]:
+        """A word that is much used has many senses."""
+        senses = self.ontology.rows_by_name
+        names = random.Random(0).sample(sorted(senses), len(senses))
+        return sorted(names, key=lambda name: -len(senses[name]))[:limit]
+
+    def knows(self, text: str) -> bool:
+        return fold(text) in self.ontology.rows_by_name or text in self.ontology
 
     def _score(self, first: list[str], second: list[str]) -> Scores:
         return matching.paired(self.ontology, MEASURE, self._read(first), self._read(second)).astype(

@@ -54,6 +54,10 @@ _STOCK = {
 }
 
 
+def is_stock(distance: Distance) -> bool:
+    return _STOCK.get(distance.name) is distance
+
+
 def as_distance(distance: Any) -> Distance:
     """From a stock name, a function of two vectors that gives their distance, or its `module:function`."""
     if isinstance(distance, str) and distance.lower() in _STOCK:

@@ -10,6 +10,7 @@ from typing import Any
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.readers.formats import ENDINGS
+from hiernum.sources import saving
 from hiernum.sources.base import Source, VectorSource
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance
@@ -20,14 +21,14 @@ from hiernum.tables import Pairs, read_pairs
 from hiernum.tables.reading import ending
 from hiernum.vectors import Vectors, holds_vectors, read_vectors
 
-_KINDS = ("vectors", "scores", "ontology")
+_KINDS = ("vectors", "scores", "ontology", "glosses")
 _MODEL_TYPES = {"Encoder", "SentenceTransformer", "CrossEncoder"}
 _MODEL_FILES = ("config.json", "modules.json")
 _HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 _FILE_ENDING = re.compile(r"\.[a-z]{2,7}", re.IGNORECASE)
 _EXPECTED = (
     "word vectors, a model's folder or Hugging Face id, an ontology, a table of object, object and score, "
-    "or a function (module:function)"
+    "a fused source's folder, or a function (module:function)"
 )
 
 
@@ -39,6 +40,7 @@ def as_source(source: Any, *, distance: Any = None, case_sensitive: bool = False
             sentence-transformers model, an `Ontology`, word vectors (a mapping or gensim's), scored pairs in
             any form that `read_pairs` takes, or a function of two texts. A file's kind is told from its
             content, unless `vectors:`, `scores:` or `ontology:` stands before its path.
+            `glosses:ONTOLOGY` and `glosses:ONTOLOGY+VECTORS` give an ontology's word vectors.
         distance: For a source with vectors: "cosine", "euclidean", "manhattan", "chebyshev", or a function
             of two vectors.
         case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
@@ -94,6 +96,8 @@ def short_names(given: Sequence[Any]) -> list[str | None]:
 def _parts(address: str) -> tuple[str, ...]:
     """A kind before a path stays with the file's name."""
     kind, _, rest = address.partition(":")
+    if kind == "glosses" and "+" in rest:
+        return (f"{kind}:" + "+".join(Path(part).name for part in rest.split("+")),)
     if kind in _KINDS:
         return *Path(rest).parent.parts, f"{kind}:{Path(rest).name}"
     return Path(address).parts or (".",)
@@ -114,7 +118,7 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def _load(source: Any, name: str | None, case_sensitive: bool) -> Source:
     if isinstance(source, str | os.PathLike):
-        source = _open(os.fspath(source))
+        source = _open(os.fspath(source), name or os.fspath(source))
     if isinstance(source, Source):
         return source
     # By name, so that no other kind of source costs the import of torch.
@@ -140,8 +144,10 @@ def _load(source: Any, name: str | None, case_sensitive: bool) -> Source:
     )
 
 
-def _open(address: str) -> Any:
+def _open(address: str, name: str) -> Any:
     kind, _, rest = address.partition(":")
+    if kind == "glosses" and not _exists(address):
+        return _glosses(rest)
     if kind in _KINDS and _exists(rest):
         return _read(kind, rest)
     path = Path(address).expanduser()
@@ -153,11 +159,28 @@ def _open(address: str) -> Any:
             raise HiernumError(f"There is no file or folder {address!r}. Give {_EXPECTED}.")
     elif not path.is_dir():
         return _read_any(address)
+    elif saving.holds_fusion(path):
+        return saving.load(path).named(name)
     elif not any((path / file).is_file() for file in _MODEL_FILES):
         return Ontology.load(address)
     from hiernum.sources.models import load_model
 
     return load_model(address)
+
+
+def _glosses(address: str) -> Vectors:
+    """From `ONTOLOGY`, or from `ONTOLOGY+SOURCE`, whose vectors then stand for the words of the glosses."""
+    from hiernum.sources.glosses import gloss_vectors
+
+    cuts = [sign.start() for sign in re.finditer(r"\+", address) if _exists(address[: sign.start()])]
+    if _exists(address) or not cuts:
+        return gloss_vectors(Ontology.load(address))
+    start = as_source(address[cuts[-1] + 1 :])
+    if not isinstance(start, VectorSource):
+        raise HiernumError(
+            f"{start.name} has no vectors to read the glosses with. Give word vectors or a model."
+        )
+    return gloss_vectors(Ontology.load(address[: cuts[-1]]), start)
 
 
 def _exists(path: str) -> bool:

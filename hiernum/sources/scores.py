@@ -24,13 +24,13 @@ class TableSource(Source):
     """A pair is looked up as it is, then turned round, then in any letter case. Repeats are averaged."""
 
     def __init__(self, pairs: Pairs, name: str, *, case_sensitive: bool = False) -> None:
-        self.name, self._pairs = name, pairs
+        self.name, self.pairs, self.case_sensitive = name, pairs, case_sensitive
         forms: list[Callable[[str], str]] = [str] if case_sensitive else [str, fold]
         self._indexes = [(form, _index(pairs, form)) for form in forms]
 
     def objects(self, limit: int) -> list[str]:
         """Those in most pairs, since a table is sparse and they leave the most to compare."""
-        counts = Counter(sorted(self._pairs.first + self._pairs.second))
+        counts = Counter(sorted(self.pairs.first + self.pairs.second))
         return [text for text, _ in counts.most_common(limit)]
 
     def _score(self, first: list[str], second: list[str]) -> Scores:

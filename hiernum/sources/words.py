@@ -1,6 +1,8 @@
 """Word vectors as a source."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ class WordSource(VectorSource):
     """
 
     def __init__(self, vectors: Vectors, name: str, *, case_sensitive: bool = False) -> None:
-        self.vectors, self.name, self._case_sensitive = vectors, name, case_sensitive
+        self.vectors, self.name, self.case_sensitive = vectors, name, case_sensitive
         # Only the words that folding changes, since a second index of all words would cost much memory.
         self._variants: dict[str, int] = {}
         for word, row in () if case_sensitive else vectors.rows.items():
@@ -28,9 +30,16 @@ class WordSource(VectorSource):
                 self._variants.setdefault(folded, row)
 
     def objects(self, limit: int) -> list[str]:
-        return spread_sample(
-            [word for word, row in self.vectors.rows.items() if self._row(word) == row], limit
-        )
+        return spread_sample(list(self._words()), limit)
+
+    def common_objects(self, limit: int) -> list[str]:
+        return list(islice(self._words(), limit))
+
+    def knows(self, text: str) -> bool:
+        return bool(self._rows(text))
+
+    def _words(self) -> Iterator[str]:
+        return (word for word, row in self.vectors.rows.items() if self._row(word) == row)
 
     def _encode(self, texts: list[str]) -> NDArray[np.float32]:
         matrix = self.vectors.matrix
@@ -52,7 +61,7 @@ class WordSource(VectorSource):
         return sorted(row for row in rows if row is not None)
 
     def _row(self, word: str) -> int | None:
-        if self._case_sensitive:
+        if self.case_sensitive:
             return self.vectors.rows.get(word)
         folded = fold(word)
         plain, variant = self.vectors.rows.get(folded), self._variants.get(folded)

@@ -27,6 +27,7 @@ class Example(NamedTuple):
     """Two texts that are alike or, given a `score`, that are so much alike.
 
     Examples with one `subject` are not set against each other. `negative` is a text that `first` is not like.
+    A text of a teacher's lesson has `targets`: the cosine that it should have with each text of that lesson.
     """
 
     first: str
@@ -34,6 +35,7 @@ class Example(NamedTuple):
     subject: str = ""
     negative: str = ""
     score: float | None = None
+    targets: NDArray | None = None
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,8 @@ def _tasks(groups: list[list[Example]], rivals: list[str]) -> list[Task]:
     if not groups:
         return []
     if groups[0][0].score is not None:
-        first, second, *_, scores = map(list, zip(*(row for group in groups for row in group), strict=True))
+        rows = [(row.first, row.second, row.score) for group in groups for row in group]
+        first, second, scores = map(list, zip(*rows, strict=True))
         return [Correlation("scored pairs", first, second, scores)] if len(set(scores)) > 1 else []
     asked = [group[0] for group in groups]
     queries = {row.first for row in asked}

@@ -1,7 +1,5 @@
-"""One training run, from checking its inputs to saving its model."""
+"""One training run: its data, its steps, and what it measures."""
 
-import hashlib
-import json
 import logging
 import math
 from collections.abc import Iterator, Sequence
@@ -9,118 +7,39 @@ from copy import copy
 from dataclasses import asdict, replace
 from itertools import islice
 from statistics import fmean
-from typing import Any
 
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 
-from hiernum import __version__
-from hiernum.encoding import Encoder, folder
-from hiernum.encoding.encoder import as_tagger
+from hiernum.encoding import Encoder
 from hiernum.encoding.record import Record, Result
-from hiernum.errors import HiernumError
-from hiernum.files import StrPath
-from hiernum.modeling.base import check_base
-from hiernum.tables import read_texts
+from hiernum.routes import Routes
 from hiernum.tagging import Tagger
 from hiernum.training.checkpoint import Checkpoint, Progress
 from hiernum.training.examples import Curriculum
 from hiernum.training.fitting import fit_routes
 from hiernum.training.loop import Plan, optimise
 from hiernum.training.material import Example, Material, Task, measure
-from hiernum.training.pairs import read_examples, split_examples, without_texts
-from hiernum.training.parameters import check_lora
-from hiernum.training.prose import prose, sentences_of
-from hiernum.training.recipe import Recipe, make_recipe
+from hiernum.training.pairs import split_examples, without_texts
+from hiernum.training.prose import prose
+from hiernum.training.recipe import Recipe
+from hiernum.training.teacher import Course, lessons
 
 logger = logging.getLogger(__name__)
 
 ONTOLOGY_EPOCHS = 2
 MOST_ONTOLOGY_STEPS = 600
 PAIR_EPOCHS = 3
+# A lesson has this many texts for each example of a batch, since a lone text is far cheaper than a pair.
+LESSON_FACTOR = 4
+TEACHER_EPOCHS = 8
 # Fitted weights must gain this, over the root of the number of items: less comes by chance. The ontology's
 # own tasks are a poor likeness of real text, so they must show far more.
 PAIR_MARGIN, ONTOLOGY_MARGIN = 0.1, 0.8
 
 
-def train(
-    ontology: Any = None,
-    base: StrPath | None = None,
-    *,
-    pairs: Any = None,
-    columns: str | Sequence[str | int] | None = None,
-    text: Any = None,
-    column: str | int | None = None,
-    output_dir: StrPath | None = None,
-    config: StrPath | None = None,
-    resume: bool = False,
-    verbose: bool = True,
-    **settings: Any,
-) -> Encoder:
-    """Fine-tune a base model on an ontology, and print base against trained on data that was held back.
-
-    Args:
-        ontology: As for `Encoder.from_ontology`; by default the bundled one.
-        base: The model to start from.
-        pairs: A table's path, a `Dataset` or a list, of scored pairs, positive pairs or triplets.
-        columns: The names or positions of its two texts and of its score, if they cannot be told.
-        text: Raw text of the domain: a file's path, a `Dataset` or a list.
-        column: The name or position of its column of texts, if that cannot be told.
-        output_dir: Where to save the model: a new or empty folder, or a hiernum model's.
-        config: A TOML file of the settings of `Recipe`.
-        resume: Whether to go on from the checkpoint that this same call left in `output_dir`, if any.
-        verbose: Whether to show the progress bar and print the comparison, which is also in `.record`.
-        settings: Those of `Recipe`, such as `max_steps`, `seed` and `routes`. They override the file's.
-    """
-    recipe = make_recipe(config, base=base, **settings)
-    check_lora(recipe)
-    if output_dir is not None:
-        folder.check_output(output_dir)
-    elif resume:
-        raise HiernumError(
-            "To resume, give the folder of the unfinished run as --out (output_dir= in Python)."
-        )
-    examples = [] if pairs is None else read_examples(pairs, columns)
-    sentences = [] if text is None else sentences_of(read_texts(text, column=column))
-    tagger = as_tagger(ontology)
-    check_base(recipe.base)
-
-    accelerator = Accelerator()
-    verbose = verbose and accelerator.is_main_process
-    fingerprint = _fingerprint(recipe, tagger, examples, sentences, accelerator.num_processes)
-    checkpoint = None if output_dir is None else Checkpoint(output_dir, fingerprint)
-    if (
-        output_dir is not None
-        and resume
-        and (record := folder.find_record(output_dir))
-        and record.fingerprint == fingerprint
-    ):
-        logger.info("This run has already finished, in %s", output_dir)
-        encoder = Encoder.from_pretrained(output_dir, device=accelerator.device)
-    else:
-        if checkpoint and resume:
-            checkpoint.check_resumable()
-        encoder = _Run(accelerator, recipe, tagger, examples, sentences).finish(
-            checkpoint, resume, fingerprint, verbose
-        )
-        if output_dir is not None and accelerator.is_main_process:
-            encoder.save_pretrained(output_dir)
-            logger.info("Saved to %s", output_dir)
-    if checkpoint and accelerator.is_main_process:
-        checkpoint.clear()
-    accelerator.wait_for_everyone()
-    if verbose:
-        print(encoder.record)
-    return encoder
-
-
-def _fingerprint(recipe: Recipe, tagger: Tagger, *data: Any) -> str:
-    described = [__version__, asdict(recipe), tagger.ontology.contents.plain(), tagger.settings, data]
-    return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()[:16]
-
-
-class _Run:
+class Run:
     def __init__(
         self,
         accelerator: Accelerator,
@@ -128,8 +47,11 @@ class _Run:
         tagger: Tagger,
         examples: list[Example],
         sentences: list[str],
+        course: Course | None,
+        verbose: bool,
     ) -> None:
-        self._accelerator, self._recipe = accelerator, recipe
+        self._accelerator, self._recipe, self._verbose = accelerator, recipe, verbose
+        self._fitted: dict[float, Routes] = {}  # by the quality that validation found with them
         ontology = tagger.ontology
         logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(ontology):,}", ontology.name)
         routes = recipe.routes or "default"
@@ -145,10 +67,14 @@ class _Run:
         self._prose = (
             prose(sentences, self._pupil.tokenizer.tagger, curriculum, recipe.seed) if sentences else None
         )
+        self._lesson_size = LESSON_FACTOR * recipe.batch_size
+        self._lessons = course and lessons(course, self._encoder, self._lesson_size, recipe.seed, verbose)
+        # What the user brought says best what the model is for.
+        self._given = [material for material in (self._pairs, self._lessons) if material]
 
-    def finish(self, checkpoint: Checkpoint | None, resume: bool, fingerprint: str, verbose: bool) -> Encoder:
+    def finish(self, checkpoint: Checkpoint | None, resume: bool, fingerprint: str) -> Encoder:
         encoder, recipe = self._encoder, self._recipe
-        tasks = [*self._own.test, *(self._pairs.test if self._pairs else ())]
+        tasks = [*self._own.test, *self._given_tests]
         # Untrained, and with its routes off, an encoder is its base.
         routes = encoder.routes
         encoder.routes = replace(routes, enrichment=False, channel_weight=0, correction_weight=0)
@@ -160,7 +86,7 @@ class _Run:
             plan = Plan(
                 steps, self._batches(), self._validate if self._validation[1] else None, checkpoint, resume
             )
-            progress = optimise(self._accelerator, self._pupil, recipe, plan, verbose)
+            progress = optimise(self._accelerator, self._pupil, recipe, plan, self._verbose)
         if progress.best_step < steps:
             logger.info(
                 "Validation was best after %d of the %d steps, so those weights are kept",
@@ -168,7 +94,7 @@ class _Run:
                 steps,
             )
         if recipe.routes is None and self._validation[1]:
-            self._fit()
+            self._fit(progress)
 
         results = [
             Result(task.name, task.metric, len(task.first), old, new)
@@ -186,25 +112,33 @@ class _Run:
         return encoder
 
     def _test(self) -> list[float]:
-        return measure(self._pupil, self._own.test) + measure(
-            self._encoder, self._pairs.test if self._pairs else ()
-        )
+        return measure(self._pupil, self._own.test) + measure(self._encoder, self._given_tests)
+
+    @property
+    def _given_tests(self) -> list[Task]:
+        return [task for material in self._given for task in material.test]
 
     @property
     def _validation(self) -> tuple[Encoder, Sequence[Task], float]:
-        """The arguments of `fit_routes`. The user's own data says best what the model is for."""
-        encoder, margin = (self._encoder, PAIR_MARGIN) if self._pairs else (self._pupil, ONTOLOGY_MARGIN)
-        tasks = (self._pairs or self._own).validation
+        """The arguments of `fit_routes`."""
+        encoder, margin = (self._encoder, PAIR_MARGIN) if self._given else (self._pupil, ONTOLOGY_MARGIN)
+        tasks = [task for material in self._given or [self._own] for task in material.validation]
         return encoder, tasks, margin / max(sum(len(task.first) for task in tasks), 1) ** 0.5
 
     def _validate(self) -> float:
         """The mean over the processes, so that all of them choose alike."""
-        fitting = self._recipe.routes is None
-        quality = fit_routes(*self._validation)[1] if fitting else fmean(measure(*self._validation[:2]))
-        return float(self._accelerator.reduce(torch.tensor(quality, device=self._accelerator.device), "mean"))
+        if self._recipe.routes is None:
+            routes, own = fit_routes(*self._validation)
+        else:
+            routes, own = self._encoder.routes, fmean(measure(*self._validation[:2]))
+        quality = float(self._accelerator.reduce(torch.tensor(own, device=self._accelerator.device), "mean"))
+        self._fitted[quality] = routes
+        return quality
 
-    def _fit(self) -> None:
-        (routes,) = broadcast_object_list([fit_routes(*self._validation)[0]])
+    def _fit(self, progress: Progress) -> None:
+        """The kept weights' validation has fitted them already, unless it was before a stop, or never ran."""
+        routes = self._fitted.get(dict(progress.validation).get(progress.best_step, math.nan))
+        (routes,) = broadcast_object_list([routes or fit_routes(*self._validation)[0]])
         if routes != self._encoder.routes:
             self._encoder.routes = routes
             logger.info(
@@ -219,6 +153,8 @@ class _Run:
         size = self._recipe.batch_size
         made = self._own.size + (self._prose.size if self._prose else 0)
         steps = min(MOST_ONTOLOGY_STEPS, ONTOLOGY_EPOCHS * made / size)
+        if self._lessons:
+            steps = TEACHER_EPOCHS * self._lessons.size / self._lesson_size
         if self._pairs:
             for_pairs = PAIR_EPOCHS * self._pairs.size / size
             # A few pairs, seen at every step of a long run, would be learnt by heart.
@@ -229,7 +165,11 @@ class _Run:
         """Every process draws the same examples, and keeps its own share."""
         size = self._recipe.batch_size
         # Beside the user's pairs, the ontology's examples take second place.
-        shares: list[tuple[Material, int]] = [(self._own, size // 2 if self._pairs else size)]
+        shares: list[tuple[Material, int]] = [
+            (self._lessons, self._lesson_size)
+            if self._lessons
+            else (self._own, size // 2 if self._pairs else size)
+        ]
         if self._pairs:
             shares.append((self._pairs, min(size, self._pairs.size)))
         if self._prose:

@@ -78,7 +78,7 @@ def test_the_weights_that_validated_best_are_kept_even_the_first(tiny_base, monk
         seen.append(self._encoder.encode("an attack"))
         return float(len(seen) - 1 == best)
 
-    monkeypatch.setattr(run._Run, "_validate", validate)
+    monkeypatch.setattr(run.Run, "_validate", validate)
     encoder = train(base=tiny_base(), max_steps=4, learning_rate=1e-3)
     assert encoder.record.best_step == best
     assert [np.allclose(encoder.encode("an attack"), one, atol=1e-5) for one in seen] == [
@@ -99,7 +99,7 @@ def test_the_ontology_does_not_judge_a_run_on_a_few_pairs(tiny_base):
 
 def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch):
     news, made = Ontology.load(), []
-    monkeypatch.setattr(run._Run, "finish", lambda self, *_: made.append(self) or self._encoder)
+    monkeypatch.setattr(run.Run, "finish", lambda self, *_: made.append(self) or self._encoder)
     pairs = [(name, concept.label) for concept in news.values() for name in concept.synonyms[1:]]
     train(news, tiny_base(), pairs=pairs, verbose=False)
     (own,) = made
@@ -112,7 +112,7 @@ def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch
 
 @pytest.mark.parametrize("validated", [False, True])
 def test_an_anchor_mixes_the_starting_weights_back_in(zoo, tiny_base, monkeypatch, validated):
-    monkeypatch.setattr(run._Run, "_validate", lambda _: 0.0)
+    monkeypatch.setattr(run.Run, "_validate", lambda _: 0.0)
     ontology = Ontology.load() if validated else zoo
     start, free, anchored = (
         train(

@@ -1,0 +1,30 @@
+"""Several sources made into one: by voting, by GNMDS, and by the quadruplet correction."""
+
+from hiernum.fusion.consensus import Comparison, compare_methods
+from hiernum.fusion.correction import Correction, correct
+from hiernum.fusion.methods import fuse
+from hiernum.fusion.ordering import KemenyOrder, kemeny, kemeny_order
+from hiernum.fusion.scaling import Scaling, gnmds
+from hiernum.fusion.selection import Search, search
+from hiernum.fusion.voting import borda, condorcet_cycles, copeland, disagreement, rrf, zscore
+
+__all__ = [
+    "Comparison",
+    "Correction",
+    "KemenyOrder",
+    "Scaling",
+    "Search",
+    "borda",
+    "compare_methods",
+    "condorcet_cycles",
+    "copeland",
+    "correct",
+    "disagreement",
+    "fuse",
+    "gnmds",
+    "kemeny",
+    "kemeny_order",
+    "rrf",
+    "search",
+    "zscore",
+]

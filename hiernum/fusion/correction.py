@@ -1,0 +1,273 @@
+"""The two-step quadruplet correction of Kolosov and Maysuradze: one layer over several sources' vectors.
+
+A quadruplet is two pairs of words. It is *monotone* if no two sources order the pairs differently, and
+otherwise *antimonotone*. The *leader* is the paper's better source, whose side an antimonotone one may take.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm.auto import tqdm
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath
+from hiernum.fusion.descent import Array, Indices, cosines, descend, hinge_gradient
+from hiernum.fusion.material import own_words, read_words, remembering, sample_pairs, score_pairs
+from hiernum.fusion.selection import quality, read_scored
+from hiernum.fusion.settings import check_whole
+from hiernum.fusion.voting import zscore
+from hiernum.layout import format_table
+from hiernum.routes import is_number
+from hiernum.sources import Source, VectorSource, as_sources
+from hiernum.sources.fused import CorrectedSource, Layer
+from hiernum.sources.votes import as_weights
+from hiernum.vectors import Vectors, unit_rows, whitening
+
+logger = logging.getLogger(__name__)
+
+MOST_WORDS = 10_000
+THRESHOLDS = (0.0, 0.25, 0.55, 0.75, 1.0)
+_FIRST_STEPS, _FIRST_RATE = 40, 0.01
+_DRAWS = 20
+_BAR = 40
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`near` and `far` are each word's partners. The step's own figures follow the public ones."""
+
+    quadruplets: int
+    runs: int
+    threshold: float
+    near: int
+    far: int
+    margin: float
+    steps: int
+    rate: float
+
+
+PUBLISHED = Setting(100_000, 100, 0.55, near=0, far=40, margin=0.05, steps=100, rate=0.001)
+# Chosen on RG-65 and Rare Words, as is the whitening.
+IMPROVED = Setting(1_000_000, 8, 0.25, near=24, far=6, margin=0.05, steps=100, rate=0.001)
+WHITENING = 0.5
+WIDTH = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """The corrected source, and how it came about.
+
+    Attributes:
+        words: Those that the quadruplets were made of. The source gives vectors for others too.
+        histogram: Entry k counts the antimonotone quadruplets that k of the runs settled for the leader.
+        adopted: How many of those reached the threshold, and so joined the `monotone` ones.
+    """
+
+    source: CorrectedSource
+    words: list[str]
+    monotone: int
+    histogram: list[int]
+    threshold: float
+    adopted: int
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("monotone", "histogram", "threshold", "adopted")}
+
+    def __str__(self) -> str:
+        runs = np.arange(len(self.histogram))
+        bins = np.array_split(runs, min(len(runs), 11))
+        counts = [sum(self.histogram[run] for run in own) for own in bins]
+        rows = [
+            (
+                f"{own[0]}-{own[-1]}" if len(own) > 1 else own[0],
+                f"{count:,}",
+                "#" * round(_BAR * count / max(*counts, 1)),
+            )
+            for own, count in zip(bins, counts, strict=True)
+        ]
+        return (
+            f"{self.monotone:,} monotone quadruplets, and {self.adopted:,} of {sum(counts):,} antimonotone "
+            f"ones corrected at a threshold of {self.threshold:.0%}.\n"
+        ) + format_table(("corrected in runs", "quadruplets", ""), rows)
+
+
+def correct(
+    sources: Any,
+    *,
+    published: bool = False,
+    weights: Sequence[float] | None = None,
+    words: Any = None,
+    width: int | None = None,
+    quadruplets: int | None = None,
+    runs: int | None = None,
+    threshold: float | None = None,
+    tune_on: Any = None,
+    data: StrPath | None = None,
+    seed: int = 0,
+) -> Correction:
+    """Train a layer over the sources that have vectors. The others, such as an ontology, only vote.
+
+    Args:
+        published: Follow the paper: quadruplets of random words, and the first source as the leader and the
+            start. Otherwise the words are mostly neighbours, the leader is the sum of the standardised scores
+            by `weights`, and the start is the principal components of all the vectors.
+        words: What quadruplets are made of. By default, the sources' commonest 10,000 words.
+        quadruplets: How many of each kind.
+        threshold: The share of the `runs` that must side with the leader.
+        tune_on: Benchmarks by which to choose the threshold. Report figures on other ones.
+    """
+    wanted = {"quadruplets": quadruplets, "runs": runs, "threshold": threshold}
+    setting = replace(
+        PUBLISHED if published else IMPROVED, **{name: one for name, one in wanted.items() if one is not None}
+    )
+    check_whole(quadruplets=(setting.quadruplets, 1), runs=(setting.runs, 1), seed=(seed, 0))
+    check_whole(width=(WIDTH if width is None else width, 2))
+    if not is_number(setting.threshold) or setting.threshold > 1:
+        raise HiernumError(f"threshold must be a share from 0 to 1, such as 0.55, not {threshold!r}.")
+    if tune_on is not None and threshold is not None:
+        raise HiernumError("Give a threshold or benchmarks to tune it on, not both.")
+    if published and weights is not None:
+        raise HiernumError("The published correction has no weights. Put the better source first instead.")
+    tuning = [] if tune_on is None else read_scored(tune_on, data)
+    voters, shares = _voters(as_sources(sources), weights, published)
+    vocabulary = own_words(voters, MOST_WORDS) if words is None else read_words(words)
+    members = [one for one in voters if isinstance(one, VectorSource)]
+    known: list[Any] = [remembering(one, vocabulary) for one in voters]
+    parts = [_vectors(one, vocabulary) for one in known if isinstance(one, VectorSource)]
+    means = np.concatenate([np.nanmean(part, axis=0) for part in parts])
+    inputs = np.nan_to_num(np.hstack(parts) - means)
+    if published:
+        start = _as_first(inputs, means, parts[0].shape[1], width)
+    else:
+        own = [share for one, share in zip(voters, shares, strict=True) if isinstance(one, VectorSource)]
+        start = _as_components(inputs, np.repeat(own, [part.shape[1] for part in parts]), width or WIDTH)
+
+    chance = np.random.default_rng(seed)
+    pairs = sample_pairs(known, vocabulary, near=setting.near, far=setting.far, seed=seed)
+    scores = np.array([score_pairs(one, vocabulary, pairs) for one in known])
+    leader = scores[0] if published else zscore(scores, shares)
+    monotone, contested = _draw(scores, leader, setting.quadruplets, chance)
+    trainer = _Trainer(inputs, pairs, setting.margin)
+
+    wins = np.zeros(len(contested), np.int64)
+    for _ in tqdm(range(setting.runs), "Correcting", unit="run", disable=None, delay=2):
+        found = cosines(unit_rows(trainer.from_chance(len(start.bias), monotone, chance)(inputs)), pairs)
+        wins += found[contested[:, 0]] < found[contested[:, 1]]
+    histogram = np.bincount(wins, minlength=setting.runs + 1).tolist()
+
+    def corrected(least: float) -> Correction:
+        adopted = contested[wins / setting.runs >= least]
+        both = np.vstack([monotone, adopted])
+        layer = trainer.train(start, both, setting.steps, setting.rate, np.random.default_rng(seed))
+        source = CorrectedSource(members, means, layer, "quadruplet")
+        return Correction(source, vocabulary, len(monotone), histogram, least, len(adopted))
+
+    if not tuning:
+        return corrected(setting.threshold)
+    return max(map(corrected, THRESHOLDS), key=lambda one: quality(one.source, tuning))
+
+
+def vectors_of(source: VectorSource, words: list[str]) -> Vectors:
+    """Those of the words that the source covers."""
+    matrix = source.encode(words)
+    covered = np.flatnonzero(~np.isnan(matrix[:, 0]))
+    return Vectors([words[place] for place in covered], matrix[covered])
+
+
+def _voters(sources: list[Source], weights: Any, published: bool) -> tuple[list[Source], NDArray]:
+    shares = as_weights(weights, len(sources))
+    order = list(range(len(sources))) if published else np.argsort([one.name for one in sources]).tolist()
+    order = [place for place in order if shares[place]]
+    voters = [sources[place] for place in order]
+    if len(voters) < 2 or not any(
+        isinstance(one, VectorSource) for one in voters[: 1 if published else None]
+    ):
+        raise HiernumError(
+            f"The correction needs two sources, and vectors from {'the first' if published else 'one'}. "
+            "An ontology gives vectors as glosses:PATH."
+        )
+    return voters, shares[order]
+
+
+def _vectors(source: VectorSource, words: list[str]) -> Array:
+    vectors = unit_rows(source.encode(words))
+    if np.isnan(vectors[:, 0]).all():
+        raise HiernumError(f"{source.name} covers none of the words. Leave it out, or give other words.")
+    return vectors
+
+
+def _as_first(inputs: Array, means: Array, own: int, width: int | None) -> Layer:
+    """The first source's vectors, or their principal components if they are to be narrower."""
+    weight = np.eye(len(means), own, dtype=np.float32)
+    if width is not None and width > own:
+        raise HiernumError(f"The published correction is at most as wide as its first source, {own}.")
+    if width is not None and width < own:
+        weight = weight @ whitening(inputs[:, :own] + means[:own], 0)[:, :width]
+    return Layer(weight, means @ weight)
+
+
+def _as_components(inputs: Array, shares: NDArray, width: int) -> Layer:
+    scales = np.sqrt(shares).astype(np.float32)
+    weight = scales[:, None] * whitening(inputs * scales, WHITENING)[:, :width]
+    weight /= np.linalg.norm(inputs @ weight, axis=1).mean().clip(min=1e-6)
+    return Layer(weight, np.zeros(weight.shape[1], np.float32))
+
+
+def _draw(
+    scores: NDArray, leader: NDArray, count: int, chance: np.random.Generator
+) -> tuple[Indices, Indices]:
+    """Up to `count` monotone and antimonotone quadruplets, as the leader's lower pair and its higher."""
+    count = min(count, len(leader) * (len(leader) - 1) // 2)
+    kinds = [np.empty((0, 2), np.int64)] * 2
+    for _ in range(_DRAWS if count else 0):
+        drawn = chance.integers(len(leader), size=(max(count, 100), 2))
+        lead = leader[drawn[:, 1]] - leader[drawn[:, 0]]
+        drawn = np.where(lead[:, None] > 0, drawn, drawn[:, ::-1])[np.abs(lead) > 0]
+        opposed = np.any([own[drawn[:, 0]] > own[drawn[:, 1]] for own in scores], axis=0)
+        kinds = [
+            np.vstack([kinds[0], drawn[~opposed]])[:count],
+            np.vstack([kinds[1], drawn[opposed]])[:count],
+        ]
+        if min(map(len, kinds)) == count:
+            break
+    if not len(kinds[0]):
+        raise HiernumError(
+            "The sources agree on no quadruplet. Give more words, or sources that are more alike."
+        )
+    return kinds[0], kinds[1]
+
+
+@dataclass(frozen=True, eq=False)
+class _Trainer:
+    inputs: Array
+    pairs: Indices
+    margin: float
+
+    def from_chance(self, width: int, quadruplets: Indices, chance: np.random.Generator) -> Layer:
+        weight = chance.standard_normal((self.inputs.shape[1], width), np.float32) / np.float32(width**0.5)
+        return self.train(
+            Layer(weight, np.zeros(width, np.float32)), quadruplets, _FIRST_STEPS, _FIRST_RATE, chance
+        )
+
+    def train(
+        self, start: Layer, quadruplets: Indices, steps: int, rate: float, chance: np.random.Generator
+    ) -> Layer:
+        """One pass over the quadruplets, or several if they are few."""
+        layer = Layer(start.weight.copy(), start.bias.copy())
+        size = max(min(len(quadruplets), 2048), len(quadruplets) // steps)
+        batches = iter(np.resize(chance.permutation(len(quadruplets)), (steps, size)))
+
+        def gradients() -> list[Array]:
+            rows, pairs = np.unique(self.pairs[quadruplets[next(batches)].T], return_inverse=True)
+            inputs, places = self.inputs[rows], np.arange(size)
+            vectors = layer(inputs)
+            gradient = hinge_gradient(vectors, pairs.reshape(-1, 2), places, places + size, self.margin)
+            gradient *= 1 - vectors * vectors
+            return [inputs.T @ gradient, gradient.sum(axis=0)]
+
+        descend([layer.weight, layer.bias], gradients, steps, rate)
+        return layer

@@ -1,0 +1,104 @@
+"""Word vectors from an ontology's names, definitions and links."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from Stemmer import Stemmer
+
+from hiernum.errors import HiernumError
+from hiernum.ontology import Ontology
+from hiernum.ontology.names import fold
+from hiernum.sources.base import VectorSource
+from hiernum.vectors import Vectors, unit_rows, whitening
+
+WIDTH = 300
+# These were chosen on RG-65 and Rare Words.
+PARENT_WEIGHT, CHILD_WEIGHT = 0.7, 0.4
+ROUNDS = 6
+WHITENING = 0.5
+_WORD = re.compile(r"\w+")
+
+
+def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vectors:
+    """A vector for every name, and for every word in a name or a definition, the most used first.
+
+    A concept is the sum of the words that describe it, its parents and its children. With `start`, those
+    words have its vectors. Without, they start at random, and over some rounds become the sum of the concepts
+    that they name. A name is the sum of its concepts.
+    """
+    names = [_WORD.findall(fold(" ".join(name[0] for name in own))) for own in ontology.contents.names]
+    definitions = [_WORD.findall(fold(text)) for text in ontology.contents.definitions]
+    counts = Counter(word for words in names + definitions for word in words)
+    words = sorted(counts, key=lambda word: (-counts[word], word))
+    # Each stemmer leaves the other's script alone.
+    stems = dict(zip(words, Stemmer("russian").stemWords(Stemmer("english").stemWords(words)), strict=True))
+    commonest = {stems[word]: word for word in reversed(words)}
+    terms = {stem: place for place, stem in enumerate(commonest)}
+    term_of = {word: terms[stem] for word, stem in stems.items()}
+    named, defined = (
+        _incidence([{term_of[word] for word in own} for own in texts], len(terms))
+        for texts in (names, definitions)
+    )
+    rarity = sparse.diags_array(np.log((len(ontology) + 1) / (named + defined > 0).sum(axis=0), dtype="f4"))
+    named = _unit(named @ rarity)
+    described = _unit(named + _unit(defined @ rarity))
+    links = np.vstack(list(ontology.contents.links.values()))
+    parents = sparse.csr_array((np.ones(len(links), "f4"), links.T), (len(ontology),) * 2)
+    described = _unit(
+        described + PARENT_WEIGHT * _unit(parents @ described) + CHILD_WEIGHT * _unit(parents.T @ described)
+    )
+
+    if start is None:
+        chance = np.random.default_rng(0).standard_normal((len(terms), min(WIDTH, len(terms))), "f4")
+        concepts = _spread(described @ chance)
+        for _ in range(ROUNDS):
+            concepts = _spread(described @ unit_rows(named.T @ concepts))
+    else:
+        concepts = _spread(described @ _start(start, list(commonest.values()), ontology))
+
+    senses = ontology.rows_by_name
+    by_stem: dict[str, set[int]] = {}
+    for word in filter(senses.__contains__, words):
+        by_stem.setdefault(stems[word], set()).update(senses[word])
+    vocabulary = words + [name for name in senses if name not in stems]
+    meanings = [senses.get(text) or by_stem.get(stems[text], ()) for text in vocabulary]
+    # A sense with many narrower ones is likelier to be the one that is meant.
+    prominence = sparse.diags_array(np.log(2 + parents.sum(axis=0)))
+    matrix = _incidence(meanings, len(ontology)) @ prominence @ concepts
+    unnamed = [place for place, own in enumerate(meanings) if not own]
+    matrix[unnamed] = (named + defined).T.tocsr()[[term_of[words[place]] for place in unnamed]] @ concepts
+    return Vectors(vocabulary, unit_rows(matrix))
+
+
+def _start(source: VectorSource, words: list[str], ontology: Ontology) -> NDArray[np.float32]:
+    vectors = unit_rows(source.encode(words))
+    known = ~np.isnan(vectors[:, 0])
+    if not known.any():
+        raise HiernumError(
+            f"{source.name} has no word of {ontology.name}. Give vectors of the same language."
+        )
+    vectors[known] = _spread(vectors[known])
+    return np.nan_to_num(vectors)
+
+
+def _spread(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Unit rows, with less of what all of them share."""
+    vectors = unit_rows(vectors)
+    vectors -= vectors.mean(axis=0)
+    return unit_rows(vectors @ whitening(vectors, WHITENING))
+
+
+def _incidence(rows: Sequence[Iterable[int]], width: int) -> Any:
+    columns = [sorted(set(row)) for row in rows]
+    flat = np.array([column for row in columns for column in row], np.int32)
+    starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(flat), "f4"), flat, starts), (len(rows), width))
+
+
+def _unit(matrix: Any) -> Any:
+    return sparse.diags_array(1 / np.sqrt((matrix * matrix).sum(axis=1)).clip(min=1e-12)) @ matrix

@@ -1,0 +1,233 @@
+"""A fused source's folder. docs/fusion.md describes its files.
+
+The manifest names one folder of data. A new one is written beside it before the manifest is replaced, so a
+kill at any moment leaves the old source or the new one, whole.
+"""
+
+import hashlib
+import json
+import re
+import secrets
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hiernum.errors import HiernumError
+from hiernum.files import StrPath, filling, read_bytes, replacing
+from hiernum.ontology import Ontology
+from hiernum.sources.base import Source, VectorSource
+from hiernum.sources.concepts import ConceptSource
+from hiernum.sources.distances import as_distance, is_stock
+from hiernum.sources.fused import CorrectedSource, Fusion, Layer, VotedSource
+from hiernum.sources.panel import VOTING_METHODS, Panel
+from hiernum.sources.scores import TableSource
+from hiernum.sources.votes import as_weights
+from hiernum.sources.words import WordSource
+from hiernum.tables import Pairs
+from hiernum.vectors import Vectors
+
+MANIFEST = "fusion.json"
+FORMAT, VERSION = "hiernum-fusion", 1
+_DATA = re.compile(r"data-[0-9a-f]{8}")
+# By name, so that saving other sources does not cost the import of torch.
+_MODEL_MODULE = "hiernum.sources.models"
+
+Entry = dict[str, Any]
+
+
+def holds_fusion(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def check_folder(folder: StrPath) -> None:
+    """Refuse a place that cannot be written, or that holds anything but a fused source and hidden files."""
+    path = Path(folder).expanduser()
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if not nearest.is_dir():
+        raise HiernumError(f"Cannot save in {folder}: {nearest} is a file. Choose a new or empty folder.")
+    with filling(nearest, name=folder):
+        others = sorted(file.name for file in path.glob("[!.]*") if not _DATA.fullmatch(file.name))
+    if holds_fusion(path):
+        _manifest(path)
+    elif others:
+        raise HiernumError(
+            f"{folder} already holds something that is not a fused source ({others[0]}). "
+            "Choose a new or empty folder."
+        )
+
+
+def check_savable(source: Source) -> None:
+    """A saved source holds data only, so that opening one runs nobody's code."""
+    plain = (VotedSource, CorrectedSource, WordSource, ConceptSource, TableSource)
+    distance = source.distance if isinstance(source, VectorSource) else None
+    if (type(source) not in plain and type(source).__module__ != _MODEL_MODULE) or (
+        distance and not is_stock(distance)
+    ):
+        raise HiernumError(
+            f"Cannot save a fusion of {source.name}, which runs your own code: a saved source holds data "
+            "only. Write its scores to a table with `hiernum save-scores`, and fuse that."
+        )
+    for member in source.members if isinstance(source, Fusion) else ():
+        check_savable(member)
+
+
+def save(source: Source, folder: StrPath) -> None:
+    check_savable(source)
+    check_folder(folder)
+    path = Path(folder).expanduser()
+    data = path / f"data-{secrets.token_hex(4)}"
+    with replacing(path / MANIFEST) as manifest:
+        scratch = manifest.with_name(data.name)
+        content = {"format": FORMAT, "version": VERSION, "source": _write(source, scratch), "data": data.name}
+        manifest.write_text(json.dumps(content | {"files": _checksums(scratch)}, indent=1) + "\n")
+        scratch.replace(data)
+    for old in path.iterdir():
+        if _DATA.fullmatch(old.name) and old != data:
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def load(folder: StrPath) -> Source:
+    path = Path(folder).expanduser()
+    manifest = _manifest(path)
+    try:
+        if not _DATA.fullmatch(manifest["data"]):
+            raise ValueError("'data' is not valid")
+        data, listed = path / manifest["data"], manifest["files"]
+        found = _checksums(data)
+        for name in sorted(listed.keys() | found.keys()):
+            if found.get(name) != listed.get(name):
+                fault = "is gone" if name not in found else "has changed" if name in listed else "was added"
+                raise HiernumError(
+                    f"The fused source {folder} is not as it was saved: {data.name}/{name} {fault}. "
+                    "Copy the folder again, or fuse its sources anew."
+                )
+        return _read(manifest["source"], data)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise _damaged(path, error) from error
+
+
+def _manifest(folder: Path) -> Entry:
+    try:
+        manifest = json.loads(read_bytes(folder / MANIFEST))
+        if manifest["format"] != FORMAT or manifest["version"] < 1:
+            raise ValueError("'format' or 'version' is not valid")
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise _damaged(folder, error) from error
+    if manifest["version"] > VERSION:
+        raise HiernumError(
+            f"{folder} is a fused source of version {manifest['version']}, and this release of hiernum reads "
+            f"up to version {VERSION}. Upgrade hiernum."
+        )
+    return manifest
+
+
+def _damaged(folder: Path, error: Exception) -> HiernumError:
+    return HiernumError(
+        f"{folder / MANIFEST} is damaged, or is not a fused source's ({type(error).__name__}: {error}). "
+        "Copy the folder again, or choose another."
+    )
+
+
+def _checksums(data: Path) -> dict[str, str]:
+    """File managers leave hidden files of their own, so those do not count."""
+    checksums = {}
+    for file in sorted(data.rglob("[!.]*")):
+        if file.is_file():
+            with file.open("rb") as stream:
+                checksums[file.relative_to(data).as_posix()] = hashlib.file_digest(
+                    stream, "sha256"
+                ).hexdigest()
+    return checksums
+
+
+def _write(source: Source, place: Path) -> Entry:
+    place.mkdir()
+    entry: Entry = {"name": source.name}
+    if isinstance(source, VectorSource) and source.distance:
+        entry["distance"] = source.distance.name
+    if isinstance(source, WordSource | TableSource):
+        entry["case_sensitive"] = source.case_sensitive
+    if isinstance(source, Fusion):
+        entry["members"] = [_write(member, place / str(n)) for n, member in enumerate(source.members)]
+
+    if isinstance(source, VotedSource):
+        np.save(place / "panel.npy", source.panel.scores)
+        return {
+            "kind": "vote",
+            "method": source.panel.method,
+            "weights": source.panel.weights.tolist(),
+        } | entry
+    if isinstance(source, CorrectedSource):
+        for name, array in {"means": source.means, **vars(source.layer)}.items():
+            np.save(place / f"{name}.npy", array)
+        return {"kind": "layer"} | entry
+    if isinstance(source, WordSource):
+        (place / "words.json").write_text(json.dumps(source.vectors.words))
+        np.save(place / "vectors.npy", source.vectors.matrix)
+        return {"kind": "vectors"} | entry
+    if isinstance(source, TableSource):
+        (place / "pairs.json").write_text(json.dumps([source.pairs.first, source.pairs.second]))
+        np.save(place / "scores.npy", np.asarray(source.pairs.scores))
+        return {"kind": "scores"} | entry
+    if isinstance(source, ConceptSource):
+        source.ontology.save(place / "ontology.json")
+        return {"kind": "ontology"} | entry
+    _write_model(source, place)
+    return {"kind": "model"} | entry
+
+
+def _write_model(source: Any, place: Path) -> None:
+    from hiernum.modeling.base import quiet
+
+    try:
+        with quiet():
+            (source.encoder if hasattr(source, "encoder") else source.model).save_pretrained(str(place))
+    # On a full disk safetensors and tokenizers raise types of their own.
+    except Exception as error:
+        raise OSError(str(error)) from error
+    # Weights are written for their owner alone, which would hide them from a server.
+    for file in place.rglob("*.safetensors"):
+        file.chmod(place.stat().st_mode & 0o666)
+
+
+def _read(entry: Entry, place: Path) -> Source:
+    source = _read_kind(entry, place)
+    if "distance" in entry:
+        # Any other name would be taken for a function to import.
+        if not isinstance(source, VectorSource) or not str(entry["distance"]).isalpha():
+            raise ValueError("'distance' is not valid")
+        return source.measured_by(as_distance(entry["distance"])).named(source.name)
+    return source
+
+
+def _read_kind(entry: Entry, place: Path) -> Source:
+    kind, name = entry["kind"], str(entry["name"])
+    members: list[Any] = [_read(own, place / str(n)) for n, own in enumerate(entry.get("members", ()))]
+
+    def array(stem: str) -> np.ndarray:
+        return np.load(place / f"{stem}.npy", allow_pickle=False)
+
+    if kind == "vote":
+        panel = Panel(entry["method"], as_weights(entry["weights"], len(members)), array("panel"))
+        if panel.method not in VOTING_METHODS or len(panel.scores) != len(members):
+            raise ValueError("'method' or 'members' is not valid")
+        return VotedSource(members, panel, name)
+    if kind == "layer":
+        return CorrectedSource(members, array("means"), Layer(array("weight"), array("bias")), name)
+    if kind == "vectors":
+        vectors = Vectors(json.loads(read_bytes(place / "words.json")), array("vectors"))
+        return WordSource(vectors, name, case_sensitive=entry["case_sensitive"])
+    if kind == "scores":
+        first, second = json.loads(read_bytes(place / "pairs.json"))
+        return TableSource(
+            Pairs(first, second, array("scores")), name, case_sensitive=entry["case_sensitive"]
+        )
+    if kind == "ontology":
+        return ConceptSource(Ontology.load(place / "ontology.json"), name)
+    if kind != "model":
+        raise ValueError(f"the kind {kind!r} is unknown")
+    from hiernum.sources.models import load_model, model_source
+
+    return model_source(load_model(str(place.absolute())), name)

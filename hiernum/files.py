@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from hiernum.errors import HiernumError
 
@@ -20,22 +21,28 @@ MAX_PACKING_RATIO = 200
 _ALWAYS_UNPACKED = 64 << 20
 
 
-def read_bytes(path: StrPath) -> bytes:
-    """The file's content, unpacked if it is gzipped."""
-    file = Path(path).expanduser()
+@contextmanager
+def unpacked(path: StrPath) -> Iterator[Any]:
+    """The file as a stream of bytes, unpacked if it is gzipped."""
     try:
-        size = file.stat().st_size
-        if size > MAX_BYTES:
-            raise HiernumError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GiB. Split it.")
-        with file.open("rb") as stream:
-            if stream.peek(2)[:2] != b"\x1f\x8b":
-                return stream.read()
-            limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_PACKING_RATIO * size))
-            data = gzip.GzipFile(fileobj=stream).read(limit + 1)
+        with Path(path).expanduser().open("rb") as stream:
+            yield gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise HiernumError(f"{path} is a damaged or cut-off gzip file ({error}). Fetch it again.") from error
     except OSError as error:
         raise HiernumError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """The file's content, unpacked if it is gzipped."""
+    with unpacked(path) as stream:
+        size = os.fstat(stream.fileno()).st_size
+        if size > MAX_BYTES:
+            raise HiernumError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GiB. Split it.")
+        if not isinstance(stream, gzip.GzipFile):
+            return stream.read()
+        limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_PACKING_RATIO * size))
+        data = stream.read(limit + 1)
     if len(data) > limit:
         raise HiernumError(
             f"{path} unpacks to more than {limit >> 20} MiB, the limit for a gzip file of its size. "
@@ -49,11 +56,15 @@ def decode(data: bytes, path: StrPath) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise HiernumError(
-            f"{path}, line {line}: the encoding is not UTF-8 (byte {error.object[error.start]:#x}). "
-            "Save the file as UTF-8."
+        raise encoding_error(
+            path, data.count(b"\n", 0, error.start) + 1, error.object[error.start]
         ) from error
+
+
+def encoding_error(path: StrPath, line: int, byte: int) -> HiernumError:
+    return HiernumError(
+        f"{path}, line {line}: the encoding is not UTF-8 (byte {byte:#x}). Save the file as UTF-8."
+    )
 
 
 def cache_folder() -> Path:

@@ -1,5 +1,8 @@
 import logging
+import os
+import socket
 import string
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -9,6 +12,8 @@ from hypothesis import settings
 
 from hiernum.cli import main
 
+# Results are compared to the last bits, as on a CPU. test_gpu.py runs where this names a GPU.
+os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -36,6 +41,28 @@ def cli(monkeypatch, capsys):
 
     yield run
     logger.setLevel(logging.NOTSET)
+
+
+@pytest.fixture
+def two_ranks():
+    """Run a program under `accelerate launch`, in two processes on the CPU."""
+
+    def run(*program):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            place = ["--main_process_ip", "127.0.0.1", "--main_process_port", str(free.getsockname()[1])]
+        launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2", *place]
+        done = subprocess.run(
+            [sys.executable, *launch, *program],
+            env=os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"},
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run
 
 
 @pytest.fixture(scope="session")

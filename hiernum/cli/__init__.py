@@ -9,6 +9,8 @@ import typer
 from hiernum.cli.align import align
 from hiernum.cli.encode import encode
 from hiernum.cli.evaluate import evaluate, geometry, save_scores
+from hiernum.cli.export import export
+from hiernum.cli.fuse import fuse
 from hiernum.cli.inspect import inspect
 from hiernum.cli.link import link
 from hiernum.cli.score import score
@@ -28,12 +30,14 @@ app.command()(train)
 app.command()(score)
 app.command()(encode)
 app.command()(link)
+app.command()(export)
 app.command()(update)
 app.command()(inspect)
 app.command()(tag)
 app.command()(evaluate)
 app.command()(geometry)
 app.command()(save_scores)
+app.command()(fuse)
 app.command()(align)
 
 

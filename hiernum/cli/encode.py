@@ -1,14 +1,14 @@
 """`hiernum encode`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hiernum.cli.output import AsJson, print_json
-from hiernum.cli.score import Model
+from hiernum.cli.score import Backend, Model
 from hiernum.errors import HiernumError
-from hiernum.files import replacing
 
 
 def encode(
@@ -19,22 +19,30 @@ def encode(
         str | None, typer.Option(metavar="NAME", help="The column of texts, by name or position, if unclear.")
     ] = None,
     prompt: Annotated[str | None, typer.Option(metavar="NAME", help="One of the base's prompts.")] = None,
+    backend: Backend = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn a file of texts into unit vectors."""
-    import numpy as np
+    """Turn a file of texts, of any size, into unit vectors."""
+    from itertools import chain
 
-    from hiernum.tables import read_texts
+    from hiernum.encoding import Encoder
+    from hiernum.encoding.streaming import encode_to_file
+    from hiernum.tables.streaming import stream_texts
 
     if out.suffix.lower() != ".npy" or out.is_dir():
         raise HiernumError(f"--out must name a file that ends in .npy, not {out}.")
-    texts = read_texts(file, column=column)
-    with replacing(out) as scratch, scratch.open("wb") as stream:
-        from hiernum.encoding import Encoder
+    blocks = stream_texts(file, column=column)
+    blocks = chain([next(blocks)], blocks)
+    processes = None
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        from accelerate import Accelerator
 
-        vectors = Encoder.from_pretrained(model).encode(texts, prompt_name=prompt, progress=True)
-        np.save(stream, vectors)
+        processes = Accelerator()
+    encoder = Encoder.from_pretrained(model, backend=backend)
+    count = encode_to_file(encoder, blocks, out, prompt, processes)
+    if processes and not processes.is_main_process:
+        return
     if as_json:
-        print_json({"out": str(out), "texts": len(vectors), "width": vectors.shape[1]})
+        print_json({"out": str(out), "texts": count, "width": encoder.width})
     else:
-        print(f"Wrote {len(vectors):,} vectors of {vectors.shape[1]} numbers to {out}")
+        print(f"Wrote {count:,} vectors of {encoder.width} numbers to {out}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.cli.score import Model
+from hiernum.cli.score import Backend, Model
 from hiernum.errors import HiernumError
 from hiernum.files import check_not_input
 
@@ -28,6 +28,7 @@ def link(
     ] = None,
     top_k: Annotated[int, typer.Option(metavar="N", min=1, help="How many concepts for each mention.")] = 5,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the concepts to this table.")] = None,
+    backend: Backend = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank the ontology's concepts for each mention."""
@@ -45,15 +46,16 @@ def link(
     mentions = mentions or read_texts(file, column=column)
 
     from hiernum.encoding import Encoder
-    from hiernum.encoding.linking import Linker, cleaned
+    from hiernum.encoding.linking import cleaned
 
     texts = cleaned(mentions)
-    results = list(
-        zip(mentions, Linker(Encoder.from_pretrained(model))(texts, top_k, progress=True), strict=True)
-    )
+    linked = Encoder.from_pretrained(model, backend=backend).link(texts, top_k, progress=True)
+    results = list(zip(mentions, linked, strict=True))
     rows: list[tuple[object, ...]] = []
     for mention, found in results:
-        ranked = [(mention, rank, c.concept, c.score, c.label, c.name) for rank, c in enumerate(found, 1)]
+        ranked: list[tuple[object, ...]] = [
+            (mention, rank, c.concept, c.score, c.label, c.name) for rank, c in enumerate(found, 1)
+        ]
         # A blank mention keeps a row, so that with --top-k 1 the rows line up with the file's.
         rows += ranked or [(mention, *[None] * (len(HEADER) - 1))]
     if out is not None:

@@ -9,6 +9,10 @@ from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.errors import HiernumError
 
 Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
+Backend = Annotated[
+    str | None,
+    typer.Option(metavar="torch|onnx|int8|static", help="What runs the model. By default the folder's own."),
+]
 Columns = Annotated[
     str | None,
     typer.Option(
@@ -29,12 +33,15 @@ def score(
     report: Annotated[
         str | None, typer.Option(metavar="FILE.html", help="Write the explanations as a page.")
     ] = None,
+    backend: Backend = None,
     as_json: AsJson = False,
 ) -> None:
     """Score how alike two texts are, from -1 to 1."""
-    from hiernum import reports
     from hiernum.files import check_not_input
     from hiernum.tables import read_pairs, write_table
+
+    if explain or report is not None:
+        from hiernum import reports
 
     texts = texts or []
     if len(texts) != (2 if pairs is None else 0):
@@ -53,9 +60,11 @@ def score(
 
     from hiernum.encoding import Encoder
 
-    encoder = Encoder.from_pretrained(model)
+    encoder = Encoder.from_pretrained(model, backend=backend)
     explanations = list(map(encoder.explain, first, second)) if explain or report else []
-    scores = [one.score for one in explanations] or encoder.score(first, second, progress=True).tolist()
+    scores = [one.score for one in explanations] or encoder.score(
+        first, second, progress=pairs is not None
+    ).tolist()
     header, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
     if out is not None:
         # The input's other columns, such as ids, come along. One that is named like ours is marked.

@@ -4,15 +4,16 @@ import json
 import re
 from dataclasses import asdict
 
+from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.record import Record
+from hiernum.hub import FORMAT
 from hiernum.layout import printable
-from hiernum.modeling import HiernumConfig, HiernumTokenizer
 
 _CARD = """\
 ---
 library_name: hiernum
 pipeline_tag: sentence-similarity
-{base_model}tags: [hiernum, sentence-transformers, feature-extraction, ontology]
+{base_model}tags: [hiernum, {library}, feature-extraction, ontology]
 ---
 
 # A sentence encoder with an ontology
@@ -33,7 +34,7 @@ encoder.score("one text", "another")
 print(encoder.explain("one text", "another"))
 ```
 
-After `import hiernum` it also loads with `AutoModel`, `AutoTokenizer`, `pipeline` and `SentenceTransformer`.
+{use}
 
 ## Routes
 
@@ -44,18 +45,28 @@ After `import hiernum` it also loads with `AutoModel`, `AutoTokenizer`, `pipelin
 {training}
 """
 
+_USES = {
+    None: "After `import hiernum` it also loads with `AutoModel`, `AutoTokenizer`, `pipeline` and "
+    "`SentenceTransformer`.",
+    "onnx": 'It is an export for ONNX Runtime, and needs no torch. `backend="int8"` is quicker.',
+    "static": "It is a static export: sums of vectors distilled from the model, which need only NumPy. "
+    "The figures below are the full model's.",
+}
 
-def model_card(config: HiernumConfig, tokenizer: HiernumTokenizer, record: Record | None) -> str:
-    is_hub_id = re.fullmatch(r"[\w.-]+/[\w.-]+", config.base_name)
+
+def model_card(backend: Backend, record: Record | None) -> str:
+    is_hub_id = re.fullmatch(r"[\w.-]+/[\w.-]+", backend.base_name)
     return _CARD.format(
-        base_model=f"base_model: {json.dumps(config.base_name)}\n" if is_hub_id else "",
-        base=_code(config.base_name),
-        concepts=config.concept_count,
-        ontology=_code(tokenizer.ontology.name),
-        format=config.hiernum_format,
-        length=tokenizer.model_max_length,
-        width=config.projection_dim,
-        routes=_settings(asdict(config.get_routes())),
+        base_model=f"base_model: {json.dumps(backend.base_name)}\n" if is_hub_id else "",
+        library=backend.export or "sentence-transformers",
+        base=_code(backend.base_name),
+        concepts=len(backend.tagger.ontology),
+        ontology=_code(backend.tagger.ontology.name),
+        format=FORMAT,
+        length=backend.max_length,
+        width=backend.text_size + backend.channel_size,
+        use=_USES[backend.export],
+        routes=_settings(asdict(backend.routes)),
         training=f"{_settings(record.recipe)}\n\n```\n{record}\n```" if record else "None.",
     )
 

@@ -2,52 +2,62 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from tqdm.auto import tqdm
 
-from hiernum.encoding import folder, scoring
+from hiernum import channel
+from hiernum.encoding import exporting, folder, scoring
+from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.explanation import Explanation, match_concepts
-from hiernum.encoding.linking import Linker
-from hiernum.encoding.reading import Reader, Texts, as_list, embed
+from hiernum.encoding.reading import Texts, as_list, read
 from hiernum.encoding.record import Record
 from hiernum.encoding.scoring import Encoded
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
-from hiernum.modeling import HiernumModel, HiernumTokenizer
-from hiernum.modeling.building import build
-from hiernum.modeling.layers import join
-from hiernum.modeling.updating import update
 from hiernum.ontology import Ontology
+from hiernum.ontology.arrays import batches
+from hiernum.ontology.core import collector_paused
 from hiernum.routes import DEFAULT_BASE, Routes
 from hiernum.tagging import Tagger
+from hiernum.tokens import Reading, Tokens
 
-_BATCH_TOKENS = {"cpu": 2048}
-_ACCELERATOR_BATCH_TOKENS = 32768
-# Texts are tokenized this many at a time, which bounds the memory that their tokens take.
-_CHUNK = 8192
+if TYPE_CHECKING:
+    import torch
+
+    from hiernum.encoding.backends.pytorch import TorchBackend
+    from hiernum.encoding.linking import Linker
+    from hiernum.modeling import HiernumModel, HiernumTokenizer
+
+# Texts are read this many at a time, or fewer if they are long, which bounds the memory that tokens take.
+_CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
 
 
 class Encoder:
     """A text encoder with an ontology: it gives vectors, scores pairs of texts, and says why.
 
     Attributes:
-        model, tokenizer: The transformers objects underneath.
+        backend: What runs the model. Its `name` is "torch", "onnx", "int8" or "static".
         record: How it was trained, and how it did on held-out data; None if it is untrained.
     """
 
     def __init__(
-        self, model: HiernumModel, tokenizer: HiernumTokenizer, record: Record | None = None
+        self,
+        model: HiernumModel | Backend,
+        tokenizer: HiernumTokenizer | None = None,
+        record: Record | None = None,
     ) -> None:
-        self.model = model.eval()
-        self.tokenizer = tokenizer
-        self.record = record
-        self.reader = Reader(tokenizer)
+        if not isinstance(model, Backend):
+            from hiernum.encoding.backends.pytorch import TorchBackend
+
+            if tokenizer is None:
+                raise HiernumError("Give the model's tokenizer too, or use Encoder.from_pretrained.")
+            model = TorchBackend(model, tokenizer)
+        self.backend, self.record = model, record
 
     @classmethod
     def from_ontology(
@@ -66,39 +76,57 @@ class Encoder:
             routes: A `Routes`, or "default", "paper" or "off".
             device: By default a GPU, if there is one.
         """
+        from hiernum.encoding.backends.pytorch import placed
+        from hiernum.modeling.building import build
+
         model, tokenizer = build(as_tagger(ontology), base, Routes.of(routes))
-        return cls(_placed(model, device), tokenizer)
+        return cls(placed(model, device), tokenizer)
 
     @classmethod
     def from_pretrained(
         cls,
         folder_or_id: StrPath,
         *,
-        backend: str = "torch",
+        backend: str | None = None,
         device: str | torch.device | None = None,
+        mixed_precision: bool = True,
         **hub_options: Any,
     ) -> Encoder:
-        """A saved encoder. `hub_options`, such as `revision` and `token`, go to the Hugging Face Hub."""
-        if backend != "torch":
-            raise HiernumError(f"Unknown backend {backend!r}. This release has only 'torch'.")
-        model, tokenizer, record = folder.load(folder_or_id, **hub_options)
-        return cls(_placed(model, device), tokenizer, record)
+        """A saved or exported encoder.
+
+        Args:
+            backend: "torch", "onnx", "int8" or "static"; by default the folder's own.
+            device: For torch. By default a GPU, if there is one.
+            mixed_precision: Whether a GPU works in bfloat16.
+            hub_options: Such as `revision` and `token`, for the Hugging Face Hub.
+        """
+        loaded, record = folder.load(folder_or_id, backend, device, mixed_precision, **hub_options)
+        return cls(loaded, record=record)
 
     def save_pretrained(self, path: StrPath) -> None:
-        """Write a folder that is whole in itself. The place must be new, empty or a hiernum model's."""
-        folder.save(path, self.model, self.tokenizer, self.record)
+        """Write a folder that is whole in itself. The place must be new, empty or such a model's."""
+        folder.save(path, self.backend, self.record)
+
+    def export(self, path: StrPath, format: str = "onnx", *, progress: bool = False) -> None:
+        """Write a folder that opens without torch: "onnx", in float32 and int8, or "static"."""
+        exporting.check_export(format)
+        folder.check_output(path, format)
+        exported = folder.open_export(*exporting.export(self._torch, format, progress), format)
+        folder.save(path, exported, self.record)
 
     def with_ontology(self, ontology: Any) -> Encoder:
         """A new encoder that has all this one's training, and another release of its ontology.
 
         A file is read in the language and over the relations of the present one. Encode stored texts again.
         """
+        from hiernum.modeling.updating import update
+
         if not isinstance(ontology, Tagger):
             if not isinstance(ontology, Ontology):
                 ontology = Ontology.load(
                     ontology, language=self.ontology.language, relations=self.ontology.relations
                 )
-            settings = self.tokenizer.tagger.settings
+            settings = self.tagger.settings
             near = {word: ontology.get(concept) for word, concept in settings["neighbours"].items()}
             settings["neighbours"] = {word: concept.id for word, concept in near.items() if concept}
             ontology = Tagger(ontology, **settings)
@@ -108,32 +136,49 @@ class Encoder:
         return Encoder(model.to(self.model.device), tokenizer, record)
 
     @property
+    def model(self) -> HiernumModel:
+        return self._torch.model
+
+    @property
+    def tokenizer(self) -> HiernumTokenizer:
+        return self._torch.tokenizer
+
+    @property
+    def tagger(self) -> Tagger:
+        return self.backend.tagger
+
+    @property
     def ontology(self) -> Ontology:
-        return self.tokenizer.ontology
+        return self.tagger.ontology
+
+    @property
+    def width(self) -> int:
+        """Of a vector from `encode`."""
+        return self.backend.text_size + self.backend.channel_size
 
     @property
     def routes(self) -> Routes:
         """Assign to switch a route or change its weight. The kind and widths of the tables are fixed."""
-        return self.model.config.get_routes()
+        return self.backend.routes
 
     @routes.setter
     def routes(self, routes: Routes) -> None:
         routes = Routes.of(routes)
-        for name in ("table", "embedding_size", "channel_size"):
+        for name in self.backend.fixed_routes:
             if getattr(routes, name) != getattr(self.routes, name):
                 raise HiernumError(
                     f"{name} is {getattr(self.routes, name)!r} in this model's weights, and cannot change. "
                     "Use dataclasses.replace(encoder.routes, ...), or make a new model."
                 )
-        self.model.config.routes = asdict(routes)
+        self.backend.routes = routes
 
     def encode(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> NDArray:
         """Unit float32 rows, or one vector for one string. `prompt_name` picks one of the base's prompts."""
-        encoded = self.parts(as_list(texts), prompt_name=prompt_name, progress=progress)
-        vectors = encoded.text
-        if weight := self.routes.channel_weight:
-            text, concepts, coverage = map(torch.from_numpy, (vectors, encoded.concepts, encoded.coverage))
-            vectors = join(text, concepts, weight, coverage).numpy()
+        listed, weight = as_list(texts), self.routes.channel_weight
+        vectors = np.empty((len(listed), self.width), dtype=np.float32)
+        for places, rows, part in self._chunks(listed, prompt_name, progress):
+            joined = channel.join(np, part.text, part.concepts, weight, part.coverage)
+            vectors[places] = joined if len(rows) == len(joined) else joined[rows]
         return vectors[0] if isinstance(texts, str) else vectors
 
     @overload
@@ -147,9 +192,14 @@ class Encoder:
         )
         return float(scores[0]) if isinstance(first, str) and isinstance(second, str) else scores
 
-    def score_matrix(self, queries: Texts, documents: Texts, *, progress: bool = False) -> NDArray:
-        """(queries, documents): `score` for every pair."""
-        sides = self._both(as_list(queries), as_list(documents), progress)
+    def score_matrix(
+        self, queries: Texts | Encoded, documents: Texts | Encoded, *, progress: bool = False
+    ) -> NDArray:
+        """(queries, documents): `score` for every pair. For texts that are used again, give their `parts`."""
+        if not isinstance(queries, Encoded) and not isinstance(documents, Encoded):
+            sides = self._both(as_list(queries), as_list(documents), progress)
+        else:
+            sides = self._encoded(queries, progress), self._encoded(documents, progress)
         return scoring.score_matrix(self.ontology, self.routes, *sides)
 
     def explain(self, first: str, second: str) -> Explanation:
@@ -167,7 +217,7 @@ class Encoder:
                 for name, one in zip(names, found[:3], strict=True)
             },
             float(found.coverage[0]),
-            *match_concepts(self.tokenizer, self.routes.measure, first, second),
+            *match_concepts(self.tagger, self.routes.measure, first, second),
         )
 
     def link(self, mentions: Texts, top_k: int = 5, *, progress: bool = False) -> Any:
@@ -187,41 +237,88 @@ class Encoder:
             )
         return scoring.paired(self.ontology, self.routes, *self._both(left, right, progress))
 
-    def parts(self, texts: list[str], *, prompt_name: str | None = None, progress: bool = False) -> Encoded:
-        """What the model and the tagger make of these texts. A repeated text is encoded once."""
-        prompt = self.prompt(prompt_name)
-        # Sorted, so that the batches, and with them the rounding, do not depend on the order of the input.
-        distinct = sorted(set(texts), key=lambda text: (-len(text), text))
-        config = self.model.config
-        text = np.empty((len(distinct), config.text_size), dtype=np.float32)
-        concepts = np.empty((len(distinct), config.projection_dim - config.text_size), dtype=np.float32)
-        coverage = np.empty(len(distinct), dtype=np.float32)
-        h_ids: list[list[int]] = []
-        batch_tokens = _BATCH_TOKENS.get(self.model.device.type, _ACCELERATOR_BATCH_TOKENS)
-        bar = tqdm(total=len(distinct), desc="Encoding", unit="text", disable=not progress, delay=2)
-        with torch.inference_mode(), bar:
-            for start in range(0, len(distinct), _CHUNK):
-                readings = self.reader(distinct[start : start + _CHUNK], prompt)
-                h_ids += [reading.h_ids for reading in readings]
-                for places, output in embed(self.model, readings, batch_tokens):
-                    text[start:][places] = output["text_embedding"].cpu().numpy()
-                    coverage[start:][places] = output["coverage"].cpu().numpy()
-                    if concepts.size:
-                        concepts[start:][places] = output["concept_embedding"].cpu().numpy()
-                    bar.update(len(places))
-        place_of = {one: place for place, one in enumerate(distinct)}
-        order = [place_of[one] for one in texts]
-        return Encoded(text[order], concepts[order], coverage[order], [h_ids[place] for place in order])
+    def parts(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> Encoded:
+        """What the model and the tagger make of these texts."""
+        listed = as_list(texts)
+        text, concepts, coverage = (
+            np.empty((len(listed), *shape), dtype=np.float32)
+            for shape in ([self.backend.text_size], [self.backend.channel_size], [])
+        )
+        h_ids: list[list[int]] = [[]] * len(listed)
+        for places, rows, part in self._chunks(listed, prompt_name, progress):
+            text[places], concepts[places], coverage[places] = (
+                array[rows] for array in (part.text, part.concepts, part.coverage)
+            )
+            for place, row in zip(places.tolist(), rows.tolist(), strict=True):
+                h_ids[place] = part.h_ids[row]
+        return Encoded(text, concepts, coverage, h_ids)
+
+    def read(self, texts: list[str], prompt_name: str | None = None) -> list[Reading]:
+        """The texts as the model takes them, after the base's prompt of this name or its usual one."""
+        return read(self.backend.splitter, self.tagger, texts, self.prompt(prompt_name))
 
     def prompt(self, name: str | None = None) -> str:
         """What the base puts before every text, or its prompt of this name."""
-        prompts = self.tokenizer.prompts
-        if name is not None and name not in prompts:
-            raise HiernumError(f"Unknown prompt {name!r}. This model has: {', '.join(prompts) or 'none'}.")
-        return prompts.get(name or self.tokenizer.default_prompt_name or "", "")
+        prompts = self.backend.prompts
+        if name not in prompts:
+            known = ", ".join(filter(None, prompts)) or "none"
+            raise HiernumError(f"Unknown prompt {name!r}. This model has: {known}.")
+        return prompts[name]
+
+    def _chunks(
+        self, texts: list[str], prompt_name: str | None, progress: bool
+    ) -> Iterator[tuple[NDArray, NDArray, Encoded]]:
+        """Some places in `texts`, and the row that each has in their parts. A repeat is encoded once."""
+        self.prompt(prompt_name)
+        # Sorted, so that the batches, and with them the rounding, do not depend on the order of the input.
+        distinct = sorted(sorted(set(texts)), key=len, reverse=True)
+        rank = dict(zip(distinct, range(len(distinct)), strict=True))
+        ranks = np.fromiter(map(rank.__getitem__, texts), np.int64, len(texts))
+        places = ranks.argsort()
+        ranks = ranks[places]
+        sizes = np.fromiter(map(len, distinct), np.int64, len(distinct))
+        chunks = batches(sizes.clip(min=_CHUNK_CHARACTERS // _CHUNK), _CHUNK_CHARACTERS)
+        for chunk in _with_bar(chunks, len(distinct)) if progress else chunks:
+            own = slice(*ranks.searchsorted([chunk.start, chunk.stop]))
+            with collector_paused():
+                readings = self.read(distinct[chunk], prompt_name)
+            yield places[own], ranks[own] - chunk.start, self._parts_of(readings)
+
+    def _parts_of(self, readings: list[Reading]) -> Encoded:
+        tables, tokens, count = self.backend.tables, Tokens.of(readings), len(readings)
+        concepts = np.empty((count, 0), dtype=np.float32)
+        if size := self.backend.channel_size:
+            concepts = channel.concept_vectors(np, tables, tokens.owners, tokens.h_ids, count, size)
+        return Encoded(
+            self.backend.text_vectors(readings),
+            concepts,
+            channel.coverage(np, tables, tokens.owners, tokens.ids, tokens.h_ids, count),
+            [reading.h_ids for reading in readings],
+        )
+
+    def _encoded(self, texts: Texts | Encoded, progress: bool) -> Encoded:
+        if not isinstance(texts, Encoded):
+            return self.parts(texts, progress=progress)
+        if (texts.text.shape[1], texts.concepts.shape[1]) != (
+            self.backend.text_size,
+            self.backend.channel_size,
+        ):
+            raise HiernumError("These parts are from another model or other routes. Make them again.")
+        return texts
+
+    @property
+    def _torch(self) -> TorchBackend:
+        if self.backend.export:
+            raise HiernumError(
+                f"The backend {self.backend.name!r} has no torch model. "
+                "Load the model that was exported, with the backend 'torch'."
+            )
+        return cast("TorchBackend", self.backend)
 
     @cached_property
     def _linker(self) -> Linker:
+        from hiernum.encoding.linking import Linker
+
         return Linker(self)
 
     def _both(self, first: list[str], second: list[str], progress: bool) -> tuple[Encoded, Encoded]:
@@ -229,16 +326,17 @@ class Encoder:
         return encoded[: len(first)], encoded[len(first) :]
 
     def __repr__(self) -> str:
-        return f"<Encoder: {self.model.config.base_name} with {len(self.ontology):,} concepts>"
+        return f"<Encoder: {self.backend.base_name} with {len(self.ontology):,} concepts>"
 
 
 def as_tagger(ontology: Any) -> Tagger:
     return ontology if isinstance(ontology, Tagger) else Tagger(Ontology.load(ontology))
 
 
-def _placed(model: HiernumModel, device: str | torch.device | None) -> HiernumModel:
-    try:
-        return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    # A torch built without CUDA fails an assertion.
-    except (RuntimeError, AssertionError) as error:
-        raise HiernumError(f"Cannot use the device {device!r}: {error}. Try 'cpu'.") from error
+def _with_bar(chunks: Iterator[slice], total: int) -> Iterator[slice]:
+    from tqdm.auto import tqdm
+
+    with tqdm(total=total, desc="Encoding", unit="text", delay=2) as bar:
+        for chunk in chunks:
+            yield chunk
+            bar.update(chunk.stop - chunk.start)

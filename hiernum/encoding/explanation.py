@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hiernum.layout import format_table
-from hiernum.modeling import HiernumTokenizer
 from hiernum.ontology import matching
-from hiernum.tagging import Mention
+from hiernum.tagging import Mention, Tagger
 
 
 @dataclass(frozen=True)
@@ -83,18 +82,21 @@ class Explanation:
 
 
 def match_concepts(
-    tokenizer: HiernumTokenizer, measure: str, first: str, second: str
+    tagger: Tagger, measure: str, first: str, second: str
 ) -> tuple[tuple[Phrase, ...], tuple[Phrase, ...], tuple[Match, ...]]:
     """Both texts' mentions, and the best match of each concept, shown at its first mention."""
-    ontology = tokenizer.ontology
+    ontology = tagger.ontology
+
+    def h_id(mention: Mention) -> int:
+        return matching.h_id(ontology, mention.concept, mention.negated)
 
     def phrase(text: str, m: Mention) -> Phrase:
         return Phrase(m.start, m.end, text[m.start : m.end], m.concept, ontology[m.concept].label, m.negated)
 
     texts = first, second
-    mentions = [tokenizer.tagger.tag(text) for text in texts]
+    mentions = [tagger.tag(text) for text in texts]
     h_ids = [
-        matching.concepts_of(ontology, text, list(map(tokenizer.h_id, own)))
+        matching.concepts_of(ontology, text, list(map(h_id, own)))
         for text, own in zip(texts, mentions, strict=True)
     ]
     if all(h_ids):
@@ -107,7 +109,7 @@ def match_concepts(
     sides: list[dict[int, Phrase]] = [{}, {}]
     for firsts, own, shown in zip(sides, mentions, phrases, strict=True):
         for mention, found in zip(own, shown, strict=True):
-            firsts.setdefault(tokenizer.h_id(mention), found)
+            firsts.setdefault(h_id(mention), found)
     if not all(sides):
         return phrases[0], phrases[1], ()
 

@@ -1,29 +1,33 @@
 """A saved model's folder. models/README.md describes its files."""
 
 import json
+import logging
 import shutil
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from transformers.utils import cached_file
-
+from hiernum.encoding import exporting
+from hiernum.encoding.backends.base import Backend
+from hiernum.encoding.backends.runtime import OnnxBackend
+from hiernum.encoding.backends.static import StaticBackend
 from hiernum.encoding.card import model_card
 from hiernum.encoding.record import Record, Result
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, filling
-from hiernum.modeling import MODELS, HiernumModel, HiernumTokenizer
-from hiernum.modeling.base import loading, locate, quiet, read_config
-from hiernum.modeling.concepts import checksum
-from hiernum.modeling.config import check_format
-from hiernum.modeling.swapping import finish_swap, is_swapping, swapping
+from hiernum.hub import check_format, loading, locate, read_config, read_json
+from hiernum.swapping import is_swapping, swapping
+
+log = logging.getLogger(__name__)
 
 RECORD_FILE = "training.json"
 REPORT_FILE = "report.html"
+# The export that each back end runs on.
+BACKENDS = {"torch": None, "onnx": "onnx", "int8": "onnx", "static": "static"}
 
 
-def check_output(folder: StrPath) -> None:
-    """Refuse a place that cannot be written, or that holds anything but a hiernum model and hidden files."""
+def check_output(folder: StrPath, export: str | None = None) -> None:
+    """Refuse a place that cannot be written, or that holds anything but hidden files and such a model."""
     path = Path(folder).expanduser()
     nearest = next(place for place in (path, *path.parents) if place.exists())
     if not nearest.is_dir():
@@ -32,36 +36,40 @@ def check_output(folder: StrPath) -> None:
         )
     with filling(nearest, name=folder):
         visible = sorted(file.name for file in path.glob("[!.]*"))
-    if visible and not _holds_model(path) and not is_swapping(path):
+    if not visible or is_swapping(path):
+        return
+    try:
+        config = read_config(str(path))
+        version, held = config["hiernum_format"], config.get("export")
+    except (HiernumError, KeyError):
         raise HiernumError(
             f"{folder} already holds something that is not a hiernum model ({visible[0]}). "
             "Choose a new or empty folder."
+        ) from None
+    check_format(version, f"The model in {folder}")
+    if held != export:
+        raise HiernumError(
+            f"{folder} holds {_kind(held)}, which {_kind(export)} must not replace. Choose another folder."
         )
 
 
-def _holds_model(folder: Path) -> bool:
-    try:
-        version = read_config(str(folder))["hiernum_format"]
-    except (HiernumError, KeyError):
-        return False
-    check_format(version, f"The model in {folder}")
-    return True
+def _kind(export: str | None) -> str:
+    return {None: "a torch model", "onnx": "an ONNX export"}.get(export, f"a {export} export")
 
 
-def save(folder: StrPath, model: HiernumModel, tokenizer: HiernumTokenizer, record: Record | None) -> None:
-    check_output(folder)
+def save(folder: StrPath, backend: Backend, record: Record | None) -> None:
+    check_output(folder, backend.export)
     stored = Path(folder, RECORD_FILE).expanduser()
     content = json.dumps(record and asdict(record)).encode() + b"\n"
     outdates_report = stored.exists() and stored.read_bytes() != content
-    with swapping(folder) as scratch, quiet():
+    with swapping(folder) as scratch:
         try:
-            model.save_pretrained(scratch)
-            tokenizer.save_pretrained(scratch)
+            backend.write(scratch)
         # On a full disk safetensors and tokenizers raise types of their own.
         except Exception as error:
             raise OSError(str(error)) from error
         (scratch / RECORD_FILE).write_bytes(content)
-        (scratch / "README.md").write_text(model_card(model.config, tokenizer, record), encoding="utf-8")
+        (scratch / "README.md").write_text(model_card(backend, record), encoding="utf-8")
         # Some of the files are written for their owner alone, which would hide them from a server.
         for file in scratch.iterdir():
             shutil.copymode(scratch / "README.md", file)
@@ -69,7 +77,11 @@ def save(folder: StrPath, model: HiernumModel, tokenizer: HiernumTokenizer, reco
         stored.with_name(REPORT_FILE).unlink(missing_ok=True)
 
 
-def load(name: StrPath, **hub_options: Any) -> tuple[HiernumModel, HiernumTokenizer, Record | None]:
+def load(
+    name: StrPath, wanted: str | None, device: Any, mixed_precision: bool, **hub_options: Any
+) -> tuple[Backend, Record | None]:
+    if wanted is not None and wanted not in BACKENDS:
+        raise HiernumError(f"Unknown backend {wanted!r}. Give one of {', '.join(BACKENDS)}.")
     place = locate(name)
     config = read_config(place, **hub_options)
     if "hiernum_format" not in config:
@@ -78,29 +90,51 @@ def load(name: StrPath, **hub_options: Any) -> tuple[HiernumModel, HiernumTokeni
             "Make one from it with `hiernum train --base` or Encoder.from_ontology."
         )
     check_format(config["hiernum_format"], str(name))
+    held = config.get("export")
+    wanted = wanted or held or "torch"
+    if held and BACKENDS.get(wanted) != held:
+        raise HiernumError(
+            f"{name} is {_kind(held)}, which the backend {wanted!r} cannot run. "
+            "Leave the backend out, or give the model that was exported."
+        )
+    if wanted != "torch" and str(device or "cpu") != "cpu":
+        raise HiernumError(f"The backend {wanted!r} runs on the CPU alone. For {str(device)!r}, use 'torch'.")
+
+    backend: Backend
     with loading(place):
-        model_class = MODELS[config["model_type"].removeprefix("hiernum-")]
-        model, report = model_class.from_pretrained(
-            place, output_loading_info=True, use_safetensors=True, **hub_options
-        )
-        tokenizer = HiernumTokenizer.from_pretrained(place, **hub_options)
+        if held:
+            backend = open_export(_fetched(place, **hub_options), config, wanted)
+        else:
+            from hiernum.encoding.backends.pytorch import TorchBackend
+
+            backend = TorchBackend.load(place, config["model_type"], device, mixed_precision, **hub_options)
+        if backend.tagger.ontology.checksum != config["concept_checksum"]:
+            raise HiernumError(
+                f"The ontology in {name} is not the one that its weights were made for. "
+                "Copy the folder again."
+            )
         record = _read_record(place, **hub_options)
-    if report["missing_keys"]:
-        raise HiernumError(
-            f"The weights in {name} lack {min(report['missing_keys'])}. Copy the folder again."
-        )
-    if checksum(tokenizer.ontology) != model.config.concept_checksum:
-        raise HiernumError(
-            f"The ontology in {name} is not the one that its weights were made for. Copy the folder again."
-        )
-    return model, tokenizer, record
+    if not held and (export := BACKENDS[wanted]):
+        log.warning("Exporting %s first. To do that just once: hiernum export --format %s", name, export)
+        backend = open_export(*exporting.export(backend, export, progress=False), wanted)
+    return backend, record
+
+
+def open_export(folder: Any, config: dict[str, Any], backend: str) -> Backend:
+    return StaticBackend(folder, config) if backend == "static" else OnnxBackend(folder, config, backend)
+
+
+def _fetched(place: str, **hub_options: Any) -> str:
+    if Path(place).is_dir():
+        return str(Path(place).resolve())
+    from huggingface_hub import snapshot_download
+
+    return snapshot_download(place, **hub_options)
 
 
 def _read_record(place: str, **hub_options: Any) -> Record | None:
     # Other libraries leave the record behind when they save the model again.
-    path = cached_file(place, RECORD_FILE, _raise_exceptions_for_missing_entries=False, **hub_options)
-    stored = path and json.loads(Path(path).read_bytes())
-    if not stored:
+    if not (stored := read_json(place, RECORD_FILE, **hub_options)):
         return None
     return Record(**stored | {"results": [Result(*row) for row in stored["results"]]})
 
@@ -108,6 +142,5 @@ def _read_record(place: str, **hub_options: Any) -> Record | None:
 def find_record(folder: StrPath) -> Record | None:
     """That of the model in a folder, which may be empty or not there."""
     path = Path(folder).expanduser()
-    finish_swap(path)
     with loading(folder):
-        return _read_record(str(path)) if (path / RECORD_FILE).exists() else None
+        return _read_record(str(path)) if path.is_dir() else None

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
@@ -30,27 +29,19 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 MOST_BYTES = 2 << 30  # of all indexes; past this, those unused for longest are deleted
 _CHUNK = 4096
-_SAMPLE = 256
-# These bear on scores, or on nothing, but never on a text vector.
-_UNUSED_ROUTES = ("channel_weight", "correction_weight", "measure", "mu")
-_UNUSED_CONFIG = ("routes", "_name_or_path", "architectures", "auto_map", "dtype")
-_INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 Arrays = dict[str, NDArray]
 
 
 def state_of(encoder: Encoder) -> list[object]:
     """Quick to take, and differs once anything that the index depends on has been changed in memory."""
-    # Sums of the bits, because a tensor's count of changes misses those made through `.data`.
-    bits = [tensor.view(_INTEGERS[tensor.element_size()]) for tensor in encoder.model.state_dict().values()]
-    sums = [int(tensor.sum(dtype=tensor.dtype)) for tensor in bits]
-    return [encoder.model, encoder.tokenizer, encoder.tokenizer.tagger, _settings(encoder), sums]
+    return [encoder.backend, encoder.tagger, encoder.prompt(), *encoder.backend.state()]
 
 
 def index_of(encoder: Encoder, progress: bool) -> Arrays:
     """`vectors`, a row for each name of the ontology, and the arrays of a `Wording`."""
     names = [text for own in encoder.ontology.contents.names for text, _, _ in own]
-    key = _key(encoder, names)
+    key = _key(encoder)
     folder = cache_folder() / "linking"
     path = folder / f"{key}.index"
     with suppress(OSError, SafetensorError, TypeError, KeyError):
@@ -72,7 +63,7 @@ def index_of(encoder: Encoder, progress: bool) -> Arrays:
 
 def _vectors(encoder: Encoder, names: list[str], progress: bool) -> NDArray:
     distinct = sorted(set(names), key=lambda name: (len(name), name))
-    vectors = np.empty((len(distinct), encoder.model.config.text_size), np.float16)
+    vectors = np.empty((len(distinct), encoder.backend.text_size), np.float16)
     with tqdm(total=len(distinct), desc="Indexing", unit="name", disable=not progress, delay=2) as bar:
         for start in range(0, len(distinct), _CHUNK):
             chunk = distinct[start : start + _CHUNK]
@@ -82,29 +73,9 @@ def _vectors(encoder: Encoder, names: list[str], progress: bool) -> NDArray:
     return vectors[[places[name] for name in names]]
 
 
-def _settings(encoder: Encoder) -> list[object]:
-    config = encoder.model.config
-    return [
-        {name: value for name, value in config.to_dict().items() if name not in _UNUSED_CONFIG},
-        {name: value for name, value in config.routes.items() if name not in _UNUSED_ROUTES},
-        encoder.prompt(),
-        encoder.model.training,
-    ]
-
-
-def _key(encoder: Encoder, names: list[str]) -> str:
-    tokenizer = encoder.tokenizer
-    described = [
-        [FORMAT, __version__, _settings(encoder), encoder.ontology.contents.names, tokenizer.tagger.settings],
-        [tokenizer.get_vocab(), tokenizer.model_max_length],
-        # How some names are read stands for the rest of the tokenizer's settings.
-        encoder.reader(names[:: len(names) // _SAMPLE + 1]),
-    ]
-    digest = hashlib.sha256(json.dumps(described, sort_keys=True, default=str).encode())
-    for name, tensor in sorted(encoder.model.state_dict().items()):
-        digest.update(name.encode())
-        digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
-    return digest.hexdigest()
+def _key(encoder: Encoder) -> str:
+    described = [FORMAT, __version__, encoder.backend.digest(), encoder.prompt(), encoder.tagger.settings]
+    return hashlib.sha256(json.dumps([described, encoder.ontology.contents.names]).encode()).hexdigest()
 
 
 def _digest(key: str, arrays: Mapping[str, NDArray]) -> bytes:

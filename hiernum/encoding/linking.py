@@ -92,7 +92,7 @@ class Linker:
     def _names(self, progress: bool) -> Names:
         encoder, state = self._encoder, state_of(self._encoder)
         if self._kept is None or self._kept[0] != state:
-            self._kept = state, Names(encoder.tokenizer.tagger, index_of(encoder, progress))
+            self._kept = state, Names(encoder.tagger, index_of(encoder, progress))
         return self._kept[1]
 
 

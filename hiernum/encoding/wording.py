@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from hiernum.ontology.arrays import spread
 from hiernum.ontology.names import Fields
@@ -107,6 +106,8 @@ class Wording:
     """
 
     def __init__(self, arrays: Mapping[str, NDArray]) -> None:
+        from scipy import sparse  # slow to import, and scoring does without
+
         words, stems = (arrays[key].tobytes().decode().split("\n") for key in ("words", "roots"))
         self._places = dict(zip(words, range(len(words)), strict=True))
         self._roots = dict(zip(stems, range(len(stems)), strict=True))

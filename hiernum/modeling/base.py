@@ -3,29 +3,18 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from torch import nn
-from transformers import PreTrainedConfig
 from transformers.utils import logging as transformers_logging
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
+from hiernum.hub import loading, locate, read_config
 from hiernum.modeling.model import MODELS
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
-
-
-def locate(name: StrPath) -> str:
-    """A folder or hub id as transformers takes it. What can only be a path must exist."""
-    path = Path(name).expanduser()
-    if path.is_dir() and str(name):
-        return str(path)
-    if path.exists() or path.is_absolute() or str(name).startswith(".") or len(path.parts) > 2:
-        raise HiernumError(f"There is no folder {str(name)!r}. Give a model's folder or its Hugging Face id.")
-    return str(name)
 
 
 @contextmanager
@@ -41,32 +30,6 @@ def quiet() -> Iterator[None]:
     finally:
         transformers_logging.set_tqdm_hook(hook)
         transformers_logging.set_verbosity(verbosity)
-
-
-@contextmanager
-def loading(name: StrPath) -> Iterator[None]:
-    """Turn whatever a missing or damaged model raises into one message."""
-    try:
-        with quiet():
-            yield
-    except HiernumError:
-        raise
-    # The libraries underneath raise many unrelated types, and tokenizers a bare Exception.
-    except Exception as error:
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-        raise HiernumError(
-            f"Cannot load the model {str(name)!r}: {cause.rstrip('.')}. "
-            "Give a whole model folder, or a Hugging Face id that you can reach."
-        ) from error
-
-
-def read_config(name: str, **hub_options: Any) -> dict[str, Any]:
-    """The model's config.json, without fetching its weights or running any code that it names."""
-    with loading(name):
-        config, _ = PreTrainedConfig.get_config_dict(name, **hub_options)
-    if "model_type" not in config:
-        raise HiernumError(f"{name} is not a model: it has no config.json that names a model_type.")
-    return config
 
 
 def check_base(name: StrPath) -> None:
@@ -86,7 +49,7 @@ def check_base(name: StrPath) -> None:
 def load_base(name: StrPath) -> "SentenceTransformer":
     """The base as a transformer, its pooling, and any dense layers. A plain encoder gets mean pooling."""
     check_base(name)
-    with loading(name):
+    with loading(name), quiet():
         from sentence_transformers import SentenceTransformer
 
         base = SentenceTransformer(locate(name), device="cpu", model_kwargs={"dtype": "float32"})

@@ -24,11 +24,7 @@ OWN_PLACES = 1 / 8
 def settings_of(ontology: Ontology) -> dict[str, object]:
     """The fields of a model's configuration that describe its ontology."""
     links = len(ontology.ancestry[1])
-    return {"concept_count": len(ontology), "concept_checksum": checksum(ontology), "ancestor_links": links}
-
-
-def checksum(ontology: Ontology) -> str:
-    return hashlib.sha256("\n".join(ontology.ids).encode()).hexdigest()[:16]
+    return {"concept_count": len(ontology), "concept_checksum": ontology.checksum, "ancestor_links": links}
 
 
 def label_vectors(model: HiernumModel, tokenizer: HiernumTokenizer) -> Tensor:

@@ -12,12 +12,10 @@ from transformers import (
     XLMRobertaConfig,
 )
 
-from hiernum.errors import HiernumError
 from hiernum.files import StrPath
+from hiernum.hub import FORMAT, check_format
 from hiernum.modeling.pointer import MODULE, Installed, write_modules, write_pointer
 from hiernum.routes import Routes
-
-FORMAT = 1
 
 
 class HiernumConfig(Installed, PreTrainedConfig):
@@ -77,13 +75,6 @@ class HiernumConfig(Installed, PreTrainedConfig):
         super().save_pretrained(save_directory, push_to_hub, **kwargs)
         write_pointer(save_directory)
         write_modules(save_directory)
-
-
-def check_format(version: object, name: str) -> None:
-    if version != FORMAT:
-        raise HiernumError(
-            f"{name} has format version {version!r}; this release reads version {FORMAT}. Upgrade hiernum."
-        )
 
 
 class HiernumDistilBertConfig(HiernumConfig, DistilBertConfig):

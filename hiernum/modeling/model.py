@@ -16,6 +16,7 @@ from transformers import (
 )
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
+from hiernum import channel
 from hiernum.errors import HiernumError
 from hiernum.modeling.config import (
     HiernumBertConfig,
@@ -32,9 +33,9 @@ from hiernum.modeling.layers import (
     HierarchicEmbedding,
     Projection,
     TextPooling,
-    join,
 )
 from hiernum.modeling.pointer import Installed
+from hiernum.modeling.products import quick_products
 
 
 @dataclass
@@ -80,12 +81,33 @@ class HiernumModel(Installed, PreTrainedModel):
     def first_position(self) -> int:
         return self.embeddings.padding_idx + 1 if self.positions_skip_padding else 0
 
-    def read(self, tokens: Tensor, h_ids: Tensor, **kwargs: Any) -> BaseModelOutputWithPooling:
-        """The stock encoder's output for these token embeddings, once they are enriched."""
-        if self.config.get_routes().enrichment:
-            concepts = self.hierarchic_embeddings(h_ids, self.ancestry)
-            tokens = self.hierarchic_projection(torch.cat([tokens, concepts], dim=-1))
-        return super().forward(inputs_embeds=tokens, return_dict=True, **kwargs)
+    @property
+    def tables(self) -> channel.Tables:
+        ancestry, directions = self.ancestry, self.concept_channel
+        return channel.Tables(
+            ancestry.offsets,
+            ancestry.ancestors,
+            ancestry.shares,
+            directions.slots,
+            directions.values.float(),
+            self.coverage.fillers,
+        )
+
+    def enrich(self, tokens: Tensor, h_ids: Tensor, lineage: channel.Lineage | None = None) -> Tensor:
+        """Token embeddings with their H-ids' mixed in. Without the `lineage` of those, a GPU has to wait."""
+        if not self.config.get_routes().enrichment:
+            return tokens
+        concepts = self.hierarchic_embeddings(h_ids, self.tables, lineage)
+        return self.hierarchic_projection(torch.cat([tokens, concepts], dim=-1))
+
+    def read(self, embeddings: Tensor, **kwargs: Any) -> BaseModelOutputWithPooling:
+        """The stock encoder's output."""
+        with quick_products(embeddings):
+            return super().forward(inputs_embeds=embeddings, return_dict=True, **kwargs)
+
+    def positions(self, real: Tensor) -> Tensor | None:
+        """What the stock encoder would work out from `input_ids`, given the mask of all but their padding."""
+        return real.cumsum(dim=1) * real + self.first_position - 1 if self.positions_skip_padding else None
 
     def forward(
         self,
@@ -104,24 +126,26 @@ class HiernumModel(Installed, PreTrainedModel):
         if hierarchic_index_ids is None:
             hierarchic_index_ids = tokens.new_zeros(tokens.shape[:2], dtype=torch.long)
         if position_ids is None and input_ids is not None and self.positions_skip_padding:
-            padding = self.first_position - 1
-            real = input_ids.ne(padding)
-            position_ids = real.cumsum(dim=1) * real + padding
+            position_ids = self.positions(input_ids.ne(self.first_position - 1))
         if token_type_ids is not None and hasattr(self.config, "type_vocab_size"):
             kwargs["token_type_ids"] = token_type_ids
 
         return_dict = kwargs.pop("return_dict", None)
-        base = self.read(
-            tokens, hierarchic_index_ids, attention_mask=attention_mask, position_ids=position_ids, **kwargs
-        )
+        enriched = self.enrich(tokens, hierarchic_index_ids)
+        base = self.read(enriched, attention_mask=attention_mask, position_ids=position_ids, **kwargs)
 
-        routes = self.config.get_routes()
         mask = torch.ones_like(hierarchic_index_ids) if attention_mask is None else attention_mask
-        text = self.text_pooling(base.last_hidden_state, mask)
-        h_ids = hierarchic_index_ids * mask.bool()
-        coverage = self.coverage(input_ids, h_ids, mask)
-        channel = self.concept_channel(h_ids, self.ancestry) if routes.channel_weight else None
-        sentence = text if channel is None else join(text, channel, routes.channel_weight, coverage)
+        sentence = text = self.text_pooling(base.last_hidden_state, mask)
+        real = mask.nonzero(as_tuple=True)
+        tables, owners, h_ids, count = self.tables, real[0], hierarchic_index_ids[real], len(mask)
+        ids = torch.full_like(h_ids, -1) if input_ids is None else input_ids[real]
+        coverage, concepts = channel.coverage(torch, tables, owners, ids, h_ids, count), None
+        if weight := self.config.get_routes().channel_weight:
+            with torch.autocast(mask.device.type, enabled=False):
+                concepts = channel.concept_vectors(
+                    torch, tables, owners, h_ids, count, self.config.channel_size
+                )
+                sentence = channel.join(torch, text, concepts, weight, coverage)
         output = HiernumOutput(
             last_hidden_state=base.last_hidden_state,
             pooler_output=base.get("pooler_output"),
@@ -129,7 +153,7 @@ class HiernumModel(Installed, PreTrainedModel):
             attentions=base.attentions,
             sentence_embedding=sentence,
             text_embedding=text,
-            concept_embedding=channel,
+            concept_embedding=concepts,
             coverage=coverage,
         )
         return (

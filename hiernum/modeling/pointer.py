@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hiernum.files import StrPath
-from hiernum.modeling.swapping import finish_swap
+from hiernum.swapping import finish_swap
 
 MODULE = "hiernum_classes"
 

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from tokenizers import Encoding
 from transformers import BatchEncoding, TokenizersBackend
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
+from hiernum.hub import ONTOLOGY_FILE
 from hiernum.modeling.pointer import MODULE, Installed, write_pointer, write_prompts
-from hiernum.ontology import Ontology, matching
-from hiernum.tagging import Mention, Tagger
-
-H_IDS = "hierarchic_index_ids"
-ONTOLOGY_FILE = "ontology.json"
-
-# The start and end of a mention in its text, and its H-id.
-Span = tuple[int, int, int]
+from hiernum.ontology import Ontology
+from hiernum.tagging import Tagger
+from hiernum.tokens import H_IDS, Span, spans_in, token_h_ids
 
 
 class HiernumTokenizer(Installed, TokenizersBackend):
@@ -78,16 +71,10 @@ class HiernumTokenizer(Installed, TokenizersBackend):
     def tagger_settings(self) -> dict[str, Any]:
         return self.tagger.settings
 
-    def h_id(self, mention: Mention) -> int:
-        return matching.h_id(self.ontology, mention.concept, mention.negated)
-
-    def spans(self, text: str, shift: int = 0) -> list[Span]:
-        return [(m.start + shift, m.end + shift, self.h_id(m)) for m in self.tagger.tag(text)]
-
     def _spans_after_prompt(self, text: str) -> list[Span]:
         """One of the base's prompts at the start of a text is an instruction, and mentions nothing."""
         skip = max((len(prompt) for prompt in self.prompts.values() if text.startswith(prompt)), default=0)
-        return self.spans(text[skip:], skip)
+        return spans_in(self.tagger, text[skip:], skip)
 
     @classmethod
     def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
@@ -141,28 +128,3 @@ class HiernumTokenizer(Installed, TokenizersBackend):
 def _holds_texts(value: Any, split: bool) -> bool:
     """Whether this is a batch or a pair, and not one text, which is a list of words if it came `split`."""
     return not isinstance(value, str) and (not split or (bool(value) and not isinstance(value[0], str)))
-
-
-def token_h_ids(
-    encoding: Encoding, sides: Sequence[Iterable[Span]], words: Sequence[Sequence[str]] | None = None
-) -> list[int]:
-    """Each token's H-id, from the spans of each text of the encoding. The shorter of two mentions wins.
-
-    For texts that came split into `words`, the spans index those words joined by spaces.
-    """
-    ids = [0] * len(encoding)
-    for side, spans in enumerate(sides):
-        if not spans or side not in (sequences := encoding.sequence_ids):
-            continue
-        first = sequences.index(side)
-        last = first + sequences.count(side)
-        offsets = encoding.offsets[first:last]
-        if words is not None:
-            shifts = [0, *accumulate(len(word) + 1 for word in words[side])]
-            inside = zip(offsets, encoding.word_ids[first:last], strict=True)
-            offsets = [(start + shifts[word or 0], end + shifts[word or 0]) for (start, end), word in inside]
-        starts, ends = zip(*offsets, strict=True)
-        for start, end, h_id in sorted(spans, key=lambda span: span[0] - span[1]):
-            low, high = bisect_right(ends, start), bisect_left(starts, end)
-            ids[first + low : first + high] = [h_id] * (high - low)
-    return ids

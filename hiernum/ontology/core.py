@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -208,6 +209,11 @@ class Ontology(Mapping[str, Concept]):
     def similarity_matrix(self, a: Iterable[str], b: Iterable[str], measure: str = "best-pair") -> ndarray:
         """Each id of `a` against each id of `b`, as a float64 array."""
         return self._measure(measure).matrix(self._nodes_of_ids(a), self._nodes_of_ids(b))
+
+    @property
+    def checksum(self) -> str:
+        """Of the ids in their order, which is all that H-ids depend on."""
+        return hashlib.sha256("\n".join(self.ids).encode()).hexdigest()[:16]
 
     def similarity_of_rows(self, a: ArrayLike, b: ArrayLike, measure: str = "best-pair") -> ndarray:
         """`similarity_matrix` for rows."""

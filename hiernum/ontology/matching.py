@@ -12,15 +12,22 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.ontology.arrays import batches, spread
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LOOSE, fold
+from hiernum.threads import in_threads
 
 HIds = Sequence[int]
 # The bits of a float32 closeness, shifted left, and a last bit that is set unless the match is contrary.
 # The greatest key is thus the closest match and, of two as close, the one that agrees.
 Keys = NDArray[np.uint32]
 
-_BLOCK_H_IDS = 2048
+# A pair of texts with more pairs of concepts than this is quicker as a matrix of its own.
+_LISTED_CELLS = 600
+_CELLS_AT_ONCE = 1 << 16
+# A table of keys has at most so many entries, and so many H-ids on its short side.
+_TABLE_KEYS, _TABLE_WIDTH = 1 << 24, 1024
+_TILE = 256  # texts of the long side
 
 
 class Senses(list[int]):
@@ -45,102 +52,154 @@ def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
 def keys(ontology: Ontology, measure: str, first: HIds | NDArray, second: HIds | NDArray) -> Keys:
     """(len(first), len(second)): the key of every match."""
     left, right = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
-    rows, columns = np.abs(left) - 1, np.abs(right) - 1
-    closeness = np.array(ontology.similarity_of_rows(rows, columns, measure), dtype=np.float32, order="C")
-    agrees = (left > 0)[:, None] == (right > 0)
-    if measure == "paper":
-        agrees[:] = True
-    elif len(ontology.counterparts):
-        # "No peace" is not the opposite of "war", so only mentions of one sign are opposed.
-        opposed = _opposites(ontology, rows, columns) & agrees
-        closeness[opposed] = 1
-        agrees &= ~opposed
-    return closeness.view(np.uint32) << 1 | agrees
+    closeness = ontology.similarity_of_rows(np.abs(left) - 1, np.abs(right) - 1, measure)
+    return _keys(ontology, measure, closeness, left[:, None], right)
 
 
-def _opposites(ontology: Ontology, rows: NDArray, columns: NDArray) -> NDArray[np.bool_]:
-    declared = ontology.counterparts
-    opposed = np.zeros((len(rows), len(columns)), dtype=bool)
-    for one, other in declared[np.isin(declared[:, 0], rows) & np.isin(declared[:, 1], columns)]:
-        opposed[np.ix_(rows == one, columns == other)] = True
-    return opposed
+def _keys(ontology: Ontology, measure: str, closeness: NDArray, left: NDArray, right: NDArray) -> Keys:
+    """From the closeness of the H-ids `left` and `right`, which broadcast to its shape."""
+    closeness = closeness.astype(np.float32, order="C")
+    agrees: NDArray | bool = True
+    if measure != "paper":
+        agrees = (left > 0) == (right > 0)
+        if len(declared := ontology.counterparts + 1):
+            # "No peace" is not the opposite of "war", so only mentions of one sign are opposed.
+            able = np.nonzero(np.isin(abs(left), declared) & np.isin(abs(right), declared) & agrees)
+            a, b = (abs(np.broadcast_to(side, closeness.shape)[able]) for side in (left, right))
+            is_opposed = np.isin(a * (1 << 32) + b, declared[:, 0] << 32 | declared[:, 1])
+            opposed = tuple(places[is_opposed] for places in able)
+            closeness[opposed], agrees[opposed] = 1, False
+    bits: NDArray = closeness.view(np.uint32)
+    return bits << 1 | agrees
 
 
 def worth(matches: Keys) -> NDArray[np.float32]:
     """What matches count for. A contrary one counts the less, the closer its concepts are."""
     closeness = (matches >> 1).view(np.float32)
-    return np.where(matches & 1, closeness, np.minimum(closeness, 1 - closeness))
+    contrary = (matches & 1) == 0
+    if contrary.any():
+        np.minimum(closeness, 1 - closeness, out=closeness, where=contrary)
+    return closeness
 
 
 def paired(ontology: Ontology, measure: str, first: Sequence[HIds], second: Sequence[HIds]) -> NDArray:
     """The similarity of each pair of texts, given as their distinct H-ids; NaN where one has none."""
     result = np.full(len(first), np.nan, dtype=np.float32)
-    for place, (left, right) in enumerate(zip(first, second, strict=True)):
-        if left and right:
-            matches = keys(ontology, measure, left, right)
-            forth, back = _pooled(left, matches.max(axis=1)), _pooled(right, matches.max(axis=0))
-            result[place] = np.sqrt((forth + back) / 2)
+    places = [place for place, sides in enumerate(zip(first, second, strict=True)) if all(sides)]
+    if not places:
+        return result
+    left, right = _Texts([first[place] for place in places]), _Texts([second[place] for place in places])
+    forth, back = np.zeros(len(left.h_ids), np.uint32), np.zeros(len(right.h_ids), np.uint32)
+    cells = left.counts * right.counts
+    for pair in np.flatnonzero(cells > _LISTED_CELLS):
+        i, j = (slice(side.starts[pair], side.starts[pair] + side.counts[pair]) for side in (left, right))
+        matches = keys(ontology, measure, left.h_ids[i], right.h_ids[j])
+        forth[i], back[j] = matches.max(axis=1), matches.max(axis=0)
+    listed = np.flatnonzero(cells <= _LISTED_CELLS)
+    for batch in batches(cells[listed], _CELLS_AT_ONCE):
+        pairs = listed[batch]
+        each = pairs.repeat(left.counts[pairs])
+        rows = spread(left.starts[pairs], left.counts[pairs]).repeat(right.counts[each])
+        columns = spread(right.starts[each], right.counts[each])
+        a, b = left.h_ids[rows], right.h_ids[columns]
+        matches = _keys(ontology, measure, ontology.paired_similarity(abs(a) - 1, abs(b) - 1, measure), a, b)
+        np.maximum.at(forth, rows, matches)
+        np.maximum.at(back, columns, matches)
+    result[places] = np.sqrt((left.pooled(forth) + right.pooled(back)) / 2)
     return result
-
-
-def _pooled(h_ids: HIds, matches: Keys) -> np.floating:
-    return np.square(worth(matches.max(keepdims=True) if isinstance(h_ids, Senses) else matches)).mean()
 
 
 def crossed(ontology: Ontology, measure: str, first: Sequence[HIds], second: Sequence[HIds]) -> NDArray:
     """`paired` for every text of one side with every text of the other."""
-    result = np.full((len(first), len(second)), np.nan, dtype=np.float32)
-    right_blocks = list(_blocks(second))
-    for left in _blocks(first):
-        for right in right_blocks:
-            matches = keys(ontology, measure, left.h_ids, right.h_ids)
-            forth, back = left.pooled(right.best(matches.T).T), right.pooled(left.best(matches).T)
-            result[np.ix_(left.places, right.places)] = np.sqrt((forth + back.T) / 2)
+    result = np.empty((len(first), len(second)), dtype=np.float32)
+    short, long, target = (first, second, result) if len(first) <= len(second) else (second, first, result.T)
+    target[[not h_ids for h_ids in short]] = np.nan
+    others = _Texts(long)
+    h_ids, rows = np.unique(others.h_ids, return_inverse=True)
+    tiles = [
+        (slice(n, n + _TILE), _Layers(others, rows, slice(n, n + _TILE))) for n in range(0, len(long), _TILE)
+    ]
+
+    def fill(places: list[int]) -> None:
+        texts = _Texts([short[place] for place in places])
+        own, columns = np.unique(texts.h_ids, return_inverse=True)
+        block, table = _Layers(texts, columns, slice(None)), np.empty((len(h_ids), len(own)), np.uint32)
+        best = np.empty((len(h_ids), len(places)), np.uint32)
+        for start in range(0, len(h_ids), _TABLE_WIDTH):
+            some = slice(start, start + _TABLE_WIDTH)
+            matches = keys(ontology, measure, own, h_ids[some])
+            table[some], best[some] = matches.T, block.best(matches).T
+        squares = _squared(best)
+        for span, tile in tiles:
+            closest = np.ascontiguousarray(tile.best(table).T)
+            total = block.pooled(closest, _squared(closest)) + tile.pooled(best, squares).T
+            target[places, span] = np.sqrt(total / 2)
+
+    in_threads(fill, list(_blocks(short, min(_TABLE_WIDTH, _TABLE_KEYS // max(len(h_ids), 1)))))
     return result
 
 
-class _Block:
-    """Texts that have concepts, sorted from the most concepts to the fewest."""
+def _squared(matches: Keys) -> NDArray[np.float32]:
+    worths = worth(matches)
+    return np.square(worths, out=worths)
 
-    def __init__(self, texts: Sequence[HIds], places: list[int]) -> None:
-        self.places = sorted(places, key=lambda place: -len(texts[place]))
-        self._counts = np.array([len(texts[place]) for place in self.places])
-        self._senses = [row for row, place in enumerate(self.places) if isinstance(texts[place], Senses)]
-        flat = np.fromiter(chain.from_iterable(texts[place] for place in self.places), dtype=np.int64)
-        self.h_ids, rows = np.unique(flat, return_inverse=True)
-        starts = np.cumsum(self._counts) - self._counts
-        # The n-th concept of every text that has one, as a row of `h_ids`.
-        self._layers = [rows[starts[self._counts > n] + n] for n in range(self._counts[0])]
 
-    def best(self, values: NDArray) -> NDArray:
-        """(h_ids, width) to (texts, width): the greatest over each text's concepts."""
-        return self._fold(np.maximum, values)
+class _Texts:
+    """Texts' H-ids, end to end."""
+
+    def __init__(self, texts: Sequence[HIds]) -> None:
+        self.h_ids = np.fromiter(chain.from_iterable(texts), dtype=np.int64)
+        self.counts = np.fromiter(map(len, texts), dtype=np.int64)
+        self.starts = self.counts.cumsum() - self.counts
+        self.are_senses = np.array([isinstance(text, Senses) for text in texts], dtype=bool)
 
     def pooled(self, matches: Keys) -> NDArray:
-        """`_pooled` for each text and column."""
-        means = self._fold(np.add, np.square(worth(matches))) / self._counts[:, None].astype(np.float32)
-        if self._senses:
-            means[self._senses] = np.square(worth(self.best(matches)[self._senses]))
+        """For each text the mean squared worth of its H-ids' matches or, for senses, that of the closest."""
+        means = np.add.reduceat(_squared(matches), self.starts) / self.counts
+        return np.where(self.are_senses, _squared(np.maximum.reduceat(matches, self.starts)), means)
+
+
+class _Layers:
+    """Some of the texts, laid out to combine whole rows of a table. `rows` has the row of each H-id."""
+
+    def __init__(self, texts: _Texts, rows: NDArray, chosen: slice) -> None:
+        counts = texts.counts[chosen]
+        order = np.argsort(-counts, kind="stable")
+        starts, self._ranks = texts.starts[chosen][order], order.argsort()
+        # The n-th H-id of every text that has one, from the longest text to the shortest.
+        self._layers = [rows[starts[: np.count_nonzero(counts > n)] + n] for n in range(counts.max())]
+        self._counts = np.where(counts, counts, np.nan).astype(np.float32)[:, None]
+        self._senses = np.flatnonzero(texts.are_senses[chosen])
+
+    def best(self, table: Keys) -> Keys:
+        """(texts, width): the greatest over each text's rows."""
+        return self._fold(np.maximum, table)
+
+    def pooled(self, table: Keys, squares: NDArray) -> NDArray:
+        """`_Texts.pooled` for each column, given the table's squared worths. NaN for a text with no H-id."""
+        means = self._fold(np.add, squares)
+        means /= self._counts
+        if len(self._senses):
+            means[self._senses] = _squared(self.best(table)[self._senses])
         return means
 
-    def _fold(self, combine: np.ufunc, values: NDArray) -> NDArray:
-        values = np.ascontiguousarray(values)
-        result = values[self._layers[0]]
-        for layer in self._layers[1:]:
-            combine(result[: len(layer)], values[layer], out=result[: len(layer)])
-        return result
+    def _fold(self, combine: np.ufunc, table: NDArray) -> NDArray:
+        result = np.zeros((len(self._ranks), table.shape[1]), table.dtype)
+        for layer in self._layers:
+            combine(result[: len(layer)], table.take(layer, axis=0), out=result[: len(layer)])
+        return result.take(self._ranks, axis=0)
 
 
-def _blocks(texts: Sequence[HIds]) -> Iterator[_Block]:
-    """Few enough texts and H-ids at a time to keep memory bounded."""
+def _blocks(texts: Sequence[HIds], most: int) -> Iterator[list[int]]:
+    """The places of the texts that have H-ids, about `most` texts or distinct H-ids at a time."""
     places: list[int] = []
     seen: set[int] = set()
     for place, h_ids in enumerate(texts):
         if h_ids:
             places.append(place)
             seen.update(h_ids)
-        if max(len(seen), len(places)) >= _BLOCK_H_IDS:
-            yield _Block(texts, places)
+        if places and max(len(seen), len(places)) >= most:
+            yield places
             places, seen = [], set()
     if places:
-        yield _Block(texts, places)
+        yield places

@@ -22,7 +22,7 @@ def write_training_report(path: StrPath, encoder: "Encoder", base: Any) -> None:
     `base` is the model that the encoder was made from: its id, its folder, or itself. Model folders get
     shared, so the page holds only figures and the ontology's labels: no training text, and no path.
     """
-    title = f"{encoder.model.config.base_name} with {encoder.ontology.name}"
+    title = f"{encoder.backend.base_name} with {encoder.ontology.name}"
     sources = [as_source(base).named("base"), as_source(encoder).named("enriched")]
     write_page(path, title, [*_run_blocks(encoder), *space_blocks(sources, concept_sample(encoder.ontology))])
 

@@ -1,18 +1,22 @@
-"""Neural models as sources. Importing this module imports torch."""
+"""Neural models as sources."""
+
+from __future__ import annotations
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sentence_transformers import CrossEncoder, SentenceTransformer
-from transformers import PreTrainedConfig
 
 from hiernum.encoding import Encoder
-from hiernum.modeling.base import loading, locate
+from hiernum.errors import HiernumError
+from hiernum.hub import loading, locate, read_config
 from hiernum.sources.base import Scores, Source, VectorSource
 from hiernum.sources.concepts import sample_labels
 from hiernum.sources.distances import COSINE
+
+if TYPE_CHECKING:
+    from sentence_transformers import CrossEncoder, SentenceTransformer
 
 _PROGRESS_FROM = 2000
 
@@ -66,14 +70,18 @@ class EncoderSource(VectorSource):
 def load_model(folder_or_id: str) -> Any:
     """An `Encoder`, a `CrossEncoder` or a `SentenceTransformer`, whichever the model is."""
     place = locate(folder_or_id)
-    with loading(place):
-        try:
-            config, _ = PreTrainedConfig.get_config_dict(place)
-        # sentence-transformers also takes static models, and its own models' names without their owner.
-        except OSError:
-            config = {}
-        if "hiernum_format" in config:
-            return Encoder.from_pretrained(place)
+    try:
+        config = read_config(place)
+    # sentence-transformers also takes static models, and its own models' names without their owner.
+    except HiernumError:
+        config = {}
+    if "hiernum_format" in config:
+        return Encoder.from_pretrained(place)
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    from hiernum.modeling.base import quiet
+
+    with loading(place), quiet():
         classifies = any(
             name.endswith("ForSequenceClassification") for name in config.get("architectures") or ()
         )
@@ -84,7 +92,9 @@ def load_model(folder_or_id: str) -> Any:
 
 def model_source(model: Any, name: str | None = None) -> Source:
     if isinstance(model, Encoder):
-        return EncoderSource(model, name or f"{model.model.config.base_name} with {model.ontology.name}")
+        return EncoderSource(model, name or f"{model.backend.base_name} with {model.ontology.name}")
+    from sentence_transformers import CrossEncoder
+
     name = name or model.model_card_data.base_model or type(model).__name__
     return CrossSource(model, name) if isinstance(model, CrossEncoder) else SentenceSource(model, name)
 

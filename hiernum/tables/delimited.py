@@ -38,12 +38,14 @@ def table_lines(text: str) -> list[str]:
     return lines
 
 
-def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool = False) -> Table:
+def read_delimited(
+    text: str, origin: str, is_header: HeaderTest, *, prose: bool = False, separator: str = ""
+) -> Table:
     """With `prose`, the file may be one column of sentences, whose commas are only punctuation."""
     lines = table_lines(text)
-    if lines and (hint := _HINT.fullmatch(lines[0])):
+    if not separator and lines and (hint := _HINT.fullmatch(lines[0])):
         separator, lines[0] = hint[1], ""
-    else:
+    elif not separator:
         separator = _find_separator(
             [line for line in lines[:_SAMPLE_LINES] if line.strip()], is_header, prose
         )

@@ -21,16 +21,24 @@ def ending(path: StrPath) -> str:
 
 def text_of(data: bytes, path: StrPath) -> str | None:
     """None for a workbook or a Parquet file."""
-    if is_workbook(data) or (data.startswith(b"PAR1") and b"\0" in data):
+    if is_workbook(data) or is_parquet(data):
         return None
     try:
         text = decode(data, path)
     except HiernumError as error:
         raise NoTableError(str(error)) from error
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise NoTableError(f"{path}, line {line}: a zero byte, which no text has. Save it as UTF-8 text.")
+    check_text(text, path)
     return text
+
+
+def is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and b"\0" in data
+
+
+def check_text(text: str, path: StrPath, lines_before: int = 0) -> None:
+    if "\0" in text:
+        line = lines_before + text.count("\n", 0, text.index("\0")) + 1
+        raise NoTableError(f"{path}, line {line}: a zero byte, which no text has. Save it as UTF-8 text.")
 
 
 def open_table(source: object, is_header: HeaderTest, *, texts: bool = False, plain: bool = False) -> Table:
@@ -47,12 +55,26 @@ def open_table(source: object, is_header: HeaderTest, *, texts: bool = False, pl
         return lay_out(read_workbook(data, origin, is_header), is_header, keep_gaps=texts)
     if text is None:
         return read_parquet(data, origin)
-    if ending(source) in (".json", *JSON_LINES) or looks_like_json(text):
+    if holds_json(text, source):
         return read_json(text, origin)
-    if plain and ending(source) not in SEPARATORS:
+    grid = grid_of(text, source, is_header, texts, plain)
+    return lay_out(grid, is_header, keep_gaps=texts) if grid.separator else grid
+
+
+def holds_json(text: str, path: StrPath) -> bool:
+    return ending(path) in (".json", *JSON_LINES) or looks_like_json(text)
+
+
+def grid_of(text: str, path: StrPath, is_header: HeaderTest, texts: bool, plain: bool) -> Table:
+    """All the rows of a text file, a header among them. With one text a line, it has no separator."""
+    if plain and ending(path) not in SEPARATORS:
         lines = split_lines(text)
-        while lines and not lines[-1].strip():
-            lines.pop()
         if not (lines and "\t" in lines[0].strip() and is_header(tuple(lines[0].split("\t")), [])):
-            return Table(origin, list(zip(lines)), range(1, len(lines) + 1))
-    return lay_out(read_delimited(text, origin, is_header, prose=texts), is_header, keep_gaps=texts)
+            return one_a_line(lines, str(path))
+    return read_delimited(text, str(path), is_header, prose=texts)
+
+
+def one_a_line(lines: list[str], origin: str, lines_before: int = 0) -> Table:
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return Table(origin, list(zip(lines)), range(lines_before + 1, lines_before + len(lines) + 1))

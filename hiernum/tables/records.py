@@ -1,15 +1,18 @@
 """Data that names its own columns: JSON, Parquet, and tables held in memory."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 from hiernum.errors import HiernumError
+from hiernum.files import StrPath, unpacked
 from hiernum.tables.cells import to_text
 from hiernum.tables.delimited import split_lines
 from hiernum.tables.table import Table
 
+_PARQUET_ROWS = 16384
 # Numbers stay as they were written, so that an id such as 1.10 is not changed.
 _parse = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
 
@@ -17,10 +20,10 @@ _parse = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).de
 def looks_like_json(text: str) -> bool:
     """True if the text, or its first line, is an object or an array; a sentence may start with `[1]`."""
     text = text.lstrip()
-    return text.startswith(("{", "[")) and (_is_json(text.partition("\n")[0]) or _is_json(text))
+    return text.startswith(("{", "[")) and (is_json(text.partition("\n")[0]) or is_json(text))
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     try:
         return _parse(text) is not None
     except (ValueError, RecursionError):
@@ -30,16 +33,21 @@ def _is_json(text: str) -> bool:
 def read_json(text: str, origin: str) -> Table:
     """JSON Lines, or one JSON array."""
     lines = split_lines(text)
-    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
-    if len(numbers) > 1 and _is_json(lines[numbers[0] - 1]):
-        return _from_items([_load(lines[n - 1], origin, n) for n in numbers], origin, numbers, "line")
-    whole = _load(text, origin, 1) if numbers else []
+    written = list(islice(filter(str.strip, lines), 2))
+    if len(written) > 1 and is_json(written[0]):
+        return read_json_lines(lines, origin)
+    whole = _load(text, origin, 1) if written else []
     if isinstance(whole, dict) and len(whole) == 1 and isinstance(only := next(iter(whole.values())), list):
         whole = only
     if isinstance(whole, dict) and all(isinstance(value, list) for value in whole.values()):
         return _from_columns(whole, origin)
     items = whole if isinstance(whole, list) else [whole]
     return _from_items(items, origin, range(1, len(items) + 1), "item")
+
+
+def read_json_lines(lines: list[str], origin: str, lines_before: int = 0) -> Table:
+    written = {number: line for number, line in enumerate(lines, lines_before + 1) if line.strip()}
+    return _from_items([_load(line, origin, n) for n, line in written.items()], origin, list(written), "line")
 
 
 def _load(text: str, origin: str, line: int) -> Any:
@@ -55,12 +63,27 @@ def _load(text: str, origin: str, line: int) -> Any:
 
 
 def read_parquet(data: bytes, origin: str) -> Table:
-    import pyarrow
+    from pyarrow import BufferReader
+
+    with _parquet(BufferReader(data), origin) as file:
+        return _from_columns(file.read().to_pydict(), origin)
+
+
+def parquet_tables(path: StrPath) -> Iterator[Table]:
+    """The file's rows, some at a time."""
+    with unpacked(path) as stream, _parquet(stream, str(path)) as file:
+        for batch in file.iter_batches(_PARQUET_ROWS):
+            yield _from_columns(batch.to_pydict(), str(path))
+
+
+@contextmanager
+def _parquet(stream: Any, origin: str) -> Iterator[Any]:
+    from pyarrow import ArrowException
     from pyarrow.parquet import ParquetFile
 
     try:
-        return _from_columns(ParquetFile(pyarrow.BufferReader(data)).read().to_pydict(), origin)
-    except (pyarrow.ArrowException, OSError) as error:
+        yield ParquetFile(stream)
+    except (ArrowException, OSError) as error:
         raise HiernumError(f"{origin} is a damaged Parquet file ({error}). Fetch it again.") from error
 
 

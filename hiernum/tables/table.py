@@ -141,8 +141,17 @@ def lay_out(grid: Table, is_header: HeaderTest, *, keep_gaps: bool = False) -> T
     With `keep_gaps`, a table of one column keeps the empty rows before its last text.
     """
     table = _below_header(grid, is_header) or _below_title(grid)
+    return tidy(table, table, keep_gaps=keep_gaps)
+
+
+def tidy(table: Table, like: Table, *, keep_gaps: bool = True) -> Table:
+    """Rows below the header, without empty ones and repeats of it. They are a part of the table `like`."""
+    header = table.header
+    if header and len(filled(header)) > 1 and header in table.rows:  # as in files joined end to end
+        log.warning("%s repeats the header, and is skipped.", table.where(table.rows.index(header)))
+        table = table.keep([row != header for row in table.rows])
     marks = [(row and row[0].strip()) or "".join(row).strip() for row in table.rows]
-    if keep_gaps and table.has_one_column:
+    if keep_gaps and like.has_one_column:
         last = max(compress(range(len(marks)), marks), default=-1)
         marks[: last + 1] = ["kept"] * (last + 1)
     table = table.keep(marks)
@@ -170,11 +179,7 @@ def _below_header(grid: Table, is_header: HeaderTest) -> Table | None:
         )
     if all(map(is_number, filled(header))):
         return grid.start_at(index + 1)
-    table = grid.start_at(index + 1, header)
-    if width > 1 and header in table.rows:  # as in files joined end to end
-        log.warning("%s repeats the header, and is skipped.", table.where(table.rows.index(header)))
-        return table.keep([row != header for row in table.rows])
-    return table
+    return grid.start_at(index + 1, header)
 
 
 def _below_title(grid: Table) -> Table:

@@ -7,7 +7,7 @@ from hiernum.errors import HiernumError
 from hiernum.tables import cells
 from hiernum.tables.cells import filled, plain_name
 from hiernum.tables.reading import open_table
-from hiernum.tables.table import Row, Table, has_names, is_position, show, transpose
+from hiernum.tables.table import HeaderTest, Row, Table, has_names, is_position, show, transpose
 
 _TEXT = re.compile(r"texts?|sentences?|тексты?|предложени[ея]")
 # These show that a row is a header, but a table often has several of them.
@@ -25,13 +25,17 @@ def read_texts(source: object, *, column: str | int | None = None) -> list[str]:
     Where there is a single column, a blank line before the last text is an empty text, so that results
     line up with the file. In a wider table, rows with nothing in them are skipped.
     """
+    table = open_table(source, header_test(column), texts=True, plain=column is None)
+    return texts_in(table, column_of(table, column))
+
+
+def header_test(column: str | int | None) -> HeaderTest:
     wanted = [] if column is None else [column]
-    table = open_table(
-        source,
-        lambda row, below: has_names(row, wanted) or _is_header(row, below),
-        texts=True,
-        plain=column is None,
-    )
+    return lambda row, below: has_names(row, wanted) or _is_header(row, below)
+
+
+def column_of(table: Table, column: str | int | None) -> int:
+    """The index of the column of texts."""
     if not table.rows:
         raise HiernumError(
             f"{table.origin} has no texts. Give one text a line, or a table with a text column."
@@ -39,6 +43,12 @@ def read_texts(source: object, *, column: str | int | None = None) -> list[str]:
     if table.header is None and table.unit != "item" and (column is None or is_position(column)):
         _check_first_row(table)
     index = _find_column(table) if column is None else table.locate(column)
+    if table.width > 1 and len(table.rows) > 1 and not any(texts_in(table, index)):
+        raise HiernumError(f"{table.origin}: column {table.name(index)!r} is empty. Fill in its texts.")
+    return index
+
+
+def texts_in(table: Table, index: int) -> list[str]:
     texts = table.column(index)
     if index and not all(texts):
         for row, found in enumerate(table.rows):
@@ -47,8 +57,6 @@ def read_texts(source: object, *, column: str | int | None = None) -> list[str]:
                     f"{table.where(row)} ends before column {table.name(index)!r}: {show(found)}. "
                     "Complete the row, or put double quotes around a text that has a line break."
                 )
-    if table.width > 1 and len(texts) > 1 and not any(texts):
-        raise HiernumError(f"{table.origin}: column {table.name(index)!r} is empty. Fill in its texts.")
     return texts
 
 

@@ -15,6 +15,7 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from hiernum.encoding import Encoder
+from hiernum.encoding.backends.pytorch import multiplies_bfloat16
 from hiernum.errors import HiernumError
 from hiernum.training.checkpoint import Checkpoint, Progress
 from hiernum.training.losses import Objective
@@ -103,11 +104,8 @@ def _rate_share(step: int, steps: int) -> float:
 
 def _takes_bfloat16(accelerator: Accelerator, recipe: Recipe) -> bool:
     """Only where the hardware multiplies it, and accelerate was not launched with a precision."""
-    if not recipe.mixed_precision or accelerator.mixed_precision != "no":
-        return False
-    if accelerator.device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return accelerator.device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    unset = recipe.mixed_precision and accelerator.mixed_precision == "no"
+    return unset and multiplies_bfloat16(accelerator.device)
 
 
 class _State:

@@ -13,9 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hiernum.encoding import Encoder
-from hiernum.encoding.reading import Reading
+from hiernum.modeling.packing import sent, text_vectors
+from hiernum.tokens import Reading, Tokens
+from hiernum.training.imitation import imitation
 from hiernum.training.material import Example
-from hiernum.training.packing import text_vectors
 
 # Cosines are multiplied by this before a softmax.
 SCALE = 20
@@ -25,14 +26,14 @@ def contrastive(cosines: Tensor, rivals: Tensor) -> Tensor:
     """Row i should pick column i from among its `rivals`, and the reverse. Further columns are negatives."""
     partners = torch.arange(len(cosines), device=cosines.device)
     shown = rivals | torch.eye(*rivals.shape, dtype=torch.bool)
-    logits = (SCALE * cosines).masked_fill(~shown.to(cosines.device), -torch.inf)
+    logits = (SCALE * cosines).masked_fill(sent(~shown, cosines.device), -torch.inf)
     back = logits[:, : len(logits)].T
     return (functional.cross_entropy(logits, partners) + functional.cross_entropy(back, partners)) / 2
 
 
 def ranking(cosines: Tensor, scores: Tensor) -> Tensor:
     """CoSENT: a pair with a higher score should have a higher cosine. Only the scores' order counts."""
-    lower = (scores[:, None] < scores).to(cosines.device)
+    lower = sent(scores[:, None] < scores, cosines.device)
     inversions = (SCALE * (cosines[:, None] - cosines)).masked_fill(~lower, -torch.inf)
     return functional.pad(inversions.flatten(), (1, 0)).logsumexp(dim=0)
 
@@ -46,21 +47,26 @@ class Objective(nn.Module):
         self._encoder, self._tag_dropout, self._bfloat16 = encoder, tag_dropout, bfloat16
 
     def forward(self, examples: Sequence[Example], chance: random.Random) -> Tensor:
-        alike = [example for example in examples if example.score is None]
+        alike = [example for example in examples if example.score is None and example.targets is None]
+        lesson = [example for example in examples if example.targets is not None]
         scored = [example for example in examples if example.score is not None]
         sides = [
             [example.first for example in alike],
             [example.second for example in alike] + [one.negative for one in alike if one.negative],
             [example.first for example in scored],
             [example.second for example in scored],
+            [example.first for example in lesson],
         ]
-        readings = self._encoder.reader([text for side in sides for text in side], self._encoder.prompt())
+        readings = self._encoder.read([text for side in sides for text in side])
         device = self.model.device.type
+        tokens = Tokens.of([self._with_misses(one, chance) for one in readings])
         with torch.autocast(device, torch.bfloat16) if self._bfloat16 else nullcontext():
-            vectors = text_vectors(self.model, [self._with_misses(one, chance) for one in readings])
+            vectors = text_vectors(self.model, self._encoder.backend.tables, tokens)
         with torch.autocast(device, enabled=False):
-            first, second, left, right = vectors.split(list(map(len, sides)))
-            loss = contrastive(first @ second.T, _rivals(alike, sides[1]))
+            first, second, left, right, taught = vectors.split(list(map(len, sides)))
+            loss = imitation(taught, lesson) if lesson else vectors.new_zeros(())
+            if alike:
+                loss = loss + contrastive(first @ second.T, _rivals(alike, sides[1]))
             if scored:
                 scores = torch.tensor([example.score for example in scored], dtype=torch.float64)
                 loss = loss + ranking((left * right).sum(dim=1), scores)

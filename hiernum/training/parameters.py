@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 import torch
 from torch import nn
 
-from hiernum.errors import HiernumError
+from hiernum.errors import require
 from hiernum.modeling import HiernumModel
 from hiernum.training.recipe import Recipe
 
@@ -17,10 +16,8 @@ _LORA_FACTOR = 10
 
 
 def check_lora(recipe: Recipe) -> None:
-    if recipe.lora_rank and not find_spec("peft"):
-        raise HiernumError(
-            'lora_rank needs peft. Install it with `pip install ".[lora]"` or `pip install peft`.'
-        )
+    if recipe.lora_rank:
+        require("lora", "lora_rank", "peft")
 
 
 @contextmanager

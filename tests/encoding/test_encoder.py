@@ -73,9 +73,15 @@ def test_the_matrix_is_score_for_every_pair_whatever_its_blocks(with_routes, mea
     encoder = with_routes(measure=measure)
     expected = encoder.score(*zip(*product(TEXTS, TEXTS[2:]), strict=True)).reshape(len(TEXTS), -1)
     np.testing.assert_allclose(encoder.score_matrix(TEXTS, TEXTS[2:]), expected, atol=1e-5)
-    monkeypatch.setattr(scoring, "_BLOCK", 7)
-    monkeypatch.setattr(matching, "_BLOCK_H_IDS", 3)
+    sizes = {"_BLOCK_ROWS": 5, "_BLOCK_PAIRS": 17, "_TILE_PAIRS": 7}
+    for module, small in ((scoring, sizes), (matching, {"_TABLE_WIDTH": 3, "_TILE": 4, "_LISTED_CELLS": 2})):
+        for name, value in small.items():
+            monkeypatch.setattr(module, name, value)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
     np.testing.assert_allclose(encoder.score_matrix(TEXTS, TEXTS[2:]), expected, atol=1e-5)
+    np.testing.assert_allclose(encoder.score_matrix(encoder.parts(TEXTS[2:]), TEXTS), expected.T, atol=1e-5)
+    pairs = zip(*product(TEXTS, TEXTS[2:]), strict=True)
+    np.testing.assert_allclose(encoder.score(*pairs), expected.ravel(), atol=1e-5)
 
 
 def test_one_string_goes_with_each_of_a_list(encoder):

@@ -59,7 +59,7 @@ def test_an_h_ids_embedding_is_its_ancestors_weighted_sum(zoo, tiny_base):
     model = Encoder.from_ontology(zoo, tiny_base()).model
     table = model.hierarchic_embeddings
     h_id = zoo.row("urn:zoo:dog") + 1
-    vector = table(torch.tensor([[h_id, -h_id, 0]]), model.ancestry)[0]
+    vector = table(torch.tensor([[h_id, -h_id, 0]]), model.tables)[0]
     vector[0].sum().backward()
     used = {zoo[zoo.ids[row - 1]].label for row in table.weight.grad.any(dim=1).nonzero().flatten()}
     assert used == {"dog", "pet", "canine", "animal"}

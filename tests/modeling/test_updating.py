@@ -26,7 +26,7 @@ def release(zoo_file, tmp_path):
 
 def embedding(encoder, name):
     h_id = encoder.ontology.row(encoder.ontology.find(name)[0].id) + 1
-    return encoder.model.hierarchic_embeddings(torch.tensor([h_id]), encoder.model.ancestry)[0].detach()
+    return encoder.model.hierarchic_embeddings(torch.tensor([h_id]), encoder.model.tables)[0].detach()
 
 
 @pytest.mark.parametrize("routes", [Routes(), Routes.of("paper"), Routes(embedding_size=8, channel_size=8)])

@@ -1,7 +1,6 @@
 """Runs that are stopped, resumed, or spread over processes."""
 
 import os
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -140,21 +139,9 @@ save_file(encoder.model.state_dict(), out / f"rank-{state.process_index}-of-{sta
 """
 
 
-def test_two_cpu_ranks_end_with_equal_weights(tiny_base, tmp_path):
+def test_two_cpu_ranks_end_with_equal_weights(tiny_base, two_ranks, tmp_path):
     (tmp_path / "rank.py").write_text(RANK)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
-    place = ["--main_process_ip", "127.0.0.1", "--main_process_port", port]
-    done = subprocess.run(
-        [sys.executable, *launch, *place, tmp_path / "rank.py", tiny_base(), tmp_path],
-        env=os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
+    done = two_ranks(tmp_path / "rank.py", tiny_base(), tmp_path)
     assert done.stdout.count("held-out task") == 1
     for rank in (0, 1):
         assert_same(load_file(tmp_path / f"rank-{rank}-of-2"), weights(tmp_path / "model"))

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from hiernum import Encoder
-from hiernum.modeling import MODELS
-from hiernum.training import packing
+from hiernum.modeling import MODELS, packing
+from hiernum.tokens import Tokens
 from hiernum.training.losses import _rivals, contrastive, ranking
 from hiernum.training.material import Example
 
@@ -44,7 +44,7 @@ def test_packed_texts_get_the_vectors_and_gradients_that_they_get_alone(
     encoder = Encoder.from_ontology(zoo, tiny_base(kind), device="cpu")
     model = encoder.model
     alone = model(**encoder.tokenizer(TEXTS, padding=True, return_tensors="pt")).text_embedding
-    packed = packing.text_vectors(model, encoder.reader(TEXTS))
+    packed = packing.text_vectors(model, encoder.backend.tables, Tokens.of(encoder.read(TEXTS)))
     torch.testing.assert_close(packed, alone, atol=1e-5, rtol=0)
     gradients = (
         torch.autograd.grad(v[:, 0].sum(), model.hierarchic_projection.weight) for v in (packed, alone)

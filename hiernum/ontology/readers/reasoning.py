@@ -5,7 +5,7 @@ import logging
 import shutil
 from io import BytesIO
 
-from hiernum.errors import HiernumError
+from hiernum.errors import HiernumError, require
 from hiernum.ontology.readers.graph import OWL, RDF, RDFS, TYPE, XSD, Graph, Term, instances, relative
 from hiernum.ontology.readers.vocabulary import curie
 
@@ -20,10 +20,9 @@ _NOT_LOGIC |= {RDFS + name for name in ("label", "comment", "seeAlso", "isDefine
 
 def classify(graph: Graph, name: str) -> None:
     """Adds the inferred parents, equivalents and types of individuals to the graph."""
-    try:
-        import owlready2
-    except ImportError as error:
-        raise HiernumError("Reasoning needs owlready2. Install it: pip install 'hiernum[reason]'") from error
+    require("reason", "Reasoning", "owlready2")
+    import owlready2
+
     if not shutil.which(owlready2.JAVA_EXE):
         raise HiernumError(
             "Reasoning needs Java, and none is on the PATH. Install Java, or leave --reason out."

@@ -13,7 +13,8 @@ from pathlib import Path
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 
-_WRITING, _WRITTEN, _CONFIG = ".hiernum-writing", ".hiernum-written", "config.json"
+CONFIG_FILE = "config.json"
+_WRITING, _WRITTEN = ".hiernum-writing", ".hiernum-written"
 # sentence-transformers looks for these before anything of ours runs, so they go ahead.
 _SAME_IN_ALL = "sentence_bert_config.json", "modules.json"
 
@@ -30,7 +31,7 @@ def swapping(folder: StrPath) -> Iterator[Path]:
         writing.mkdir(parents=True)
         yield writing
         writing.replace(written)
-        for name in (*_SAME_IN_ALL, _CONFIG):
+        for name in (*(name for name in _SAME_IN_ALL if (written / name).exists()), CONFIG_FILE):
             (written / name).replace(target / name)
     except OSError as error:
         raise HiernumError(
@@ -48,7 +49,7 @@ def is_swapping(folder: Path) -> bool:
 def finish_swap(folder: StrPath) -> None:
     """Move in the rest of a new model, if its configuration already has."""
     written = Path(folder, _WRITTEN)
-    if not written.is_dir() or (written / _CONFIG).exists():
+    if not written.is_dir() or (written / CONFIG_FILE).exists():
         return
     try:
         # Another process may be doing the same.

@@ -1,0 +1,33 @@
+"""`hiernum export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hiernum.cli.output import AsJson, print_json
+from hiernum.cli.score import Model
+
+
+def export(
+    model: Model,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The export's folder.")],
+    format: Annotated[
+        str,
+        typer.Option(
+            metavar="onnx|static",
+            help="onnx: the same model, in float32 and int8. static: a quick, rough table of vectors.",
+        ),
+    ] = "onnx",
+    as_json: AsJson = False,
+) -> None:
+    """Write a model in a form that is quicker, and needs no torch."""
+    from hiernum.encoding import Encoder, exporting, folder
+
+    exporting.check_export(format)
+    folder.check_output(out, format)
+    Encoder.from_pretrained(model, backend="torch").export(out, format, progress=True)
+    if as_json:
+        print_json({"model": str(out), "format": format})
+    else:
+        print(f"Exported to {out}")

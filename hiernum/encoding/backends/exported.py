@@ -1,0 +1,99 @@
+"""An exported model's folder, which opens without torch. models/README.md describes its files."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
+
+from hiernum.channel import Tables
+from hiernum.encoding.backends.base import Backend
+from hiernum.hub import FORMAT, ONTOLOGY_FILE
+from hiernum.ontology import Ontology
+from hiernum.routes import Routes
+from hiernum.swapping import CONFIG_FILE
+from hiernum.tagging import Tagger
+
+_TOKENIZER_FILE, _TABLES_FILE = "tokenizer.json", "tables.safetensors"
+
+
+class Exported(Backend):
+    """`folder` may be a temporary one, which then lasts as long as this object."""
+
+    fixed_routes = (*Backend.fixed_routes, "enrichment")
+
+    def __init__(self, folder: Any, config: dict[str, Any]) -> None:
+        self._kept, self._config = folder, config
+        self.folder = Path(folder if isinstance(folder, str) else folder.name)
+        self.base_name, self.text_size = config["base_name"], config["text_size"]
+        self.routes = Routes(**config["routes"])
+        self._tables = Tables(**load_file(self.folder / _TABLES_FILE))
+        self._splitter = Tokenizer.from_file(str(self.folder / _TOKENIZER_FILE))
+        self._tagger = Tagger(Ontology.load(self.folder / ONTOLOGY_FILE), **config["tagger_settings"])
+
+    @property
+    def tagger(self) -> Tagger:
+        return self._tagger
+
+    @property
+    def tables(self) -> Tables:
+        return self._tables
+
+    @property
+    def splitter(self) -> Tokenizer:
+        return self._splitter
+
+    @property
+    def prompts(self) -> dict[str | None, str]:
+        return {None: self._config["default_prompt"], **self._config["prompts"]}
+
+    def write(self, folder: Path) -> None:
+        # Only plain names, lest a stranger's configuration have some other file copied.
+        for name in self._config["files"]:
+            shutil.copyfile(self.folder / Path(name).name, folder / Path(name).name)
+        if _digest(folder) != self._config["digest"]:
+            raise OSError(f"the files in {self.folder} have changed since this model was loaded from them")
+        _write_config(folder, self._config | {"routes": asdict(self.routes)})
+
+    def digest(self) -> str:
+        return f"{self.name} {self._config['digest']}"
+
+
+def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
+    """Add what every export has to a folder that holds its weights, and return its configuration."""
+    save_file(source.tables._asdict(), folder / _TABLES_FILE)
+    source.splitter.save(str(folder / _TOKENIZER_FILE), pretty=False)
+    source.tagger.ontology.save(folder / ONTOLOGY_FILE)
+    prompts = source.prompts
+    config = {
+        "model_type": f"hiernum-{export}",
+        "hiernum_format": FORMAT,
+        "export": export,
+        "base_name": source.base_name,
+        "text_size": source.text_size,
+        "routes": asdict(source.routes),
+        "concept_checksum": source.tagger.ontology.checksum,
+        "tagger_settings": source.tagger.settings,
+        "default_prompt": prompts.pop(None),
+        "prompts": prompts,
+        "files": sorted(file.name for file in folder.iterdir()),
+        "digest": _digest(folder),
+    }
+    _write_config(folder, config)
+    return config
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(folder.iterdir()):
+        with file.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _write_config(folder: Path, config: dict[str, Any]) -> None:
+    (folder / CONFIG_FILE).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")

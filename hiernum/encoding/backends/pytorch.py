@@ -1,0 +1,153 @@
+"""The model itself, which can also be trained, updated and exported."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import nullcontext
+from copy import deepcopy
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from hiernum.channel import Tables
+from hiernum.encoding.backends.base import Backend, batches
+from hiernum.errors import HiernumError
+from hiernum.hub import loading
+from hiernum.modeling import MODELS, HiernumModel, HiernumTokenizer, packing
+from hiernum.modeling.base import quiet
+from hiernum.routes import Routes
+from hiernum.tagging import Tagger
+from hiernum.tokens import Reading, Tokens
+
+# The most tokens in a batch, and the padding that costs as much as one batch more.
+_BATCHES = {"cpu": (1024, 48)}
+_ACCELERATOR_BATCHES = 65536, 16384
+# With fewer tokens a GPU is idle anyway, and casting the weights only takes time.
+_BFLOAT16_FROM = 2048
+# These bear on scores, or on nothing, but never on a text vector.
+_UNUSED_ROUTES = ("channel_weight", "correction_weight", "measure", "mu")
+_UNUSED_CONFIG = ("routes", "_name_or_path", "architectures", "auto_map", "dtype")
+_INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+
+
+def multiplies_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def placed(model: HiernumModel, device: str | torch.device | None) -> HiernumModel:
+    """By default on the present GPU, which under accelerate is the process's own."""
+    try:
+        return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    # A torch built without CUDA fails an assertion.
+    except (RuntimeError, AssertionError) as error:
+        raise HiernumError(f"Cannot use the device {device!r}: {error}. Try 'cpu'.") from error
+
+
+class TorchBackend(Backend):
+    """With `mixed_precision`, a GPU that can works in bfloat16."""
+
+    name, export = "torch", None
+
+    def __init__(
+        self, model: HiernumModel, tokenizer: HiernumTokenizer, mixed_precision: bool = True
+    ) -> None:
+        self.model, self.tokenizer, self.mixed_precision = model.eval(), tokenizer, mixed_precision
+        self.base_name, self.text_size = model.config.base_name, model.config.text_size
+        self._splitter: tuple[object, Any] = None, None
+
+    @classmethod
+    def load(
+        cls, place: str, model_type: str, device: Any, mixed_precision: bool, **hub_options: Any
+    ) -> Self:
+        with loading(place), quiet():
+            model, report = MODELS[model_type.removeprefix("hiernum-")].from_pretrained(
+                place, output_loading_info=True, use_safetensors=True, **hub_options
+            )
+            tokenizer = HiernumTokenizer.from_pretrained(place, **hub_options)
+        if missing := report["missing_keys"]:
+            raise HiernumError(f"The weights in {place} lack {min(missing)}. Copy the folder again.")
+        return cls(placed(model, device), tokenizer, mixed_precision)
+
+    @property
+    def routes(self) -> Routes:
+        return self.model.config.get_routes()
+
+    @routes.setter
+    def routes(self, routes: Routes) -> None:
+        self.model.config.routes = asdict(routes)
+
+    @property
+    def tagger(self) -> Tagger:
+        return self.tokenizer.tagger
+
+    @cached_property
+    def tables(self) -> Tables:
+        held = (tensor.float() if tensor.is_floating_point() else tensor for tensor in self.model.tables)
+        return Tables(*(tensor.cpu().numpy() for tensor in held))
+
+    @property
+    def splitter(self) -> Tokenizer:
+        """A copy, made again if the user has added tokens or changed the length."""
+        tokenizer = self.tokenizer
+        state = len(tokenizer.added_tokens_decoder), tokenizer.model_max_length, tokenizer.truncation_side
+        if state != self._splitter[0]:
+            copy = deepcopy(tokenizer.backend_tokenizer)
+            copy.no_padding()
+            copy.enable_truncation(tokenizer.model_max_length, direction=tokenizer.truncation_side)
+            self._splitter = state, copy
+        return self._splitter[1]
+
+    @property
+    def prompts(self) -> dict[str | None, str]:
+        prompts: dict[Any, str] = self.tokenizer.prompts
+        return {None: prompts.get(self.tokenizer.default_prompt_name or "", ""), **prompts}
+
+    def text_vectors(self, readings: Sequence[Reading]) -> NDArray[np.float32]:
+        device, total = self.model.device, sum(len(reading.tokens) for reading in readings)
+        groups = [list(range(len(readings)))]
+        if total > packing.ONE_ROW:
+            groups = list(batches(readings, *_BATCHES.get(device.type, _ACCELERATOR_BATCHES)))
+        halved = self.mixed_precision and device.type == "cuda" and total >= _BFLOAT16_FROM
+        precision = torch.autocast("cuda", torch.bfloat16) if halved and multiplies_bfloat16(device) else None
+        with torch.inference_mode(), precision or nullcontext():
+            parts = [
+                packing.text_vectors(self.model, self.tables, Tokens.of([readings[place] for place in group]))
+                for group in groups
+            ]
+        vectors = np.empty((len(readings), self.text_size), dtype=np.float32)
+        vectors[np.concatenate(groups)] = torch.cat(parts).cpu().numpy()
+        return vectors
+
+    def write(self, folder: Path) -> None:
+        with quiet():
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+
+    def digest(self) -> str:
+        described = [self._settings(), self.splitter.to_str()]
+        digest = hashlib.sha256(json.dumps(described, sort_keys=True, default=str).encode())
+        for name, tensor in sorted(self.model.state_dict().items()):
+            digest.update(name.encode())
+            digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
+        return digest.hexdigest()
+
+    def state(self) -> list[object]:
+        # Sums of the bits, because a tensor's count of changes misses those made through `.data`.
+        bits = [tensor.view(_INTEGERS[tensor.element_size()]) for tensor in self.model.state_dict().values()]
+        return [self.model, self.splitter, self._settings(), [int(one.sum(dtype=one.dtype)) for one in bits]]
+
+    def _settings(self) -> list[object]:
+        config = self.model.config
+        return [
+            {name: value for name, value in config.to_dict().items() if name not in _UNUSED_CONFIG},
+            {name: value for name, value in config.routes.items() if name not in _UNUSED_ROUTES},
+            self.model.training,
+        ]

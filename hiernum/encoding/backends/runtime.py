@@ -1,0 +1,74 @@
+"""An exported graph under ONNX Runtime, in float32 or int8."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiernum.encoding.backends.base import batches
+from hiernum.encoding.backends.exported import Exported
+from hiernum.errors import HiernumError, require
+from hiernum.hub import read_config
+from hiernum.threads import in_threads, thread_count
+from hiernum.tokens import H_IDS, Reading, Tokens
+
+GRAPHS = {"onnx": "model.onnx", "int8": "model_int8.onnx"}
+INPUTS = "input_ids", "attention_mask", H_IDS
+# The most tokens in a batch, and the padding that costs as much as one batch more.
+_BATCHES = 512, 24
+# From this many batches a thread, each thread takes whole batches, which is quicker than sharing each.
+_BATCHES_A_THREAD = 8
+
+
+class OnnxBackend(Exported):
+    export = "onnx"
+
+    def __init__(self, folder: Any, config: dict[str, Any], name: str = "onnx") -> None:
+        require("onnx", f"The back end {name!r}", "onnxruntime")
+        super().__init__(folder, config)
+        self.name, self._threads = name, thread_count()
+        self._shared = self._session(self._threads)
+
+    def text_vectors(self, readings: Sequence[Reading]) -> NDArray[np.float32]:
+        vectors = np.empty((len(readings), self.text_size), dtype=np.float32)
+
+        def fill(session: Any, group: list[int]) -> None:
+            tokens = Tokens.of([readings[place] for place in group])
+            inputs = np.zeros((3, len(group), tokens.lengths.max()), dtype=np.int64)
+            inputs[:, tokens.owners, tokens.positions] = tokens.ids, np.ones_like(tokens.ids), tokens.h_ids
+            (vectors[group],) = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
+
+        groups = list(batches(readings, *_BATCHES))
+        if self._threads > 1 and len(groups) >= _BATCHES_A_THREAD * self._threads:
+            in_threads(partial(fill, self._alone), groups)
+        else:
+            for group in groups:
+                fill(self._shared, group)
+        return vectors
+
+    @cached_property
+    def _alone(self) -> Any:
+        """A session without threads of its own, unless the folder no longer holds this model."""
+        with suppress(HiernumError):
+            if read_config(str(self.folder)).get("digest") == self._config["digest"]:
+                return self._session(1)
+        return self._shared
+
+    def _session(self, threads: int) -> Any:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = threads, 4
+        # Without VNNI, sums of int8 products would overflow.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        # Idle threads would take the processor from the tagger.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        return onnxruntime.InferenceSession(
+            self.folder / GRAPHS[self.name],
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it replaces
+        )

@@ -1,0 +1,84 @@
+"""A model's text vector as an ONNX graph."""
+
+import logging
+import warnings
+from copy import deepcopy
+from pathlib import Path
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from hiernum.encoding.backends.runtime import GRAPHS, INPUTS
+from hiernum.encoding.exporting.quantising import quantise
+from hiernum.modeling import HiernumModel
+from hiernum.modeling.packing import UNSEEN
+
+_OPSET = 20
+_ROWS_AT_ONCE = 8192
+
+
+class _Folded(nn.Module):
+    """Enrichment is linear, so each token's and each concept's part in it is worked out beforehand."""
+
+    def __init__(self, model: HiernumModel) -> None:
+        super().__init__()
+        self.model = model
+        words, h_ids = model.get_input_embeddings().weight, torch.arange(model.config.concept_count + 1)
+        self.words = nn.Buffer(
+            torch.cat([model.enrich(rows, h_ids.new_zeros(len(rows))) for rows in words.split(_ROWS_AT_ONCE)])
+        )
+        self.concepts = nn.Buffer(
+            torch.cat(
+                [
+                    model.enrich(words.new_zeros(len(some), words.shape[1]), some)
+                    for some in h_ids.split(_ROWS_AT_ONCE)
+                ]
+            )
+        )
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, hierarchic_index_ids: Tensor) -> Tensor:
+        lookup = nn.functional.embedding
+        concepts = lookup(hierarchic_index_ids.abs(), self.concepts) * hierarchic_index_ids.sign()[..., None]
+        states = self.model.read(
+            lookup(input_ids, self.words) + concepts,
+            attention_mask=(1 - attention_mask[:, None, None]) * UNSEEN,
+            position_ids=self.model.positions(attention_mask),
+        )
+        return self.model.text_pooling(states.last_hidden_state, attention_mask)
+
+
+def write_graphs(model: HiernumModel, folder: Path) -> None:
+    graph = _trace(deepcopy(model).to("cpu", torch.float32))
+    # One at a time: saving moves a graph's weights out of it.
+    for name, one in (("int8", quantise(deepcopy(graph))), ("onnx", graph)):
+        onnx.save(one, folder / GRAPHS[name], save_as_external_data=True, location=f"{GRAPHS[name]}.data")
+
+
+@torch.no_grad()
+def _trace(model: HiernumModel) -> onnx.ModelProto:
+    model.set_attn_implementation("eager")
+    # The exporter talks of torchvision, and of its own deprecations.
+    log = logging.getLogger("torch.onnx")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                _Folded(model).eval(),
+                tuple(torch.ones(2, 3, dtype=torch.long) for _ in INPUTS),
+                input_names=INPUTS,
+                output_names=["text_embedding"],
+                dynamic_shapes=[{0: "texts", 1: "tokens"}] * len(INPUTS),
+                opset_version=_OPSET,
+                verbose=False,
+            )
+    finally:
+        log.setLevel(level)
+    assert program is not None
+    # These hold stack traces, and with them the paths of the machine that exports.
+    graph = program.model.graph
+    graph.metadata_props.clear()
+    for node in graph.all_nodes():
+        node.metadata_props.clear()
+    return program.model_proto

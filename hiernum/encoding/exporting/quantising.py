@@ -1,0 +1,71 @@
+"""An ONNX graph with its linear layers in int8.
+
+Each token's activations get a scale of their own. ONNX Runtime's quantiser takes one for the whole batch,
+which loses more, and lets a text's vector depend on the texts beside it.
+"""
+
+import numpy as np
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+_RUNTIME = "com.microsoft"
+_MOST = 127
+
+
+def quantise(model: ModelProto) -> ModelProto:
+    """In place. Tables that are only looked up in become float16."""
+    graph = model.graph
+    stored = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
+    constants = {
+        "last": [-1],
+        "step": np.float32(1 / _MOST),
+        "zero": np.uint8(128),
+        "least": np.float32(1e-12),
+    }
+    nodes: list[NodeProto] = []
+    scaled: set[str] = set()
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1] in stored:
+            (given, name), (result,) = node.input, node.output
+            weight = numpy_helper.to_array(stored[name])
+            steps = np.abs(weight).max(axis=0).clip(min=1e-12) / _MOST
+            constants |= {
+                f"{result}.weight": np.round(weight / steps).astype(np.int8),
+                f"{result}.steps": steps,
+            }
+            if given not in scaled:
+                scaled.add(given)
+                nodes += _scaling(given)
+            factors = [f"{given}.int8", f"{result}.weight", "step", f"{result}.steps", "zero"]
+            nodes += [
+                helper.make_node("MatMulIntegerToFloat", factors, [f"{result}.unit"], domain=_RUNTIME),
+                helper.make_node("Mul", [f"{result}.unit", f"{given}.scale"], [result]),
+            ]
+        elif node.op_type == "Gather" and node.input[0] in ("words", "concepts"):
+            (name, rows), (result,) = node.input, node.output
+            constants[f"{name}.half"] = numpy_helper.to_array(stored[name]).astype(np.float16)
+            nodes += [
+                helper.make_node("Gather", [f"{name}.half", rows], [f"{result}.half"]),
+                helper.make_node("Cast", [f"{result}.half"], [result], to=TensorProto.FLOAT),
+            ]
+        else:
+            nodes.append(node)
+    used = {name for node in nodes for name in node.input}
+    tensors = [tensor for tensor in graph.initializer if tensor.name in used]
+    tensors += [numpy_helper.from_array(np.array(value), name) for name, value in constants.items()]
+    for field, values in ((graph.node, nodes), (graph.initializer, tensors), (graph.value_info, [])):
+        del field[:]
+        field.extend(values)
+    model.opset_import.append(helper.make_opsetid(_RUNTIME, 1))
+    return model
+
+
+def _scaling(name: str) -> list[NodeProto]:
+    """From `name` to `name.int8`, and `name.scale`: each token's greatest magnitude."""
+    steps = [
+        ("Abs", [name], "size"),
+        ("ReduceMax", [f"{name}.size", "last"], "greatest"),
+        ("Add", [f"{name}.greatest", "least"], "scale"),
+        ("Div", [name, f"{name}.scale"], "scaled"),
+        ("QuantizeLinear", [f"{name}.scaled", "step", "zero"], "int8"),
+    ]
+    return [helper.make_node(kind, inputs, [f"{name}.{output}"]) for kind, inputs, output in steps]

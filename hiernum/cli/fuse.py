@@ -9,6 +9,7 @@ import typer
 from hiernum.cli.evaluate import Data
 from hiernum.cli.output import AsJson, print_json
 from hiernum.errors import HiernumError
+from hiernum.files import check_not_input
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +71,6 @@ def fuse(
     as_json: AsJson = False,
 ) -> None:
     """Make one source, or one set of vectors, out of several."""
-    from hiernum.evaluation.benchmarks import check_not_inputs
     from hiernum.fusion.job import Job
     from hiernum.sources import saving
     from hiernum.vectors import write_vectors
@@ -82,10 +82,9 @@ def fuse(
                 f"--out takes a folder, or a file of vectors that ends in .vec, .txt or .bin, not {out!r}. "
                 "For a table of scores, save a folder and give it to `hiernum save-scores`."
             )
-        parts = [part for source in sources for part in source.split("+")]
-        check_not_inputs(
-            out, [*sources, *parts, *(benchmarks or ()), *(pairs or ()), *(tune_on or ()), words]
-        )
+        parts = [part for source in sources for part in (source, *re.split("[:+]", source))]
+        for path in filter(None, [*parts, *(benchmarks or ()), *(pairs or ()), *(tune_on or ()), words]):
+            check_not_input(out, path)
         if not as_vectors:
             saving.check_folder(out)
     elif not benchmarks and not compare:

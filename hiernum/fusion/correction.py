@@ -54,6 +54,7 @@ PUBLISHED = Setting(100_000, 100, 0.55, near=0, far=40, margin=0.05, steps=100, 
 # Chosen on RG-65 and Rare Words, as is the whitening.
 IMPROVED = Setting(1_000_000, 8, 0.25, near=24, far=6, margin=0.05, steps=100, rate=0.001)
 WHITENING = 0.5
+FULL_WIDTH, VOTER_SHARE = 300, 0.3
 WIDTH = 512
 
 
@@ -120,7 +121,7 @@ def correct(
         threshold: The share of the `runs` that must side with the leader.
         tune_on: Benchmarks by which to choose the threshold. Report figures on other ones.
     """
-    wanted = {"quadruplets": quadruplets, "runs": runs, "threshold": threshold}
+    wanted: dict[str, Any] = {"quadruplets": quadruplets, "runs": runs, "threshold": threshold}
     setting = replace(
         PUBLISHED if published else IMPROVED, **{name: one for name, one in wanted.items() if one is not None}
     )
@@ -137,19 +138,29 @@ def correct(
     vocabulary = own_words(voters, MOST_WORDS) if words is None else read_words(words)
     members = [one for one in voters if isinstance(one, VectorSource)]
     known: list[Any] = [remembering(one, vocabulary) for one in voters]
-    parts = [_vectors(one, vocabulary) for one in known if isinstance(one, VectorSource)]
-    means = np.concatenate([np.nanmean(part, axis=0) for part in parts])
-    inputs = np.nan_to_num(np.hstack(parts) - means)
-    if published:
-        start = _as_first(inputs, means, parts[0].shape[1], width)
-    else:
-        own = [share for one, share in zip(voters, shares, strict=True) if isinstance(one, VectorSource)]
-        start = _as_components(inputs, np.repeat(own, [part.shape[1] for part in parts]), width or WIDTH)
-
+    parts = {n: _vectors(one, vocabulary) for n, one in enumerate(known) if isinstance(one, VectorSource)}
+    means = np.concatenate([np.nanmean(part, axis=0) for part in parts.values()])
+    inputs = np.nan_to_num(np.hstack(list(parts.values())) - means)
     chance = np.random.default_rng(seed)
     pairs = sample_pairs(known, vocabulary, near=setting.near, far=setting.far, seed=seed)
-    scores = np.array([score_pairs(one, vocabulary, pairs) for one in known])
-    leader = scores[0] if published else zscore(scores, shares)
+    if published:
+        start = _as_first(inputs, means, parts[0].shape[1], width)
+        scores = np.array([score_pairs(one, vocabulary, pairs) for one in known])
+        leader = scores[0]
+    else:
+        evened = {n: _evened(part) for n, part in parts.items()}
+        if weights is None:
+            shares = _usual_shares(len(known), parts)
+        start = _as_components(
+            inputs, [shares[n] ** 0.5 * own for n, (own, _) in evened.items()], width or WIDTH
+        )
+        scores = np.array(
+            [
+                cosines(evened[n][1], pairs) if n in parts else score_pairs(one, vocabulary, pairs)
+                for n, one in enumerate(known)
+            ]
+        )
+        leader = zscore(scores, shares)
     monotone, contested = _draw(scores, leader, setting.quadruplets, chance)
     trainer = _Trainer(inputs, pairs, setting.margin)
 
@@ -210,9 +221,25 @@ def _as_first(inputs: Array, means: Array, own: int, width: int | None) -> Layer
     return Layer(weight, means @ weight)
 
 
-def _as_components(inputs: Array, shares: NDArray, width: int) -> Layer:
-    scales = np.sqrt(shares).astype(np.float32)
-    weight = scales[:, None] * whitening(inputs * scales, WHITENING)[:, :width]
+def _evened(vectors: Array) -> tuple[Array, Array]:
+    """The map that lessens what all of a source's words share, and the unit vectors that it gives them."""
+    centred = vectors - np.nanmean(vectors, axis=0)
+    mapping = whitening(np.nan_to_num(centred), WHITENING)
+    mapped = centred @ mapping
+    return mapping / np.nanmean(np.linalg.norm(mapped, axis=1)).clip(min=1e-6), unit_rows(mapped)
+
+
+def _usual_shares(count: int, parts: dict[int, Array]) -> NDArray:
+    """Narrow vectors hold less, and so count for less."""
+    widths = {n: min(part.shape[1], FULL_WIDTH) for n, part in parts.items()}
+    return np.array([widths[n] / max(widths.values()) if n in widths else VOTER_SHARE for n in range(count)])
+
+
+def _as_components(inputs: Array, mappings: list[Array], width: int) -> Layer:
+    from scipy.linalg import block_diag
+
+    weight = block_diag(*mappings).astype(np.float32)
+    weight = weight @ whitening(inputs @ weight, 0)[:, :width]
     weight /= np.linalg.norm(inputs @ weight, axis=1).mean().clip(min=1e-6)
     return Layer(weight, np.zeros(weight.shape[1], np.float32))
 

@@ -74,9 +74,8 @@ def sample_pairs(
     The sources with vectors each name their share of the neighbours; failing those, the ontologies do.
     """
     leaves = _leaves(sources)
-    finders = [one for one in leaves if isinstance(one, VectorSource)] or [
-        one for one in leaves if one.quick_matrix
-    ]
+    finders: list[Source] = [one for one in leaves if isinstance(one, VectorSource)]
+    finders = finders or [one for one in leaves if one.quick_matrix]
     size = len(words)
     partners = [np.random.default_rng(seed).integers(size, size=(size, far if finders else near + far))]
     if near:

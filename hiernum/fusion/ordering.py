@@ -19,7 +19,7 @@ Indices = NDArray[np.int64]
 
 TIME_LIMIT = 60.0
 # The integer programme has a variable for each two items of a part, and past this no real one gets solved.
-MOST_EXACT_ITEMS = 250
+MOST_EXACT_ITEMS = 150
 _CUTS_AT_ONCE = 4000
 
 

@@ -150,7 +150,7 @@ class _Judge:
         for one in tables:
             if len(one.scores) < LEAST_PAIRS_A_FOLD * folds or len(keys) < LEAST_PAIRS_A_FOLD * folds:
                 raise HiernumError(
-                    f"{one.name} has too few pairs for {folds} folds, which take {LEAST_PAIRS_A_FOLD * folds} "
+                    f"{one.name} has too few pairs: {folds} folds take {LEAST_PAIRS_A_FOLD * folds} "
                     "different ones. Give more pairs, or fewer folds."
                 )
         self._folds = folds

@@ -4,9 +4,9 @@ Each method takes (voters, items) scores, where higher is better and NaN an abst
 scores in the same sense. An item on which every voter abstains gets NaN, and takes no place.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +25,6 @@ from hiernum.sources.votes import (
 )
 
 Result = NDArray[np.float64]
-Method = Callable[[ArrayLike, ArrayLike | None], Result]
 
 MOST_CYCLE_ITEMS = 10_000
 
@@ -39,7 +38,7 @@ class Ballots:
     covered: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, scores: ArrayLike, weights: ArrayLike | None) -> "Ballots":
+    def of(cls, scores: Any, weights: ArrayLike | None) -> "Ballots":
         try:
             table = np.asarray(scores, np.float64)
         except (TypeError, ValueError):
@@ -53,7 +52,7 @@ class Ballots:
             raise HiernumError("A score is infinite. Give a number, or NaN where a voter has no opinion.")
         checked = as_weights(weights, len(table))
         voting = whole_weights(checked) > 0
-        covered = ~np.isnan(table[voting]).all(axis=0)
+        covered = np.asarray(~np.isnan(table[voting]).all(axis=0))
         return cls(table[voting].compress(covered, axis=1), checked[voting], covered)
 
     @property

@@ -210,10 +210,10 @@ def _read_kind(entry: Entry, place: Path) -> Source:
         return np.load(place / f"{stem}.npy", allow_pickle=False)
 
     if kind == "vote":
-        panel = Panel(entry["method"], as_weights(entry["weights"], len(members)), array("panel"))
-        if panel.method not in VOTING_METHODS or len(panel.scores) != len(members):
-            raise ValueError("'method' or 'members' is not valid")
-        return VotedSource(members, panel, name)
+        method, weights, scores = entry["method"], entry["weights"], array("panel")
+        if method not in VOTING_METHODS or not len(members) == len(weights) == len(scores):
+            raise ValueError("'method', 'weights' or 'members' is not valid")
+        return VotedSource(members, Panel(method, as_weights(weights, len(members)), scores), name)
     if kind == "layer":
         return CorrectedSource(members, array("means"), Layer(array("weight"), array("bias")), name)
     if kind == "vectors":

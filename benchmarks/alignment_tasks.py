@@ -8,7 +8,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zlib import crc32
 
@@ -33,6 +33,7 @@ class Task:
     right: Graph
     links: Links
     alone: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))
+    share: float = 1  # of the loss
 
     def rows(self) -> tuple[np.ndarray, list[np.ndarray]]:
         sides = self.left.rows, self.right.rows
@@ -53,8 +54,8 @@ def read_split(data: Path, name: str) -> tuple[Graph, Graph, Links, Links]:
 
 def graph_tasks(data: Path) -> Iterator[Task]:
     zh, fr, ru = (Task(name, *read_split(data, name)[:3]) for name in (ZH, FR, RU))
-    yield zh
-    yield ru
+    yield replace(zh, share=4)
+    yield replace(ru, share=2)
     yield thinned(zh, "zh-en, 75% kept", 0.75)
     yield thinned(fr, "fr-en, 40% kept", 0.4)
     yield thinned(ru, "ru-en, 50% kept, no relations", 0.5, related=False)
@@ -109,8 +110,8 @@ def ontology_tasks(data: Path) -> Iterator[Task]:
     yield two_versions("GO, development", go.subset(["GO:0048856"]), 0.5)
     yield two_versions("Cell Ontology", Ontology.load(folder / "cl-edit.owl.gz"), 0.8)
     unesco = Ontology.load(folder / "unesco-thesaurus.ttl.gz")
-    yield two_versions("UNESCO, en-fr", unesco, 0.85, ("en", "fr"))
-    yield two_versions("UNESCO, ru-es", unesco, 0.95, ("ru", "es"))
+    yield replace(two_versions("UNESCO, en-fr", unesco, 0.85, ("en", "fr")), share=0.3)
+    yield replace(two_versions("UNESCO, ru-es", unesco, 0.95, ("ru", "es")), share=0.3)
 
 
 def cross_references(path: Path, prefixes: str) -> dict[str, set[str]]:

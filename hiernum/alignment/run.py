@@ -17,7 +17,7 @@ from hiernum.alignment.reading import read_graph
 from hiernum.alignment.results import Alignment
 from hiernum.alignment.seu import Seu
 from hiernum.alignment.translation import translated
-from hiernum.alignment.weights import weights_for
+from hiernum.alignment.weights import Weights
 from hiernum.errors import HiernumError
 from hiernum.sources import VectorSource, as_source
 
@@ -122,7 +122,7 @@ def _sources(names: Any) -> tuple[bool, Sequence[VectorSource]]:
 def _aligner(method: str, left: Graph, right: Graph, names: Names, seeds: ndarray) -> Aligner:
     if method == "seu":
         are_ontologies = left.ancestors is not None and right.ancestors is not None
-        return Seu(left, right, names, seeds, weights_for("ontology" if are_ontologies else "graph"))
+        return Seu(left, right, names, seeds, Weights.fitted("ontology" if are_ontologies else "graph"))
     from hiernum.alignment.multike import MultiKe
     from hiernum.alignment.rdgcn import Rdgcn
     from hiernum.alignment.trained import Trained

@@ -67,7 +67,7 @@ def score(
             (EQUAL_NAMES, _without(names.equal(), seeds)),
         ):
             count = len(found) - (len(_without(found, right)) if judged == COVERED else 0)
-            correct = int(np.isin(_keys(found), _keys(right)).sum())
+            correct = int(np.isin(sparse.keys(found), sparse.keys(right)).sum())
             figures = {
                 "precision": correct / max(1, count),
                 "recall": correct / total,
@@ -84,15 +84,11 @@ def ranks_among(pairs: ndarray, scores: ndarray, links: ndarray) -> ndarray:
     [3.0, inf]
     """
     levels = np.unique(-scores, return_inverse=True)[1]
-    is_link = np.isin(_keys(pairs), _keys(links))
-    keys = _keys(np.stack([pairs[:, 0], levels], axis=1))
+    is_link = np.isin(sparse.keys(pairs), sparse.keys(links))
+    keys = sparse.keys(np.stack([pairs[:, 0], levels], axis=1))
     wrong, own = np.sort(keys[~is_link]), keys[is_link]
     ranks = 1.0 + wrong.searchsorted(own, "right") - wrong.searchsorted(pairs[is_link, 0] << 32)
     return np.r_[ranks, np.full(len(links) - len(ranks), np.inf)]
-
-
-def _keys(pairs: ndarray) -> ndarray:
-    return pairs[:, 0] << 32 | pairs[:, 1]
 
 
 def _without(pairs: ndarray, others: ndarray) -> ndarray:

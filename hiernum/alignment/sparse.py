@@ -136,6 +136,11 @@ def joined(*pairs: ndarray) -> ndarray:
     return pairs_array(np.concatenate(pairs))
 
 
+def keys(pairs: ndarray) -> ndarray:
+    """One integer for each pair."""
+    return pairs[:, 0] << 32 | pairs[:, 1]
+
+
 def sinkhorn(pairs: ndarray, logits: ndarray, shape: tuple[int, int], slack: float = 1) -> ndarray:
     """Each pair's probability in a one-to-one matching. Staying unmatched has the weight `slack`.
 

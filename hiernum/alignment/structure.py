@@ -116,6 +116,9 @@ class Structure:
             dtype=np.float32,
         )
 
+    def shared_share(self, pairs: ndarray) -> ndarray:
+        return self.features(pairs)[:, FEATURES.index("shared share")]
+
     def _matching_kinds(self, nodes: csr_array) -> csr_array:
         """(left kinds, right kinds), from 0 to 1: how often they join the same two matched nodes."""
         sure = nodes.data > 0.5

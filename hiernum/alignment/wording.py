@@ -13,7 +13,7 @@ from hiernum.tagging.vocabulary import Vocabulary
 
 FEATURES = (
     "likeness", "first likeness", "consonants", "same words", "more covered", "less covered",
-    "more missing", "less missing", "in context", "one number", "two numbers", "synonyms", "loose", "nameless",
+    "more missing", "less missing", "in context", "one number", "two numbers", "synonyms", "loose", "covered weight", "nameless",
 )  # fmt: skip
 _LEAST_SPELLING, _LEAST_LEARNT = 0.3, 0.04
 _USUAL_DROP, _DROP_PRIOR = 0.05, 3
@@ -100,7 +100,7 @@ class Wording:
         is_first = both == names.starts[names.owners[both]]
         loose = names.loose[both].sum(axis=1)
         if self.spelt is None:
-            covered = np.stack([likeness, likeness])
+            covered, totals = np.stack([likeness, likeness]), self.words @ self.rarity
         else:
             weighed = sparse.scaled(self.words, self.weights)
             totals = weighed.sum(axis=1).clip(min=1e-6)
@@ -133,6 +133,7 @@ class Wording:
                 (numbers > 0.5).all(axis=0),
                 (~is_first[best]).sum(axis=1),
                 loose[best],
+                np.log1p((covered * totals[chosen.T]).mean(axis=0)),
                 np.zeros(len(best)),
             ],
             axis=1,

@@ -22,7 +22,7 @@ WHITENING = 0.35
 COMPANY_SHARE = 0.2
 FILLER_WEIGHT = 0.5
 # Of a concept's vector, against the sum of its label's tokens.
-CONCEPT_WEIGHT = 0.5
+CONCEPT_WEIGHT = 0.25
 _RIDGE, _LEAST_WEIGHT = 0.05, 0.02
 _CHUNK = 2048
 

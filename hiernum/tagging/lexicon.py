@@ -31,10 +31,10 @@ class Lexicon:
         self.bags: dict[int, list[Entry]] = {}
         self.sequences: dict[tuple[int, ...], list[Entry]] = {}
         # What follows "of" in a name is a thing: "small intestine" does not reword "intestinal hypoplasia".
-        self._things: set[frozenset[str]] = set()
+        self.things: set[frozenset[str]] = set()
         partners = self._index(listed, Counter(chain.from_iterable(tokens.values())))
         labels = [entry.text for entry in listed if entry.kind == LABEL and entry.text[5:]]
-        self._judge = Judge(
+        self.judge = Judge(
             partners,
             has_english=bool(tokens.keys() & {"", "en"}),
             all_capitals=sum(map(str.isupper, labels)) > len(labels) / 2,
@@ -52,11 +52,11 @@ class Lexicon:
             self.sequences.get(tuple([word.code for word in words]), ()),
             self.bags.get(sum([word.weight for word in words]), ()) if len(words) > 1 else (),
         )
-        compare = self._judge.compare
+        compare = self.judge.compare
         matches = sorted(
             [m for e in candidates if (m := compare(text, tokens, words, e, self.words(e.tokens)))]
         )
-        if matches and frozenset([word.lemma for word in words if word.weight]) in self._things:
+        if matches and frozenset([word.lemma for word in words if word.weight]) in self.things:
             matches = [match for match in matches if match.cost < DERIVED]
         if len(self._matches) >= CACHE_SIZE:
             self._matches.clear()
@@ -83,7 +83,7 @@ class Lexicon:
             shape = "".join(map(roles.__getitem__, entry.tokens))
             if "l" in shape and (lead := shape.rstrip("w")).endswith(("l", "ld")):
                 thing = [lemmas[token] for token in entry.tokens[len(lead) :]]
-                self._things.update(frozenset(thing[i:]) for i in range(len(thing) - 1))
+                self.things.update(frozenset(thing[i:]) for i in range(len(thing) - 1))
             if moves(shape):
                 movable.append(entry)
                 if not entry.cost and entry.kind <= SYNONYM:

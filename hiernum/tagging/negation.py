@@ -131,7 +131,7 @@ def _denied(passage: Passage, places: list[Run], cues: list[int], first: int, st
             continue
         reach = passage.line_end(cue, min(cue + _REACH, stop))
         if after < len(places) and places[after][0] < reach:
-            count = _count_ahead(passage.words, places[after : after + _REACH], first, cue, reach)
+            count = _count_ahead(passage, places[after : after + _REACH], first, cue, reach)
             found.update(range(after, after + count))
         if before >= 0 and cue - places[before][1] < _NEAR:
             count = _count_behind(passage, places[max(before - _REACH, 0) : before + 1], first, cue, reach)
@@ -139,14 +139,17 @@ def _denied(passage: Passage, places: list[Run], cues: list[int], first: int, st
     return found
 
 
-def _count_ahead(words: list[Word], places: list[Run], first: int, cue: int, stop: int) -> int:
+def _count_ahead(passage: Passage, places: list[Run], first: int, cue: int, stop: int) -> int:
     """How many of the places that follow it a cue denies."""
+    words = passage.words
     units = _units(words, places, cue, stop)
     opening = _BEFORE.match(_spell(units))
     if not opening or _CANCELLED.search(_spell(_units(words, (), max(cue - 3, first), cue))):
         return 0
+    if units[0] == "non" or passage.is_hyphenated(cue):  # a "no-frills airline" is an airline
+        return int(units[1] == "@")
     scope = _SCOPE.match(_kinds(units[opening[0].count(" ") :]))
-    return 1 if units[0] == "non" else scope[0].count("@") if scope else 0
+    return scope[0].count("@") if scope else 0
 
 
 def _count_behind(passage: Passage, places: list[Run], first: int, cue: int, stop: int) -> int:

@@ -44,6 +44,11 @@ class Passage:
             self._offsets = list(accumulate(map(len, self._parts)))
         return self._offsets[2 * first], self._offsets[2 * stop - 1]
 
+    def is_hyphenated(self, token: int) -> bool:
+        """Whether a hyphen, and no space, joins a token to the next."""
+        gap = self._parts[2 * token + 2]
+        return gap in JOINTS and not gap.isspace()
+
     def line_end(self, first: int, stop: int) -> int:
         """`stop`, or an earlier token that opens a line with a capital, as a wrapped line seldom does."""
         gaps = self._parts[2 * first + 2 : 2 * stop : 2]

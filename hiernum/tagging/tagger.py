@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from hiernum.errors import HiernumError
 from hiernum.ontology.core import collector_paused
 from hiernum.ontology.names import fold
 from hiernum.tagging.abbreviations import as_defined
+from hiernum.tagging.catalogues import Name, listed_items
 from hiernum.tagging.coordination import coordinated, stacked
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.negation import negated
 from hiernum.tagging.passage import Passage, Span, outermost, uncontested
+from hiernum.tagging.prepared import read, write
 
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
@@ -39,6 +43,7 @@ class Tagger:
         is found takes the concept of the nearest name, if their cosine is `threshold` or more. By default
         that is 0.75, or higher for vectors that lie closer together.
     neighbours: such words with their concepts' ids, as `settings` gives them.
+    prepared: what `prepare` gave, and the same key. The tagger then starts far sooner, if that still fits.
     """
 
     def __init__(
@@ -50,11 +55,13 @@ class Tagger:
         vectors: Any = None,
         threshold: float | None = None,
         neighbours: Mapping[str, str] | None = None,
+        prepared: tuple[bytes, str] | None = None,
     ) -> None:
         self.ontology, self._ids, self._nested = onto, onto.ids, nested
         self._ignore = sorted({ignore} if isinstance(ignore, str) else set(ignore))
         self._neighbours = dict(neighbours or {})
-        self._lexicon = self._build()
+        with collector_paused():
+            self._lexicon = (prepared and read(prepared[0], self._key(prepared[1]))) or self._build()
         if vectors is not None:
             from hiernum.tagging.widening import widen
 
@@ -65,6 +72,10 @@ class Tagger:
     def settings(self) -> dict[str, Any]:
         """JSON-safe keywords with which `Tagger(onto, **settings)` tags the same, needing no vectors."""
         return {"nested": self._nested, "ignore": list(self._ignore), "neighbours": dict(self._neighbours)}
+
+    def prepare(self, key: str) -> bytes:
+        """The tagger's index of names, to be kept. `key` must change whenever the ontology's names do."""
+        return write(self._build(), self._key(key))
 
     def tag(self, text: str, nested: bool | None = None) -> list[Mention]:
         """The mentions in text order, the longer first. Unless nested, only coordinated ones overlap."""
@@ -98,17 +109,21 @@ class Tagger:
     def __setstate__(self, state: tuple[Ontology, dict[str, Any]]) -> None:
         Tagger.__init__(self, state[0], **state[1])
 
-    def _names(self) -> list[tuple[str, str, str, int]]:
+    def _key(self, key: str) -> str:
+        return sha256(json.dumps([key, self.settings]).encode()).hexdigest()
+
+    def _names(self) -> list[Name]:
         return [(*name, row) for row, names in enumerate(self.ontology.contents.names) for name in names]
 
-    def _kept(self, names: list[tuple[str, str, str, int]]) -> list[tuple[str, str, str, int]]:
+    def _kept(self, names: list[Name]) -> list[Name]:
         ignored = set(map(fold, self._ignore))
         return [name for name in names if fold(name[0]) not in ignored] if ignored else names
 
     def _build(self) -> Lexicon:
         near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]
         with collector_paused():
-            return Lexicon(self._kept(self._names() + near))
+            names = self._kept(self._names())
+            return Lexicon(names + self._kept(listed_items(names) + near))
 
 
 def _in_order(spans: Iterable[Span]) -> list[Span]:

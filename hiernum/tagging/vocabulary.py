@@ -68,8 +68,8 @@ class Vocabulary(dict[str, Word]):
         """`forms`: the folded words of the names, by language."""
         self._lemmas: dict[str, str] = {}
         self._heads: Mapping[str, str] = {}
-        self._index = Index()
-        self._stemmers: list[tuple[Stemmer.Stemmer, dict[str, str]]] = []
+        self.index = Index()
+        self._stemmers: dict[str, tuple[Stemmer.Stemmer, dict[str, str]]] = {}
         self._lock = Lock()  # stemmers keep state
         own = {form for language in forms if is_own(language) for form in forms[language]}
         # Short words first, so that a singular is in place before its plural looks for it.
@@ -78,6 +78,23 @@ class Vocabulary(dict[str, Word]):
         for language in sorted(forms):
             if not is_own(language):
                 self._add_foreign(language, sorted(forms[language]))
+
+    @classmethod
+    def from_learnt(
+        cls, lemmas: dict[str, str], heads: dict[str, str], stems: dict[str, dict[str, str]]
+    ) -> "Vocabulary":
+        made = cls({})
+        made._lemmas, made._heads = lemmas, heads
+        made._stemmers = {language: (Stemmer.Stemmer(language, 0), own) for language, own in stems.items()}
+        return made
+
+    def learnt(self) -> tuple[Mapping[str, object], ...]:
+        """All that it has from the names, as plain data."""
+        return self._lemmas, self._heads, {language: own for language, (_, own) in self._stemmers.items()}
+
+    def head(self, root: str) -> str:
+        """The root whose hash is this one's code."""
+        return self._heads.get(root, root)
 
     def __missing__(self, token: str) -> Word:
         is_capitalised = token.istitle() and len(token) > 2 and token.isalpha() and token.isascii()
@@ -101,7 +118,7 @@ class Vocabulary(dict[str, Word]):
                 word.weight = word.weight and word.code
 
     def connect(self, index: Index) -> None:
-        self._index = index
+        self.index = index
         for word in self.values():
             word.company, word.lengths, word.is_name = index.of(word.code, word.root)
 
@@ -114,10 +131,10 @@ class Vocabulary(dict[str, Word]):
         role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
         if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
             role = "w"  # WHO, vitamin A
-        code = hash(self._heads.get(root, root))
+        code = hash(self.head(root))
         weight = 0 if role in _FILLERS else code
         return Word(
-            form, lemma, root, code, suffix, role, weight, form in NEGATIONS, *self._index.of(code, root)
+            form, lemma, root, code, suffix, role, weight, form in NEGATIONS, *self.index.of(code, root)
         )
 
     def _add(self, form: str) -> None:
@@ -136,7 +153,7 @@ class Vocabulary(dict[str, Word]):
             self._lemmas = {form: form for form in forms} | self._lemmas
             return
         stems: dict[str, str] = {}
-        self._stemmers.append((stemmer, stems))
+        self._stemmers[language] = stemmer, stems
         for form, stem in zip(forms, stemmer.stemWords(forms), strict=True):
             first = stems.setdefault(stem, form)
             self._lemmas.setdefault(form, self._lemmas.get(first, form) if _inflects(form, first) else form)
@@ -149,7 +166,7 @@ class Vocabulary(dict[str, Word]):
         for guess in guesses:
             if guess in self._lemmas and guess not in _UNINFLECTED:
                 return self._lemmas[guess]
-        for stemmer, stems in self._stemmers:
+        for stemmer, stems in self._stemmers.values():
             with self._lock:
                 known = stems.get(stemmer.stemWord(form))
             if known and _inflects(form, known):

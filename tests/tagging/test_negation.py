@@ -25,6 +25,7 @@ Seizures and ataxia were ruled out.
 Casualties were not reported.
 Seizures: none
 He is seizure-free.
+a no-ship zone
 He has been seizure free for years.
 без потерь
 Обошлось без потерь и жертв.
@@ -49,6 +50,8 @@ fever with or without seizures
 Without treatment, seizures recur.
 No. Seizures began.
 They set the ships free.
+a no-frills ship
+a zero‑emission ship or casualties
 seizures, absent friends
 Не обошлось без жертв.
 не только потери
@@ -92,3 +95,7 @@ def test_a_cue_inside_a_name_denies_only_what_is_nested(found):
 
 def test_a_cue_that_is_a_name_itself_still_denies(found):
     assert found("a lack of ships", "lack", "ship") == ["lack", "-ship"]
+
+
+def test_a_hyphenated_cue_denies_only_the_word_that_it_joins(found):
+    assert found("a no-casualty ship", *NAMES) == ["-casualty", "ship"]

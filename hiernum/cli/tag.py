@@ -1,23 +1,38 @@
 """`hiernum tag`: the concepts that a text mentions."""
 
+import logging
 import sys
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.errors import HiernumError
-from hiernum.files import decode, read_bytes
+from hiernum.files import check_not_input, decode, read_bytes
+
+if TYPE_CHECKING:
+    from hiernum.tagging import Tagger
+
+logger = logging.getLogger(__name__)
+
+_FIELDS = ("start", "end", "text", "concept", "label", "number", "negated")
 
 
 def tag(
     ontology: Annotated[str, typer.Argument(help="A file, a model folder, or political-news (bundled).")],
     text: Annotated[str | None, typer.Argument(help="The text to tag.")] = None,
-    file: Annotated[
-        Path | None, typer.Option(help="Tag this text file instead; - is standard input.")
+    file: Annotated[Path | None, typer.Option(help="Tag this file instead; - is standard input.")] = None,
+    rows: Annotated[
+        bool, typer.Option("--rows", help="Tag each line of the file, or each row of a table, by itself.")
+    ] = False,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The table's column of texts. It implies --rows.")
     ] = None,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the mentions to this table.")] = None,
     nested: Annotated[bool, typer.Option("--nested", help="Also show mentions inside longer ones.")] = False,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Leave this name out. Repeatable.")
@@ -34,15 +49,23 @@ def tag(
     as_json: AsJson = False,
 ) -> None:
     """Find an ontology's concepts in a text."""
+    from hiernum.tables import read_texts, write_table
+    from hiernum.tables.writing import check_ending
     from hiernum.tagging import Tagger
     from hiernum.vectors import read_vectors
 
+    rows = rows or column is not None
     if (text is None) == (file is None):
         raise HiernumError('Give either a text or --file, as in: hiernum tag ONTOLOGY "some text".')
+    if rows and (file is None or str(file) == "-"):
+        raise HiernumError("--rows and --column apply to a file. Give --file with its path.")
     if threshold is not None and vectors is None:
         raise HiernumError("--threshold applies to word vectors. Give --vectors FILE as well.")
-    if text is None:
-        text = decode(sys.stdin.buffer.read() if str(file) == "-" else read_bytes(str(file)), str(file))
+    if out is not None:
+        check_ending(out)
+        for given in filter(None, (ontology, file, vectors)):
+            check_not_input(out, given)
+    texts = [text] if text is not None else read_texts(file, column=column) if rows else [_whole(str(file))]
     onto = load_ontology(ontology, language, relations, individuals, reason, branches)
     tagger = Tagger(
         onto,
@@ -51,26 +74,42 @@ def tag(
         vectors=vectors and read_vectors(vectors),
         threshold=threshold,
     )
-    mentions = tagger.tag(text)
-    numbers = {id: onto[id].numbers[0] for id in {mention.concept for mention in mentions}}
-    rows = [
-        {
-            "start": mention.start,
-            "end": mention.end,
-            "text": text[mention.start : mention.end],
-            "concept": mention.concept,
-            "label": onto[mention.concept].label,
-            "number": str(-numbers[mention.concept] if mention.negated else numbers[mention.concept]),
-            "negated": mention.negated,
-        }
-        for mention in mentions
-    ]
+    place = "row" if rows else "line"
+    header, found = (place, *_FIELDS), list(_mentions(tagger, texts, rows))
+    if out is not None:
+        write_table(out, header, found)
+        logger.info("Wrote %s mentions to %s.", f"{len(found):,}", out)
     if as_json:
-        print_json(rows)
-    elif rows:
-        shown = ["text", "concept", "label", "number"]
+        print_json([dict(zip(header, mention, strict=True)) for mention in found])
+    elif not found:
+        logger.info("No concept of %s is mentioned.", onto.name)
+    elif out is None:
+        shown = slice(1 if file is None else 0, None)
         print_table(
-            ["span", *shown], ([f"{row['start']}-{row['end']}", *map(row.get, shown)] for row in rows)
+            (place, "span", "text", "label", "number", "concept")[shown],
+            (
+                (where, f"{start}-{end}", words, "[not] " * negated + label, number, concept)[shown]
+                for where, start, end, words, concept, label, number, negated in found
+            ),
         )
-    else:
-        print(f"No concept of {onto.name} is mentioned.", file=sys.stderr)
+
+
+def _whole(file: str) -> str:
+    return decode(sys.stdin.buffer.read() if file == "-" else read_bytes(file), file)
+
+
+def _mentions(tagger: "Tagger", texts: list[str], rows: bool) -> Iterator[tuple[Any, ...]]:
+    """Each mention's row among the texts, or else its line in the one text, and then `_FIELDS`."""
+
+    @cache
+    def described(concept: str, negated: bool) -> tuple[str, str, str, bool]:
+        number = tagger.ontology[concept].numbers[0]
+        return concept, tagger.ontology[concept].label, str(-number if negated else number), negated
+
+    for place, text in enumerate(texts, 1):
+        done = 0
+        for mention in tagger.tag(text):
+            start, end = mention.start, mention.end
+            if not rows:
+                place, done = place + text.count("\n", done, start), start
+            yield place, start, end, text[start:end], *described(mention.concept, mention.negated)

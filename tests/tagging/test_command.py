@@ -13,10 +13,42 @@ def test_the_table_gives_a_negated_mention_a_minus(cli):
     code, out, _ = cli("tag", TERMS, "No cargo ships, only a crisis.")
     assert code == 0
     assert [line.split() for line in out.splitlines()] == [
-        ["span", "text", "concept", "label", "number"],
-        ["3-14", "cargo", "ships", "X:4", "cargo", "ship", "-0.7"],
-        ["23-29", "crisis", "X:9", "crisis", "0.12"],
+        ["span", "text", "label", "number", "concept"],
+        ["3-14", "cargo", "ships", "[not]", "cargo", "ship", "-0.7", "X:4"],
+        ["23-29", "crisis", "crisis", "0.12", "X:9"],
     ]
+
+
+def test_a_mention_in_a_file_has_its_line(cli, tmp_path):
+    (file := tmp_path / "text.txt").write_text("A crisis, and art.\n\nThe cargo\nship has a deck.\n")
+    table = [line.split()[:2] for line in cli("tag", TERMS, "--file", file)[1].splitlines()]
+    assert table == [["line", "span"], ["1", "2-8"], ["1", "14-17"], ["3", "24-34"], ["4", "41-45"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("titles.txt", "rope for cargo\n\nship model\n", ["--rows"]),
+        (
+            "titles.csv",
+            "maker,title\nArt Co,rope for cargo\nCrisis Ltd,\nArt Co,ship model\n",
+            ["--column", "title"],
+        ),
+    ],
+)
+def test_rows_are_tagged_apart(cli, tmp_path, name, content, options):
+    (file := tmp_path / name).write_text(content)
+    command = "tag", TERMS, "--file", file, *options
+    rows = json.loads(cli(*command, "--json", "--out", tmp_path / "tags.json")[1])
+    assert [(row["row"], row["start"], row["label"]) for row in rows] == [(3, 0, "ship")]
+    assert json.loads((tmp_path / "tags.json").read_bytes()) == rows
+
+
+def test_the_output_never_replaces_an_input(cli, tmp_path):
+    (file := tmp_path / "terms.csv").write_text("label,parent\nship,\n")
+    assert "is the input" in cli("tag", TERMS, "--file", file, "--out", file)[2]
+    assert "is the input" in cli("tag", file, "a ship", "--out", file)[2]
+    assert file.read_text() == "label,parent\nship,\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -45,6 +77,7 @@ def test_word_vectors(cli, tmp_path):
         ([], "either a text or --file"),
         (["ship", "--file", "text.txt"], "either a text or --file"),
         (["--file", "absent.txt"], "Cannot read absent.txt"),
+        (["ship", "--rows"], "apply to a file"),
         (["ship", "--threshold", 0.5], "--vectors"),
     ],
 )

@@ -1,12 +1,13 @@
 """The development tasks of alignment, and the split that keeps them apart from what is reported.
 
-Of each folder's links, the 30% whose left IRIs have the lowest CRC-32 are for development. OAEI Anatomy is in no task.
+Of each folder's links, the 30% whose left IRIs have the lowest CRC-32 are for development.
+OAEI Anatomy is in no task.
 """
 
 import gzip
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,9 +20,23 @@ from hiernum.alignment.folders import read_folder
 from hiernum.alignment.graphs import Entity, Graph, make_graph
 from hiernum.alignment.reading import graph_of_ontology, read_graph
 from hiernum.ontology.names import fold
+from hiernum.sources import VectorSource
 
 ZH, FR, RU = "dbp15k-zh-en", "dbp15k-fr-en", "dbpedia-ru-en"
+LABSE = "sentence-transformers/LaBSE"
 Links = list[tuple[str, str]]
+
+
+class Remembered(VectorSource):
+    """Encodes the names once for all tasks and aligners."""
+
+    def __init__(self, source: VectorSource) -> None:
+        self.source, self.name, self.known = source, source.name, {}
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        if new := [text for text in texts if text not in self.known]:
+            self.known.update(zip(new, self.source.encode(new), strict=True))
+        return np.array([self.known[text] for text in texts])
 
 
 @dataclass
@@ -34,13 +49,21 @@ class Task:
     links: Links
     alone: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))
     share: float = 1  # of the loss
+    seeds: Links = field(default_factory=list)
+    by_characters: bool = True
+    sources: list[VectorSource] = field(default_factory=list)
 
-    def rows(self) -> tuple[np.ndarray, list[np.ndarray]]:
+    def rows(self) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
         sides = self.left.rows, self.right.rows
-        links = np.array([(sides[0][a], sides[1][b]) for a, b in self.links], int).reshape(-1, 2)
-        return links, [
-            np.array([rows[i] for i in ids], int) for rows, ids in zip(sides, self.alone, strict=True)
-        ]
+        links, seeds = (
+            np.array([(sides[0][a], sides[1][b]) for a, b in own], int).reshape(-1, 2)
+            for own in (self.links, self.seeds)
+        )
+        return (
+            links,
+            seeds,
+            [np.array([rows[i] for i in ids], int) for rows, ids in zip(sides, self.alone, strict=True)],
+        )
 
 
 def read_split(data: Path, name: str) -> tuple[Graph, Graph, Links, Links]:
@@ -52,30 +75,88 @@ def read_split(data: Path, name: str) -> tuple[Graph, Graph, Links, Links]:
     return left, right, links[: len(links) * 3 // 10], links[len(links) * 3 // 10 :]
 
 
-def graph_tasks(data: Path) -> Iterator[Task]:
+def graph_tasks(data: Path, model: VectorSource) -> Iterator[Task]:
     zh, fr, ru = (Task(name, *read_split(data, name)[:3]) for name in (ZH, FR, RU))
-    yield replace(zh, share=4)
+    yield replace(zh, share=5)
     yield replace(ru, share=2)
     yield thinned(zh, "zh-en, 75% kept", 0.75)
     yield thinned(fr, "fr-en, 40% kept", 0.4)
-    yield thinned(ru, "ru-en, 50% kept, no relations", 0.5, related=False)
+    yield thinned(ru, "ru-en, 40% kept, no relations", 0.4, related=0)
     yield thinned(zh, "zh-en, 85% kept, untranslated", 0.85, translated=False)
-    yield thinned(fr, "fr-en, 70% kept, 30% nameless", 0.7, nameless=0.3, translated=False)
+    yield thinned(fr, "fr-en, 60% kept, 30% nameless", 0.6, nameless=0.3, translated=False)
+    yield thinned(fr, "fr-en, 80% kept, literals for names", 0.8, nameless=1, literal=0.4)
+    nameless = thinned(ru, "ru-en, 90% kept, nameless, with seeds", 0.9, nameless=1)
+    yield replace(nameless, links=nameless.links[2400:], seeds=nameless.links[:2400], share=0.5)
+    some = thinned(ru, "ru-en, 70% kept", 0.7)
+    yield replace(some, name=f"{some.name}, LaBSE", by_characters=False, sources=[model])
+    yield replace(some, name=f"{some.name}, characters and LaBSE", sources=[model])
+    # Two copies of one region of one graph, which need no links to be scored.
+    for graph, size, share, nameless_share, related in [
+        (zh.right, 5000, 0.95, 0, 0.8),
+        (fr.right, 8000, 0.12, 0, 1),
+        (ru.right, 600, 0.85, 0.2, 0.7),
+        (fr.left, 1500, 0.9, 0, 0),
+        (ru.left, 100, 0.7, 0, 0.5),
+    ]:
+        part = region(graph, size)
+        twice = Task("", part, part, [(i, i) for i in part.ids])
+        name = f"{size} of {graph.name} twice, {share:.0%} kept"
+        yield replace(
+            thinned(twice, name, share, nameless=nameless_share, related=related, typos=0.3), share=0.5
+        )
+
+
+def statements(graph: Graph) -> list[tuple[str, str, str]]:
+    return [(graph.ids[h], str(r), graph.ids[t]) for h, r, t in graph.triples.tolist()]
+
+
+def region(graph: Graph, size: int) -> Graph:
+    """The entities that random walks from the first one reach first."""
+    draw, neighbours, rows = random.Random(size), defaultdict(list), {0: None}
+    for head, _, tail in graph.triples.tolist():
+        neighbours[head].append(tail)
+        neighbours[tail].append(head)
+    row = 0
+    while len(rows) < size:
+        row = draw.choice(neighbours[row] if draw.random() < 0.98 else range(len(graph)))
+        rows[row] = None
+    kept = {graph.ids[row]: graph.entities[row] for row in rows}
+    return make_graph(graph.name, kept, [t for t in statements(graph) if t[0] in kept and t[2] in kept])
 
 
 def thinned(
-    task: Task, name: str, share: float, *, related: bool = True, translated: bool = True, nameless: float = 0
+    task: Task,
+    name: str,
+    share: float,
+    *,
+    related: float = 1,
+    translated: bool = True,
+    nameless: float = 0,
+    literal: float = 0,
+    typos: float = 0,
 ) -> Task:
-    """Each side keeps a random share of its entities, so that some lose their partners."""
+    """Each side keeps a random share of its entities, so that some lose their partners.
+
+    The other shares are of the triples that stay, the entities that lose their names, the triples that become
+    literals with their tails' names, and the names that get a typo.
+    """
     draw, sides = random.Random(name), []
+
+    def names(entity: Entity) -> list[str]:
+        if draw.random() < nameless:
+            return []
+        if typos and draw.random() < typos:
+            place = draw.randrange(len(entity.label))
+            return [entity.label[:place] + draw.choice(["", *entity.label]) + entity.label[place + 1 :]]
+        return list(entity.names) if translated else [entity.label]
+
     for graph in task.left, task.right:
-        kept = {
-            i: Entity("", [] if draw.random() < nameless else entity.names if translated else [entity.label])
-            for i, entity in zip(graph.ids, graph.entities, strict=True)
-            if draw.random() < share
-        }
-        triples = [(graph.ids[h], str(r), graph.ids[t]) for h, r, t in graph.triples.tolist() if related]
-        sides.append(make_graph(name, kept, [t for t in triples if t[0] in kept and t[2] in kept]))
+        entities = dict(zip(graph.ids, graph.entities, strict=True))
+        kept = {i: Entity("", names(entity)) for i, entity in entities.items() if draw.random() < share}
+        triples = [t for t in statements(graph) if t[0] in kept and draw.random() < related]
+        facts = [(h, r, entities[t].label) for h, r, t in triples if draw.random() < literal]
+        facts += [(i, "called", entities[i].label) for i in kept if draw.random() < literal]
+        sides.append(make_graph(name, kept, [t for t in triples if t[2] in kept], facts))
     return among(name, *sides, task.links)
 
 
@@ -87,7 +168,7 @@ def among(name: str, left: Graph, right: Graph, links: Links) -> Task:
     return Task(name, left, right, [(a, b) for a, b in links if a in left.rows and b in right.rows], alone)
 
 
-def ontology_tasks(data: Path) -> Iterator[Task]:
+def ontology_tasks(data: Path, model: VectorSource) -> Iterator[Task]:
     folder = data / "ontologies"
     hpo, doid = Ontology.load(folder / "hp.obo.gz"), Ontology.load(folder / "doid.obo.gz")
     codes = (
@@ -112,6 +193,16 @@ def ontology_tasks(data: Path) -> Iterator[Task]:
     unesco = Ontology.load(folder / "unesco-thesaurus.ttl.gz")
     yield replace(two_versions("UNESCO, en-fr", unesco, 0.85, ("en", "fr")), share=0.3)
     yield replace(two_versions("UNESCO, ru-es", unesco, 0.95, ("ru", "es")), share=0.3)
+    english_russian = replace(
+        two_versions("UNESCO, en-ru", unesco, 0.6, ("en", "ru")), share=0.3, sources=[model]
+    )
+    yield replace(english_russian, name="UNESCO, en-ru, LaBSE", by_characters=False)
+    yield replace(english_russian, name="UNESCO, en-ru, characters and LaBSE")
+    heart = replace(two_versions("HPO, heart", hpo.subset(["HP:0001626"]), 0.7), share=0.3, sources=[model])
+    yield replace(heart, name="HPO, heart, LaBSE", by_characters=False)
+    yield replace(heart, name="HPO, heart, characters and LaBSE")
+    yield replace(two_versions("HPO, ear", hpo.subset(["HP:0000598"]), 0.9), share=0.3)
+    yield replace(two_versions("HPO, tongue", hpo.subset(["HP:0000157"]), 0.7), share=0.2)
 
 
 def cross_references(path: Path, prefixes: str) -> dict[str, set[str]]:
@@ -123,7 +214,7 @@ def cross_references(path: Path, prefixes: str) -> dict[str, set[str]]:
 
 
 def cross_referenced(name: str, left: Graph, right: Graph, *codes: dict[str, set[str]]) -> Task:
-    """Links are the one-to-one shared codes. A left term is alone if it has neither a code nor a name in common."""
+    """Links are the one-to-one shared codes. A left term that shares no code and no name is alone."""
     owners: dict[str, list[str]] = {}
     for i in right.ids:
         for code in codes[1].get(i, ()):

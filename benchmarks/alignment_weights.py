@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from alignment_tasks import Task, graph_tasks, ontology_tasks
+from alignment_tasks import LABSE, Remembered, Task, graph_tasks, ontology_tasks
 from scipy.optimize import minimize
 from scipy.sparse import block_array, csr_array, eye_array
 from scipy.sparse.linalg import cg
@@ -25,6 +25,7 @@ from hiernum.alignment.reading import KINDS
 from hiernum.alignment.seu import Seu
 from hiernum.alignment.weights import ROWS, Weights
 from hiernum.layout import format_table
+from hiernum.sources import as_source
 
 EARLY = {0: 0.2, 2: 0.3}  # the shares of the loss that these rounds have, beside 1 for the last
 RIDGE, HIDDEN_RIDGE = 1e-5, 1e-4
@@ -63,8 +64,10 @@ class Round:
 
 
 def run(task: Task, weights: Weights) -> tuple[list[Round], list[object]]:
-    links, alone = task.rows()
-    aligner = Seu(task.left, task.right, Names(task.left, task.right, True, []), links[:0], weights)
+    links, seeds, alone = task.rows()
+    aligner = Seu(
+        task.left, task.right, Names(task.left, task.right, task.by_characters, task.sources), seeds, weights
+    )
 
     def snapshot(share: float) -> Round:
         kept = right | sparse.among_best(pairs[:, 0], chances, 2) | sparse.among_best(pairs[:, 1], chances, 2)
@@ -90,7 +93,9 @@ def fit(rounds: list[Round], start: Weights, steps: int = 60) -> Weights:
     sample = np.concatenate([one.features[:: len(one.features) // 2000 + 1] for one in rounds]).astype(float)
     sample = np.column_stack([sample, np.ones(len(sample))])
     whitening = np.eye(len(ROWS))
-    whitening[:-1, :-1] = np.linalg.inv(np.linalg.cholesky(sample.T @ sample / len(sample) + 0.003 * np.eye(len(ROWS) - 1))).T
+    whitening[:-1, :-1] = np.linalg.inv(
+        np.linalg.cholesky(sample.T @ sample / len(sample) + 0.003 * np.eye(len(ROWS) - 1))
+    ).T
     paces = np.r_[3, np.ones(start.table.shape[1] - 1)]
     ridges = np.r_[RIDGE, np.full(len(paces) - 1, HIDDEN_RIDGE)]
     total = sum(one.share for one in rounds)
@@ -106,22 +111,33 @@ def fit(rounds: list[Round], start: Weights, steps: int = 60) -> Weights:
         return sum(losses) / total + (ridges * table**2).sum(), (whitening.T @ gradient * paces).ravel()
 
     options = {"maxfun": steps, "maxcor": 30}
-    return Weights(moved(minimize(objective, np.zeros(start.table.size), jac=True, method="L-BFGS-B", options=options).x).round(2))
+    return Weights(
+        moved(
+            minimize(objective, np.zeros(start.table.size), jac=True, method="L-BFGS-B", options=options).x
+        ).round(2)
+    )
 
 
 def save(path: Path, tables: dict[str, Weights]) -> None:
-    rows = {kind: dict(zip(ROWS, w.table.astype(float).round(2).tolist(), strict=True)) for kind, w in tables.items()}
+    rows = {
+        kind: dict(zip(ROWS, w.table.astype(float).round(2).tolist(), strict=True))
+        for kind, w in tables.items()
+    }
     path.write_text(re.sub(r"\s+(?=-?\d|\])", " ", json.dumps(rows, indent=1)) + "\n")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("data", type=Path)
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--passes", type=int, default=0)
     parser.add_argument("--out", type=Path)
     given = parser.parse_args()
-    tasks = list((graph_tasks if given.kind == "graph" else ontology_tasks)(given.data))
+    tasks = list(
+        (graph_tasks if given.kind == "graph" else ontology_tasks)(given.data, Remembered(as_source(LABSE)))
+    )
     tables, rounds = {kind: Weights.fitted(kind) for kind in KINDS}, []
     for passes_left in range(given.passes, -1, -1):
         rounds, rows = zip(*(run(task, tables[given.kind]) for task in tasks), strict=True)

@@ -116,7 +116,7 @@ def _distinct(triples: ndarray) -> ndarray:
 
 
 def _refined(colours: ndarray, triples: ndarray) -> tuple[ndarray, ndarray]:
-    """Weisfeiler and Leman's refinement: each node's hash takes in its neighbours'. Also the relations' ranks."""
+    """Each node's hash with its neighbours' taken in (Weisfeiler and Leman), and the relations' ranks."""
     heads, kinds, tails = triples.T
     for _ in range(3):
         relations = np.zeros(kinds.max(initial=-1) + 1, np.uint64)

@@ -3,9 +3,9 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy import ndarray
 
 from hiernum.alignment.graphs import Graph
+from hiernum.alignment.writing import Match
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, read_bytes
 from hiernum.ontology.arrays import pairs_array
@@ -26,11 +27,13 @@ from hiernum.tables.cells import filled, plain_name
 from hiernum.tables.delimited import read_delimited, split_lines
 from hiernum.tables.reading import open_table, text_of
 from hiernum.tables.records import looks_like_json
-from hiernum.tables.table import Row, find_header
+from hiernum.tables.table import HEAD_ROWS, Row
 
 logger = logging.getLogger(__name__)
 
 _EQUAL = OWL + "sameAs", OWL + "equivalentClass", SKOS + "exactMatch"
+_HEADING = re.compile(r"[^\W\d][^\d:/]*\d?")
+_COMMENT = re.compile(r'"?#(?:[\s#]|$|[\w-]+:(?:[\s,;]|$))|[\s,;]*$')  # but "#Dog" is an id
 _COLUMNS = (
     *(("subject id", "object id"), ("left", "right"), ("source", "target"), ("subject", "object")),
     *(("entity 1", "entity 2"), ("src entity", "tgt entity"), ("id 1", "id 2")),
@@ -49,12 +52,11 @@ def read_links(source: Any, left: Graph, right: Graph) -> Links:
         return source
     name = str(source) if isinstance(source, str | os.PathLike) else "The list of links"
     stated = list(dict.fromkeys(_stated(source)))
+    if len(stated) > 1 and _names_columns(stated[0], left, right):
+        logger.info("%s: read as a header: %s.", name, stated.pop(0))
     readings = [[(_row(left, link[side]), _row(right, link[1 - side])) for link in stated] for side in (0, 1)]
     readings.sort(key=lambda rows: -sum(None not in pair for pair in rows))
-    rows = [
-        first if None not in first or None in second else second
-        for first, second in zip(*readings, strict=True)
-    ]
+    rows = [second if first == (None, None) else first for first, second in zip(*readings, strict=True)]
     unknown = [link for link, pair in zip(stated, rows, strict=True) if None in pair]
     if len(unknown) == len(stated):
         found = f"Its first is {stated[0]}" if stated else "It has none that says two things are the same"
@@ -78,6 +80,10 @@ def read_seeds(source: Any, left: Graph, right: Graph) -> ndarray:
     return pairs
 
 
+def _names_columns(cells: tuple[str, str], *graphs: Graph) -> bool:
+    return all(_HEADING.fullmatch(cell) and _row(graph, cell) is None for cell in cells for graph in graphs)
+
+
 def _row(graph: Graph, stated: str) -> int | None:
     for form in stated, curie(stated), unwrap_id(stated), relative(stated), unquote(stated):
         if (row := graph.rows.get(graph.aliases.get(form, form))) is not None:
@@ -87,10 +93,10 @@ def _row(graph: Graph, stated: str) -> int | None:
 
 def _stated(source: Any) -> Iterator[tuple[str, str]]:
     if not isinstance(source, str | os.PathLike):
-        items = source.items() if isinstance(source, dict) else source
-        if hasattr(items, "columns"):
+        items: Any = source.items() if isinstance(source, dict) else source
+        if hasattr(items, "columns") or not isinstance(items, Iterable):
             return _in_table(source)
-        return _in_table([(x.left, x.right) if hasattr(x, "left") else x for x in items])
+        return _in_table([(x.left, x.right) if isinstance(x, Match) else x for x in items])
     text = text_of(data := read_bytes(source), source)
     if text is not None and re.match(r"\s*<(?:\?xml|!|rdf:RDF|Alignment)", text):
         cells = list(_in_oaei(XmlFile(data, source)))
@@ -100,8 +106,10 @@ def _stated(source: Any) -> Iterator[tuple[str, str]]:
     if text is None or looks_like_json(text):
         return _in_table(source)
     lines = split_lines(text)
-    comments = list(takewhile(lambda line: line.startswith(("#", '"#')) or not line.strip(), lines))
+    comments = list(takewhile(_COMMENT.match, lines))
     rows = read_delimited("\n".join(lines[len(comments) :]), str(source), _is_header).rows
+    if max(map(len, rows), default=0) == 1:
+        rows = [tuple(row[0].split()) for row in rows if row]
     return _in_rows(rows, _prefixes(comments))
 
 
@@ -126,24 +134,20 @@ def _in_table(source: Any) -> Iterator[tuple[str, str]]:
 
 def _in_rows(rows: Sequence[Row], prefixes: dict[str, str]) -> Iterator[tuple[str, str]]:
     """The columns with known names, or else the first two."""
-    start = find_header(rows, _is_header)
-    header = list(map(plain_name, rows[start])) if start is not None and _is_header(rows[start], []) else []
+    start = next((place for place, row in enumerate(rows[:HEAD_ROWS]) if _is_header(row, [])), -1)
+    header = list(map(plain_name, rows[start])) if start >= 0 else []
     columns = next((names for names in _COLUMNS if set(names) <= set(header)), None)
 
     def expanded(cell: str) -> str:
         prefix, _, local = cell.partition(":")
         return prefixes[prefix] + local if prefix in prefixes else cell.removeprefix("<").removesuffix(">")
 
-    for row in (
-        rows[start + 1 :] if header and start is not None else dropwhile(lambda r: len(filled(r)) < 2, rows)
-    ):
+    for row in rows[start + 1 :]:
         cells = dict(zip(header, map(str.strip, row), strict=False))
         ends = filled([cells.get(name, "") for name in columns] if columns else row)[:2]
         predicate = re.split("[:#]", cells.get("predicate id", "sameAs"))[-1]
-        says_equal = any(iri.endswith("#" + predicate) for iri in _EQUAL) and not cells.get(
-            "predicate modifier"
-        )
-        if len(ends) == 2 and says_equal and "sssom:NoTermFound" not in ends:
+        is_denied = cells.get("predicate modifier") or "sssom:NoTermFound" in ends
+        if len(ends) == 2 and not is_denied and any(iri.endswith("#" + predicate) for iri in _EQUAL):
             yield expanded(ends[0]), expanded(ends[1])
 
 

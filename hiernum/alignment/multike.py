@@ -18,7 +18,7 @@ _NAME_WEIGHT, _VIEW_WEIGHT, _SEED_WEIGHT = 1.0, 1.0, 2.0
 
 
 class MultiKe(Embedder):
-    epochs, rate, norm = 150, 0.005, 2
+    epochs, rate, norm = 80, 0.005, 2
 
     def __init__(self, left: Graph, right: Graph, names: ndarray, seeds: ndarray) -> None:
         super().__init__(left, right, names, seeds)
@@ -86,7 +86,7 @@ class MultiKe(Embedder):
 
     @torch.no_grad()
     def _across(self, rows: Tensor, predicates: Tensor, middle: int, ends: list[int]) -> Tensor:
-        """Cross-graph inference: the rows, and copies with a seed's partner or a like predicate swapped in."""
+        """Cross-graph inference: the rows, and copies with a seed's partner or a like predicate put in."""
         units, twins = normalize(predicates), torch.arange(len(predicates), device=rows.device)
         if 0 < middle < len(units):
             cosines = units[:middle] @ units[middle:].T

@@ -26,6 +26,7 @@ class Names:
 
     Attributes:
         starts: Entity e has the names `starts[e]:starts[e + 1]`, its first name first.
+        spellings: A number for each name, shared by those with the same words in the same order.
         by_characters: Whether character n-grams and words count, beside the sources' vectors.
     """
 
@@ -53,6 +54,8 @@ class Names:
         self.starts = np.r_[0, self.sizes.cumsum()]
         self.owners = np.arange(len(sizes)).repeat(sizes)
         self.middle = int(self.starts[len(left)])
+        spellings: dict[tuple[str, ...], int] = {}
+        self.spellings = np.array([spellings.setdefault(words, len(spellings)) for words in self.words], int)
         self.forms = sorted({word for words in self.words for word in words})
         places = dict(zip(self.forms, range(len(self.forms)), strict=True))
         self.uses = sparse.matrix(
@@ -78,7 +81,7 @@ class Names:
         return sparse.unit(hstack([self.grams[0], self.grams[1] * 0.6], format="csr"))
 
     def candidates(self, count: int, askers: ndarray, others: ndarray, side: int = 0) -> ndarray:
-        """(pairs, 2): for these entities of one side, those among the others that each source names nearest."""
+        """(pairs, 2): for these entities of a side, the others with the nearest names by each source."""
         shifted = askers + side * self.shape[0], others + (1 - side) * self.shape[0]
         own, other = (spread(self.starts[rows], self.sizes[rows]) for rows in shifted)
         found = [sparse.nearest_dense(vectors[own], vectors[other], count) for vectors, _ in self.vectors]
@@ -95,7 +98,7 @@ class Names:
         )
 
     def name_pairs(self, pairs: ndarray) -> tuple[ndarray, ndarray]:
-        """Every name of one entity with every name of the other: the place of their pair, and the two names."""
+        """Each name of one entity with each of the other: the place of their pair, and the two names."""
         left, right = pairs[:, 0], pairs[:, 1] + self.shape[0]
         counts = self.sizes[left] * self.sizes[right]
         places = np.arange(len(pairs)).repeat(counts)

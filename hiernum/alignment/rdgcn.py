@@ -30,7 +30,7 @@ class _Sum(nn.Module):
 
 
 class Rdgcn(Embedder):
-    epochs, rate, norm = 200, 0.002, 1
+    epochs, rate, norm = 100, 0.002, 1
 
     def __init__(self, left: Graph, right: Graph, names: ndarray, seeds: ndarray) -> None:
         super().__init__(left, right, names, seeds)

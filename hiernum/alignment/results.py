@@ -65,7 +65,7 @@ class Alignment:
         )
 
     def evaluate(self, reference: Any) -> Scores:
-        """Score against a file of links, SSSOM or the OAEI format, or pairs of ids. The matches stay as they are."""
+        """Score against a file of links, SSSOM or the OAEI format, or pairs of ids."""
         links = read_links(reference, self.left, self.right)
         return score(links, self.pairs, self.seeds, self.method, self.aligner, self.names)
 

@@ -43,8 +43,8 @@ def align(
     """Match two ontologies or knowledge graphs one to one.
 
     Args:
-        left: Anything that `Ontology.load` takes, an `Ontology`, or RDF that describes things. Alone, a folder
-            in the layout of DBP15K or OpenEA.
+        left: Anything that `Ontology.load` takes, an `Ontology`, or RDF that describes things. Alone, a
+            folder in the layout of DBP15K or OpenEA.
         names: What compares names: "characters", anything with vectors that `as_source` takes, or a list.
         method: "seu", or "rdgcn" or "multike", which need seeds.
         seeds: Links that are known: a file of links, SSSOM or the OAEI format, or pairs of ids.

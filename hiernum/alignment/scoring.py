@@ -78,9 +78,10 @@ def score(
 
 
 def ranks_among(pairs: ndarray, scores: ndarray, links: ndarray) -> ndarray:
-    """Each link's place among its left entity's wrong candidates, behind any tie; infinite if it is no candidate.
+    """Each link's place among its left entity's wrong candidates, behind any tie; infinite if it is absent.
 
-    >>> ranks_among(np.array([[0, 0], [0, 1], [0, 2]]), np.array([2, 1, 1]), np.array([[0, 1], [1, 1]])).tolist()
+    >>> pairs = np.array([[0, 0], [0, 1], [0, 2]])
+    >>> ranks_among(pairs, np.array([2, 1, 1]), np.array([[0, 1], [1, 1]])).tolist()
     [3.0, inf]
     """
     levels = np.unique(-scores, return_inverse=True)[1]

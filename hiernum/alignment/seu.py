@@ -12,13 +12,17 @@ from hiernum.alignment.aligner import RANKED
 from hiernum.alignment.graphs import Graph
 from hiernum.alignment.names import Names
 
-# "rivals" is how well the two are named elsewhere. The last four describe the matches so far, not the pair.
-FEATURES = (*wording.FEATURES, *structure.FEATURES, "rivals", "overlap", "agreement", "cohesion", "first round")
+FEATURES = (
+    *wording.FEATURES,
+    *structure.FEATURES,
+    "rivals",  # how near the two entities' nearest names are, whoever bears them
+    *("overlap", "agreement", "cohesion", "first round"),  # of the matches so far
+    *("vectors alone", "vectors too"),
+)
 _WIDTH = 128
 _LEAST_ROUNDS, _MOST_ROUNDS, _STILL = 4, 20, 0.003
 _SETTLED, _LIKELY = 0.9, 0.05
-import os
-_DARING = float(os.environ.get("DARE", 2))  # added to the logits of what is learnt from, or a poor start would never spread
+_DARING = 2  # added to the logits of what is learnt from, or a poor start would never spread
 _KEPT, _PROPOSED, _SEARCH_BUDGET = 4, 6, 1000
 _FORCED = 1e-4  # the weight of staying unmatched, where all are known to have partners
 
@@ -65,7 +69,9 @@ class Seu:
             if turn == _MOST_ROUNDS or (turn >= _LEAST_ROUNDS and is_still):
                 return
             before = np.union1d(before, sure)
-            unsure = [free & (best < _SETTLED) for free, best in zip(self.free, self._best(chances), strict=True)]
+            unsure = [
+                free & (best < _SETTLED) for free, best in zip(self.free, self._best(chances), strict=True)
+            ]
             hopes = sparse.sinkhorn(pairs, logits + _DARING, self.shape)
             self._learn(pairs, hopes)
             kept = [sparse.among_best(ends, logits, _KEPT) for ends in pairs.T]
@@ -78,7 +84,8 @@ class Seu:
     def features(self, pairs: ndarray) -> ndarray:
         """(pairs, FEATURES)."""
         rivals = (self.rivals[0][pairs[:, 0]] + self.rivals[1][pairs[:, 1]]) / 2
-        state = np.broadcast_to(self.state, (len(pairs), len(self.state)))
+        sources = not self.names.by_characters, self.names.by_characters and bool(self.names.vectors)
+        state = np.tile(np.array([*self.state, *sources], np.float32), (len(pairs), 1))
         return np.column_stack([self.wording.features(pairs), self.structure.features(pairs), rivals, state])
 
     def logits(self, pairs: ndarray) -> ndarray:
@@ -107,10 +114,12 @@ class Seu:
         return [sparse.best_of(self.pairs[:, side], scores, self.shape[side]) for side in (0, 1)]
 
     def _mutual_proposals(self, askers: list[ndarray], others: list[ndarray], count: int) -> ndarray:
-        return np.concatenate([self._proposals(side, askers[side], others[1 - side], count) for side in (0, 1)])
+        return np.concatenate(
+            [self._proposals(side, askers[side], others[1 - side], count) for side in (0, 1)]
+        )
 
     def _proposals(self, side: int, askers: ndarray, others: ndarray, count: int) -> ndarray:
-        """For the marked entities of a side, the nearest marked ones of the other, by names and neighbours."""
+        """For a side's marked entities, the nearest marked ones of the other, by names and neighbours."""
         own, other = np.flatnonzero(askers), np.flatnonzero(others)
         queries, keys = self.searchable[side][own], self.searchable[1 - side][other]
         a, b = sparse.nearest(queries, keys, count, _SEARCH_BUDGET).T

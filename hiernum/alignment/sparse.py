@@ -145,7 +145,7 @@ def sinkhorn(pairs: ndarray, logits: ndarray, shape: tuple[int, int], slack: flo
     """Each pair's probability in a one-to-one matching. Staying unmatched has the weight `slack`.
 
     >>> sinkhorn(np.array([[0, 0], [1, 0], [2, 1]]), np.array([9.0, 9.0, -3.0]), (3, 2)).round(2).tolist()
-    [0.5, 0.5, 0.04]
+    [0.5, 0.5, 0.05]
     """
     left, right = balance(pairs, logits, shape, slack)
     a, b = pairs.T

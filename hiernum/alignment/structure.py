@@ -15,7 +15,7 @@ _LEAST_RELATION = 0.02
 
 
 class _Side:
-    """Nodes are the entities, then the values that both graphs have. An edge's kind includes its direction."""
+    """Nodes are the entities, then the values that both graphs have. An edge's kind has a direction."""
 
     def __init__(self, graph: Graph, values: dict[str, int]) -> None:
         count, kinds = len(graph), graph.relation_count
@@ -84,7 +84,7 @@ class Structure:
         self.carried_profile = sparse.unit(left.profile @ kinds.power(2))
 
     def searchable(self) -> tuple[csr_array, csr_array]:
-        """A row for each entity of either graph; the dot product of two says how many neighbours they share."""
+        """A row for each entity of either graph, whose dot products say how many neighbours two share."""
         return (
             hstack([sparse.unit(self.carried), sparse.unit(self.carried_roles)], format="csr"),
             hstack([sparse.unit(self.right.weighted), sparse.unit(self.right.roles)], format="csr"),

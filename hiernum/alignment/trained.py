@@ -1,4 +1,4 @@
-"""What RDGCN and MultiKE share: training on seeds until held-out ones stop gaining, and searching the result."""
+"""What RDGCN and MultiKE share: training until held-out seeds stop gaining, and searching the result."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -56,7 +56,7 @@ def descend(optimizer: torch.optim.Optimizer, loss: Tensor) -> None:
 
 
 def nearest(queries: Tensor, keys: Tensor, count: int, norm: int) -> tuple[Tensor, Tensor]:
-    """Each query's nearest keys by Euclid's distance, which a matrix product gives; and their distances by `norm`."""
+    """Each query's nearest keys in Euclid's sense, by a matrix product; and their distances by `norm`."""
     count, halves = min(count, len(keys)), keys.square().sum(1) / 2
     places, distances = [], []
     for some in queries.split(max(1, _ENTRIES_AT_ONCE // max(len(keys), count * keys.shape[1]))):
@@ -69,8 +69,8 @@ class Trained:
     def __init__(self, kind: type[Embedder], left: Graph, right: Graph, names: Names, seeds: ndarray) -> None:
         if len(seeds) < LEAST_SEEDS or not len(left.triples) or not len(right.triples):
             raise HiernumError(
-                f"RDGCN and MultiKE need relations in both graphs and at least {LEAST_SEEDS} seeds; there are "
-                f"{len(left.triples)} and {len(right.triples)} triples, and {len(seeds)} seeds. Use seu."
+                f"RDGCN and MultiKE need relations in both graphs and at least {LEAST_SEEDS} seeds, not "
+                f"{len(left.triples)} and {len(right.triples)} triples and {len(seeds)} seeds. Use seu."
             )
         self.free = [np.setdiff1d(np.arange(names.shape[side]), seeds[:, side]) for side in (0, 1)]
         self.held, taught = np.split(

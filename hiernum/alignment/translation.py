@@ -1,4 +1,4 @@
-"""Translating first names, by a table of the user's or by a Hugging Face model whose answers are kept on disk."""
+"""Translating first names, by a table or by a Hugging Face model whose answers are kept on disk."""
 
 import logging
 import os
@@ -12,6 +12,7 @@ from typing import Any
 from hiernum.alignment.graphs import MAX_NAME, Graph
 from hiernum.errors import HiernumError
 from hiernum.files import cache_folder
+from hiernum.hub import loading, locate
 from hiernum.ontology.names import fold
 from hiernum.tables import read_pairs
 from hiernum.tables.reading import ending
@@ -87,18 +88,16 @@ def _generate(names: list[str], model: str, prompt: str) -> Iterator[dict[str, s
     from tqdm import tqdm
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    from hiernum.modeling.base import loading, locate
-
     with loading(place := locate(model)):
-        tokenizer, network = (
-            AutoTokenizer.from_pretrained(place),
-            AutoModelForSeq2SeqLM.from_pretrained(place),
-        )
+        tokenizer = AutoTokenizer.from_pretrained(place)
+        network = AutoModelForSeq2SeqLM.from_pretrained(place)
     network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
     for start in tqdm(range(0, len(names), _BATCH), "Translating", disable=None):
         batch = names[start : start + _BATCH]
         texts = [f"{prompt.strip()} {name[:MAX_NAME]}".strip() for name in batch]
-        inputs = tokenizer(texts, padding=True, return_tensors="pt").to(network.device)
+        inputs = tokenizer(texts, padding=True, return_token_type_ids=False, return_tensors="pt").to(
+            network.device
+        )
         limit = 2 * inputs["input_ids"].shape[1] + 8
         tokens = network.generate(**inputs, max_length=limit, num_beams=1, do_sample=False)
         yield dict(

@@ -1,4 +1,4 @@
-"""Evidence from names, word by word, with a lexicon that is learnt from synonyms and from the matches so far."""
+"""Evidence from names, word by word, with a lexicon learnt from synonyms and from the matches so far."""
 
 import numpy as np
 from numpy import ndarray
@@ -13,7 +13,8 @@ from hiernum.tagging.vocabulary import Vocabulary
 
 FEATURES = (
     "likeness", "first likeness", "consonants", "same words", "more covered", "less covered",
-    "more missing", "less missing", "in context", "one number", "two numbers", "synonyms", "loose", "covered weight", "nameless",
+    "more missing", "less missing", "in context", "one number", "two numbers", "synonyms", "loose",
+    "covered weight", "same order", "nameless",
 )  # fmt: skip
 _LEAST_SPELLING, _LEAST_LEARNT = 0.3, 0.04
 _USUAL_DROP, _DROP_PRIOR = 0.05, 3
@@ -43,7 +44,7 @@ class Wording:
         self.learn(np.empty((0, 2), np.int64))
 
     def learn(self, matches: ndarray) -> None:
-        """From the matched entities' first names: which words stand for each other, and which are left out."""
+        """From the matches' first names: which words stand for each other, and which are left out."""
         if self.spelt is None:
             return
         both = matches + np.array([0, self.names.shape[0]])
@@ -73,7 +74,7 @@ class Wording:
         self.costs = (np.log(drop.clip(min=0.01)) / np.log(_USUAL_DROP)).astype(np.float32)
 
     def searchable(self) -> tuple[csr_array, csr_array] | None:
-        """A row for each entity of either graph; the dot product of two says how near their first names are."""
+        """A row for each entity of either graph, whose dot products say how near two first names are."""
         names, cut = self.names, self.names.shape[0]
         if self.spelt is None:
             return None
@@ -134,6 +135,7 @@ class Wording:
                 (~is_first[best]).sum(axis=1),
                 loose[best],
                 np.log1p((covered * totals[chosen.T]).mean(axis=0)),
+                np.bincount(places, np.equal(*names.spellings[both.T]))[places[best]] > 0,
                 np.zeros(len(best)),
             ],
             axis=1,

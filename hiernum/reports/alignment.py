@@ -17,7 +17,7 @@ _MOST = 300  # entities of each side
 
 
 def draw_alignment(alignment: "Alignment", path: StrPath) -> None:
-    """Where the colours mix, the names' vectors cross the languages; islands of one colour are where they fail.
+    """Where the colours mix, names carry across the languages; islands of one colour are where they fail.
 
     A large graph is sampled, and a match's two entities are taken or left together.
     """
@@ -43,8 +43,8 @@ def draw_alignment(alignment: "Alignment", path: StrPath) -> None:
         is_right = entities >= len(alignment.left)
         # A ring around a dot, so that equal names do not hide each other.
         dots = [
-            axes.scatter(*places[~is_right].T, 9, COLOURS[0]),
-            axes.scatter(*places[is_right].T, 30, "none", edgecolors=COLOURS[1]),
+            axes.scatter(*places[~is_right].T, s=9, color=COLOURS[0]),
+            axes.scatter(*places[is_right].T, s=30, facecolors="none", edgecolors=COLOURS[1]),
         ]
         axes.spines[:].set(visible=True, color="#d0d7de")
         figure.legend(dots, [label(graph.name, 40) for graph in graphs], loc="outside lower center", ncols=2)

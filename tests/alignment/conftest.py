@@ -49,8 +49,8 @@ class World:
 
 
 def make_world(size=300, *, lonely=40, garbled=0.15, seed=0, numbering=0):
-    """Each side lacks a tenth of the triples and has `lonely` things of its own. The right side's names are in
-    Cyrillic, and a `garbled` share of them are unrelated. `numbering` changes only ids and the order of rows."""
+    """Each side lacks a tenth of the triples and has `lonely` things of its own. The right side's names
+    are in Cyrillic, and a `garbled` share are unrelated. `numbering` changes only ids and the rows' order."""
     draw, shuffler = random.Random(seed), random.Random(numbering)
 
     def word():

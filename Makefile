@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test check
+.PHONY: demo test check wheel
 
 demo: .venv/.installed
 	$(BIN)/hiernum train --out models/demo
@@ -16,6 +16,10 @@ check: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+wheel: .venv/.installed-dev
+	.ci/wheel
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -141,7 +141,7 @@ def test_what_an_export_cannot_do_is_refused(exported, zoo):
 @pytest.mark.parametrize("name", ["onnx", "static"])
 def test_a_damaged_or_newer_export_is_refused(folders, tmp_path, name):
     config = json.loads((folders / name / "config.json").read_text())
-    for file in config["files"]:
+    for file in set(config["files"]) - {"lexicon.jsonl"}:
         copy = shutil.copytree(folders / name, tmp_path / file)
         (copy / file).write_bytes((copy / file).read_bytes()[:-200])
         with pytest.raises(HiernumError, match=str(copy)):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from hiernum.routes import Routes
 from hiernum.swapping import CONFIG_FILE
 from hiernum.tagging import Tagger
 
-_TOKENIZER_FILE, _TABLES_FILE = "tokenizer.json", "tables.safetensors"
+_TOKENIZER_FILE, _TABLES_FILE, _LEXICON_FILE = "tokenizer.json", "tables.safetensors", "lexicon.jsonl"
 
 
 class Exported(Backend):
@@ -33,7 +34,9 @@ class Exported(Backend):
         self.routes = Routes(**config["routes"])
         self._tables = Tables(**load_file(self.folder / _TABLES_FILE))
         self._splitter = Tokenizer.from_file(str(self.folder / _TOKENIZER_FILE))
-        self._tagger = Tagger(Ontology.load(self.folder / ONTOLOGY_FILE), **config["tagger_settings"])
+        snapshot = self.folder / ONTOLOGY_FILE
+        prepared = (self.folder / _LEXICON_FILE).read_bytes(), _digest([snapshot])
+        self._tagger = Tagger(Ontology.load(snapshot), **config["tagger_settings"], prepared=prepared)
 
     @property
     def tagger(self) -> Tagger:
@@ -55,7 +58,7 @@ class Exported(Backend):
         # Only plain names, lest a stranger's configuration have some other file copied.
         for name in self._config["files"]:
             shutil.copyfile(self.folder / Path(name).name, folder / Path(name).name)
-        if _digest(folder) != self._config["digest"]:
+        if _digest(folder.iterdir()) != self._config["digest"]:
             raise OSError(f"the files in {self.folder} have changed since this model was loaded from them")
         _write_config(folder, self._config | {"routes": asdict(self.routes)})
 
@@ -68,6 +71,7 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
     save_file(source.tables._asdict(), folder / _TABLES_FILE)
     source.splitter.save(str(folder / _TOKENIZER_FILE), pretty=False)
     source.tagger.ontology.save(folder / ONTOLOGY_FILE)
+    (folder / _LEXICON_FILE).write_bytes(source.tagger.prepare(_digest([folder / ONTOLOGY_FILE])))
     prompts = source.prompts
     config = {
         "model_type": f"hiernum-{export}",
@@ -81,15 +85,15 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
         "default_prompt": prompts.pop(None),
         "prompts": prompts,
         "files": sorted(file.name for file in folder.iterdir()),
-        "digest": _digest(folder),
+        "digest": _digest(folder.iterdir()),
     }
     _write_config(folder, config)
     return config
 
 
-def _digest(folder: Path) -> str:
+def _digest(files: Iterable[Path]) -> str:
     digest = hashlib.sha256()
-    for file in sorted(folder.iterdir()):
+    for file in sorted(files):
         with file.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast, overload
@@ -10,21 +9,19 @@ from typing import TYPE_CHECKING, Any, cast, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum import channel
 from hiernum.encoding import exporting, folder, scoring
 from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.explanation import Explanation, match_concepts
+from hiernum.encoding.parts import sentence_vectors, whole
 from hiernum.encoding.reading import Texts, as_list, read
 from hiernum.encoding.record import Record
 from hiernum.encoding.scoring import Encoded
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.ontology import Ontology
-from hiernum.ontology.arrays import batches
-from hiernum.ontology.core import collector_paused
 from hiernum.routes import DEFAULT_BASE, Routes
 from hiernum.tagging import Tagger
-from hiernum.tokens import Reading, Tokens
+from hiernum.tokens import Reading
 
 if TYPE_CHECKING:
     import torch
@@ -32,9 +29,6 @@ if TYPE_CHECKING:
     from hiernum.encoding.backends.pytorch import TorchBackend
     from hiernum.encoding.linking import Linker
     from hiernum.modeling import HiernumModel, HiernumTokenizer
-
-# Texts are read this many at a time, or fewer if they are long, which bounds the memory that tokens take.
-_CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
 
 
 class Encoder:
@@ -174,11 +168,7 @@ class Encoder:
 
     def encode(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> NDArray:
         """Unit float32 rows, or one vector for one string. `prompt_name` picks one of the base's prompts."""
-        listed, weight = as_list(texts), self.routes.channel_weight
-        vectors = np.empty((len(listed), self.width), dtype=np.float32)
-        for places, rows, part in self._chunks(listed, prompt_name, progress):
-            joined = channel.join(np, part.text, part.concepts, weight, part.coverage)
-            vectors[places] = joined if len(rows) == len(joined) else joined[rows]
+        vectors = sentence_vectors(self.backend, as_list(texts), self.prompt(prompt_name), progress)
         return vectors[0] if isinstance(texts, str) else vectors
 
     @overload
@@ -239,19 +229,7 @@ class Encoder:
 
     def parts(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> Encoded:
         """What the model and the tagger make of these texts."""
-        listed = as_list(texts)
-        text, concepts, coverage = (
-            np.empty((len(listed), *shape), dtype=np.float32)
-            for shape in ([self.backend.text_size], [self.backend.channel_size], [])
-        )
-        h_ids: list[list[int]] = [[]] * len(listed)
-        for places, rows, part in self._chunks(listed, prompt_name, progress):
-            text[places], concepts[places], coverage[places] = (
-                array[rows] for array in (part.text, part.concepts, part.coverage)
-            )
-            for place, row in zip(places.tolist(), rows.tolist(), strict=True):
-                h_ids[place] = part.h_ids[row]
-        return Encoded(text, concepts, coverage, h_ids)
+        return whole(self.backend, as_list(texts), self.prompt(prompt_name), progress)
 
     def read(self, texts: list[str], prompt_name: str | None = None) -> list[Reading]:
         """The texts as the model takes them, after the base's prompt of this name or its usual one."""
@@ -264,37 +242,6 @@ class Encoder:
             known = ", ".join(filter(None, prompts)) or "none"
             raise HiernumError(f"Unknown prompt {name!r}. This model has: {known}.")
         return prompts[name]
-
-    def _chunks(
-        self, texts: list[str], prompt_name: str | None, progress: bool
-    ) -> Iterator[tuple[NDArray, NDArray, Encoded]]:
-        """Some places in `texts`, and the row that each has in their parts. A repeat is encoded once."""
-        self.prompt(prompt_name)
-        # Sorted, so that the batches, and with them the rounding, do not depend on the order of the input.
-        distinct = sorted(sorted(set(texts)), key=len, reverse=True)
-        rank = dict(zip(distinct, range(len(distinct)), strict=True))
-        ranks = np.fromiter(map(rank.__getitem__, texts), np.int64, len(texts))
-        places = ranks.argsort()
-        ranks = ranks[places]
-        sizes = np.fromiter(map(len, distinct), np.int64, len(distinct))
-        chunks = batches(sizes.clip(min=_CHUNK_CHARACTERS // _CHUNK), _CHUNK_CHARACTERS)
-        for chunk in _with_bar(chunks, len(distinct)) if progress else chunks:
-            own = slice(*ranks.searchsorted([chunk.start, chunk.stop]))
-            with collector_paused():
-                readings = self.read(distinct[chunk], prompt_name)
-            yield places[own], ranks[own] - chunk.start, self._parts_of(readings)
-
-    def _parts_of(self, readings: list[Reading]) -> Encoded:
-        tables, tokens, count = self.backend.tables, Tokens.of(readings), len(readings)
-        concepts = np.empty((count, 0), dtype=np.float32)
-        if size := self.backend.channel_size:
-            concepts = channel.concept_vectors(np, tables, tokens.owners, tokens.h_ids, count, size)
-        return Encoded(
-            self.backend.text_vectors(readings),
-            concepts,
-            channel.coverage(np, tables, tokens.owners, tokens.ids, tokens.h_ids, count),
-            [reading.h_ids for reading in readings],
-        )
 
     def _encoded(self, texts: Texts | Encoded, progress: bool) -> Encoded:
         if not isinstance(texts, Encoded):
@@ -331,12 +278,3 @@ class Encoder:
 
 def as_tagger(ontology: Any) -> Tagger:
     return ontology if isinstance(ontology, Tagger) else Tagger(Ontology.load(ontology))
-
-
-def _with_bar(chunks: Iterator[slice], total: int) -> Iterator[slice]:
-    from tqdm.auto import tqdm
-
-    with tqdm(total=total, desc="Encoding", unit="text", delay=2) as bar:
-        for chunk in chunks:
-            yield chunk
-            bar.update(chunk.stop - chunk.start)

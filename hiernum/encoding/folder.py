@@ -121,7 +121,7 @@ def load(
 
 
 def open_export(folder: Any, config: dict[str, Any], backend: str) -> Backend:
-    return StaticBackend(folder, config) if backend == "static" else OnnxBackend(folder, config, backend)
+    return (StaticBackend if backend == "static" else OnnxBackend)(folder, config, backend)
 
 
 def _fetched(place: str, **hub_options: Any) -> str:

@@ -339,8 +339,9 @@ class Ontology(Mapping[str, Concept]):
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Loading makes millions of lists and no cycles; searching them for cycles would double its time."""
-    was_on = gc.isenabled()
-    gc.disable()
+    # Only the thread that will switch it on again may switch it off.
+    if was_on := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

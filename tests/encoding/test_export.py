@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -90,6 +91,11 @@ def test_an_export_is_saved_again_with_its_routes(exported, tmp_path):
     np.testing.assert_array_equal(again.encode(TEXTS), exported.encode(TEXTS))
     with pytest.raises(HiernumError, match="enrichment"):
         exported.routes = replace(exported.routes, enrichment=False)
+
+
+def test_an_export_can_be_sent_to_another_process(exported):
+    exported.routes = replace(exported.routes, channel_weight=0.1)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(exported)).encode(TEXTS), exported.encode(TEXTS))
 
 
 def test_a_torch_folder_runs_on_any_backend(folders, exported, tmp_path):

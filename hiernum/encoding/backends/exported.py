@@ -27,8 +27,8 @@ class Exported(Backend):
 
     fixed_routes = (*Backend.fixed_routes, "enrichment")
 
-    def __init__(self, folder: Any, config: dict[str, Any]) -> None:
-        self._kept, self._config = folder, config
+    def __init__(self, folder: Any, config: dict[str, Any], name: str) -> None:
+        self._kept, self._config, self.name = folder, config, name
         self.folder = Path(folder if isinstance(folder, str) else folder.name)
         self.base_name, self.text_size = config["base_name"], config["text_size"]
         self.routes = Routes(**config["routes"])
@@ -60,10 +60,17 @@ class Exported(Backend):
             shutil.copyfile(self.folder / Path(name).name, folder / Path(name).name)
         if _digest(folder.iterdir()) != self._config["digest"]:
             raise OSError(f"the files in {self.folder} have changed since this model was loaded from them")
-        _write_config(folder, self._config | {"routes": asdict(self.routes)})
+        _write_config(folder, self._present_config())
 
     def digest(self) -> str:
         return f"{self.name} {self._config['digest']}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the folder again."""
+        return type(self), (str(self.folder), self._present_config(), self.name)
+
+    def _present_config(self) -> dict[str, Any]:
+        return self._config | {"routes": asdict(self.routes)}
 
 
 def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:

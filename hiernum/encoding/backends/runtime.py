@@ -26,10 +26,10 @@ _BATCHES_A_THREAD = 8
 class OnnxBackend(Exported):
     export = "onnx"
 
-    def __init__(self, folder: Any, config: dict[str, Any], name: str = "onnx") -> None:
+    def __init__(self, folder: Any, config: dict[str, Any], name: str) -> None:
         require("onnx", f"The back end {name!r}", "onnxruntime")
-        super().__init__(folder, config)
-        self.name, self._threads = name, thread_count()
+        super().__init__(folder, config, name)
+        self._threads = thread_count()
         self._shared = self._session(self._threads)
 
     def text_vectors(self, readings: Sequence[Reading]) -> NDArray[np.float32]:

@@ -15,10 +15,10 @@ _CACHED = 1 << 17  # numbers gathered at once
 
 
 class StaticBackend(Exported):
-    name = export = "static"
+    export = "static"
 
-    def __init__(self, folder: Any, config: dict[str, Any]) -> None:
-        super().__init__(folder, config)
+    def __init__(self, folder: Any, config: dict[str, Any], name: str) -> None:
+        super().__init__(folder, config, name)
         stored = load_file(self.folder / VECTORS_FILE)
         self._tokens, self._concepts = (stored[name].astype(np.float32) for name in ("tokens", "concepts"))
 

@@ -1,6 +1,6 @@
 """Fusion on WordSim-353, MEN and SimLex-999: the vote, GNMDS, the correction, and a taught MiniLM.
 
-    python benchmarks/fusion.py DATA --wordnet FOLDER --spacy FOLDER [--part vote|gnmds|correction|paper|teacher]
+    python benchmarks/fusion.py DATA --wordnet FOLDER --spacy FOLDER [--part PART]...
 
 --spacy is the folder of spaCy's en_core_web_lg. Figures are Spearman over all of a benchmark's pairs, with a
 pair that is not covered in the middle. Times are CPU times. Every default was chosen on RG-65 and Rare Words.

@@ -68,7 +68,7 @@ def train(
     from hiernum.sources import teaching
     from hiernum.training.recipe import make_recipe
 
-    recipe = make_recipe(config, base=base, max_steps=max_steps, seed=seed)
+    recipe = make_recipe(config, teacher is not None, base=base, max_steps=max_steps, seed=seed)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         encoder = teaching.train(
             loaded,

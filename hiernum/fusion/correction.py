@@ -23,6 +23,7 @@ from hiernum.fusion.voting import zscore
 from hiernum.layout import format_table
 from hiernum.routes import is_number
 from hiernum.sources import Source, VectorSource, as_sources
+from hiernum.sources.base import spread_sample
 from hiernum.sources.fused import CorrectedSource, Layer
 from hiernum.sources.votes import as_weights
 from hiernum.vectors import Vectors, unit_rows, whitening
@@ -38,7 +39,7 @@ _BAR = 40
 
 @dataclass(frozen=True)
 class Setting:
-    """`near` and `far` are each word's partners. The step's own figures follow the public ones."""
+    """`near` and `far` are each word's partners. `steps` and `rate` are those of the second step."""
 
     quadruplets: int
     runs: int
@@ -52,7 +53,7 @@ class Setting:
 
 PUBLISHED = Setting(100_000, 100, 0.55, near=0, far=40, margin=0.05, steps=100, rate=0.001)
 # Chosen on RG-65 and Rare Words, as is the whitening.
-IMPROVED = Setting(1_000_000, 8, 0.25, near=24, far=6, margin=0.05, steps=100, rate=0.001)
+IMPROVED = Setting(1_000_000, 4, 0.0, near=24, far=6, margin=0.2, steps=100, rate=0.0005)
 WHITENING = 0.5
 FULL_WIDTH, VOTER_SHARE = 300, 0.3
 WIDTH = 512
@@ -116,7 +117,7 @@ def correct(
         published: Follow the paper: quadruplets of random words, and the first source as the leader and the
             start. Otherwise the words are mostly neighbours, the leader is the sum of the standardised scores
             by `weights`, and the start is the principal components of all the vectors.
-        words: What quadruplets are made of. By default, the sources' commonest 10,000 words.
+        words: What quadruplets are made of, up to 10,000 of them. By default, the sources' commonest.
         quadruplets: How many of each kind.
         threshold: The share of the `runs` that must side with the leader.
         tune_on: Benchmarks by which to choose the threshold. Report figures on other ones.
@@ -135,7 +136,9 @@ def correct(
         raise HiernumError("The published correction has no weights. Put the better source first instead.")
     tuning = [] if tune_on is None else read_scored(tune_on, data)
     voters, shares = _voters(as_sources(sources), weights, published)
-    vocabulary = own_words(voters, MOST_WORDS) if words is None else read_words(words)
+    vocabulary = (
+        own_words(voters, MOST_WORDS) if words is None else spread_sample(read_words(words), MOST_WORDS)
+    )
     members = [one for one in voters if isinstance(one, VectorSource)]
     known: list[Any] = [remembering(one, vocabulary) for one in voters]
     parts = {n: _vectors(one, vocabulary) for n, one in enumerate(known) if isinstance(one, VectorSource)}
@@ -296,5 +299,8 @@ class _Trainer:
             gradient *= 1 - vectors * vectors
             return [inputs.T @ gradient, gradient.sum(axis=0)]
 
-        descend([layer.weight, layer.bias], gradients, steps, rate)
+        # A narrow layer has larger weights, which must move further.
+        descend(
+            [layer.weight, layer.bias], gradients, steps, rate * max(1, FULL_WIDTH / len(layer.bias)) ** 0.5
+        )
         return layer

@@ -22,7 +22,7 @@ from hiernum.sources.saving import check_savable
 from hiernum.sources.words import WordSource
 from hiernum.vectors import Vectors
 
-MOST_WRITTEN_WORDS = 100_000
+ALL_WORDS, MOST_ENCODED_WORDS = 10**9, 50_000
 _CORRECTION = ("weights", "words", "width", "published", "quadruplets", "runs", "threshold", "tune_on")
 _VOTE = ("weights", "search", "compare", "pairs", "time_limit")
 _SCALING = ("words", "width")
@@ -96,7 +96,8 @@ class Job:
         assert isinstance(source, CorrectedSource)
         if "words" in self.options:
             return vectors_of(source, read_words(self.options["words"]))
-        return vectors_of(source, shared_objects(self._sources, MOST_WRITTEN_WORDS))
+        quick = all(isinstance(member, WordSource) for member in source.members)
+        return vectors_of(source, shared_objects(self._sources, ALL_WORDS if quick else MOST_ENCODED_WORDS))
 
     def evaluate(self, source: Source) -> None:
         """A search has given its own figures. Those of its choice on the same pairs would flatter it."""

@@ -27,11 +27,11 @@ from hiernum.sources.words import WordSource
 from hiernum.vectors import Vectors, unit_rows
 
 WIDTH = 300
-MOST_WORDS = 2000
+OWN_WORDS, MOST_WORDS = 2000, 20_000
 NEAR, FAR = 40, 160
 STEPS, RATE = 200, 0.3
 MOST_LISTED_PAIRS = 1_000_000
-_PAIRS_A_STEP = 1 << 17
+_PAIRS_A_STEP, _LEAST_PASSES = 1 << 17, 40
 # The margin between the first pair and the last. It keeps the cosines from huddling together.
 _SPAN = 0.15
 
@@ -73,7 +73,12 @@ def gnmds(
     loaded = as_source(source)
     given = [] if pairs is None else read_unscored(pairs, data)
     texts = {text for pair in given for text in pair} | set(() if words is None else read_words(words))
-    vocabulary = sorted(texts) or own_words([loaded], MOST_WORDS)
+    vocabulary = sorted(texts) or own_words([loaded], OWN_WORDS)
+    if len(vocabulary) > MOST_WORDS:
+        raise HiernumError(
+            f"GNMDS takes up to {MOST_WORDS:,} words, not {len(vocabulary):,}. "
+            "Give fewer, or use the method quadruplet, which gives a vector for any word."
+        )
     row = {text: place for place, text in enumerate(vocabulary)}
     listed = [
         (row[a], row[b])
@@ -111,5 +116,5 @@ def _fit(size: int, pairs: Indices, scores: NDArray, width: int, chance: np.rand
         # Tied pairs ask nothing of each other.
         return [hinge_gradient(vectors, pairs[some], lower, higher, np.where(margin > 0, margin, -np.inf))]
 
-    descend([vectors], gradient, STEPS, RATE)
+    descend([vectors], gradient, max(STEPS, _LEAST_PASSES * len(pairs) // _PAIRS_A_STEP), RATE)
     return unit_rows(vectors)

@@ -21,6 +21,7 @@ from hiernum.sources.votes import (
 
 POINT_METHODS = ("borda", "zscore", "rrf")
 VOTING_METHODS = (*POINT_METHODS, "copeland", "kemeny")
+_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Panel:
             # Rounded, so that equal sums of different points tie.
             return weighted_mean(self.points(scores), self.weights).round(12)
         size, whole = self.scores.shape[1], whole_weights(self.weights)
+        scores = np.array(list(map(_snapped, scores, self.scores)))
         result = np.empty(scores.shape[1])
         for block in blocks(len(result), size):
             votes = margins(scores[:, block], self.scores, whole)
@@ -62,6 +64,15 @@ def _share_below(scores: Floats, reference: Floats) -> NDArray[np.float64]:
     beyond = (scores - scores.clip(values[0], values[-1])) / (np.ptp(values) or 1)
     room = np.where(beyond > 0, 1 - shares[-1], shares[0])
     return np.interp(scores, values, shares) + room * beyond / (1 + np.abs(beyond))
+
+
+def _snapped(scores: Floats, reference: Floats) -> Floats:
+    """A model's last digits change with its batch, which must not break a pair's tie with its own record."""
+    values = np.unique(reference[~np.isnan(reference)])
+    if not values.size:
+        return scores
+    nearest = values[((values[1:] + values[:-1]) / 2).searchsorted(scores)]
+    return np.where(np.abs(scores - nearest) <= _ROUNDING * np.ptp(values), nearest, scores)
 
 
 def _wins(votes: NDArray) -> Floats:

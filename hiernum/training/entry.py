@@ -60,7 +60,7 @@ def train(
         verbose: Whether to show the progress bar and print the comparison, which is also in `.record`.
         settings: Those of `Recipe`, such as `max_steps`, `seed` and `routes`. They override the file's.
     """
-    recipe = make_recipe(config, base=base, **settings)
+    recipe = make_recipe(config, teacher is not None, base=base, **settings)
     check_lora(recipe)
     if output_dir is not None:
         folder.check_output(output_dir)

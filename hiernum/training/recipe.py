@@ -10,6 +10,7 @@ from hiernum.files import StrPath, decode, read_bytes
 from hiernum.routes import DEFAULT_BASE, Routes, check_settings, is_count, is_number
 
 MIX: dict[str, float] = {"synonym": 8, "definition": 3, "parent": 1, "opposite": 1, "list": 3}
+TEACHER_RATE = 3e-4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,13 +78,16 @@ def _is_mix(mix: object) -> bool:
     )
 
 
-def make_recipe(config: StrPath | None, **overrides: Any) -> Recipe:
-    """The settings of a TOML file, if any, under those overrides that are not None."""
-    settings = {}
+def make_recipe(config: StrPath | None, taught: bool = False, /, **overrides: Any) -> Recipe:
+    """The settings of a TOML file, if any, under those overrides that are not None.
+
+    With a teacher, whose every step has thousands of pairs, the default rate is higher.
+    """
+    settings: dict[str, Any] = {"learning_rate": TEACHER_RATE} if taught else {}
     if config is not None:
         text = decode(read_bytes(config), config)
         try:
-            settings = tomllib.loads(text)
+            settings |= tomllib.loads(text)
             if isinstance(settings.get("routes"), dict):
                 settings["routes"] = _checked(Routes, settings["routes"])
             _checked(Recipe, settings)

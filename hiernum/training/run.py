@@ -154,7 +154,7 @@ class Run:
         made = self._own.size + (self._prose.size if self._prose else 0)
         steps = min(MOST_ONTOLOGY_STEPS, ONTOLOGY_EPOCHS * made / size)
         if self._lessons:
-            steps = TEACHER_EPOCHS * self._lessons.size / self._lesson_size
+            steps = TEACHER_EPOCHS * max(self._lessons.size / self._lesson_size, 1)
         if self._pairs:
             for_pairs = PAIR_EPOCHS * self._pairs.size / size
             # A few pairs, seen at every step of a long run, would be learnt by heart.

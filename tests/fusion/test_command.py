@@ -51,7 +51,8 @@ def test_vectors_are_fused_and_opened_without_torch():
     code = """
 import sys
 from hiernum.cli import app
-for more in ("--out f", "--out g.vec", "--method quadruplet --runs 1 --out h.vec", "f --compare"):
+correction = "--method quadruplet --quadruplets 9 --out h.vec"
+for more in ("--out f", "--out g.vec --width 2", correction, "f --compare"):
     app(f"fuse a.vec b.bin {more}".split(), standalone_mode=False)
 assert "torch" not in sys.modules
 """

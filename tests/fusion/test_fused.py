@@ -47,6 +47,12 @@ def test_the_order_of_sources_and_pairs_changes_nothing(world, method, given):
     np.testing.assert_array_equal(one.score(*world.sides), other.score(*world.sides))
 
 
+@pytest.mark.parametrize("method", VOTING_METHODS)
+def test_a_members_rounding_does_not_move_a_pair(world, method):
+    panel = fuse(world.views, method, pairs=world.pairs[:20]).panel
+    np.testing.assert_allclose(panel.standing(panel.scores + 1e-7), panel.standing(panel.scores), atol=1e-5)
+
+
 def test_pairs_beyond_the_panel_keep_their_order():
     source = fuse([lambda a, b: len(a + b), lambda a, b: len(a)], pairs=[("aaa", "b", 1), ("aaaa", "b", 2)])
     scores = source.score(["a" * n for n in range(1, 9)], ["b"] * 8)
@@ -127,6 +133,7 @@ def test_gloss_vectors_by_their_address(tmp_path, zoo_file):
         ({"pairs": [("x", "y", 1), ("x", "z", 2)]}, "has no vote"),
         ({"method": "gnmds", "width": 0}, "width must be"),
         ({"method": "gnmds", "words": ["x", "y", "z"]}, "puts no two pairs"),
+        ({"method": "gnmds", "words": [f"w{n}" for n in range(20_001)]}, "up to 20,000 words"),
         ({"method": "quadruplet", "threshold": 55}, "from 0 to 1"),
         ({"method": "quadruplet", "weights": [1, 0, 0]}, "needs two sources"),
         ({"method": "quadruplet", "words": ["x", "y"]}, "covers none"),

@@ -95,8 +95,12 @@ def _print(description: dict[str, Any]) -> None:
 
 def _lines(value: Any) -> Iterable[str]:
     if isinstance(value, list):
-        return [f"{item['label']} ({item['id']})" if isinstance(item, dict) else item for item in value]
+        return [_named(**item) if isinstance(item, dict) else item for item in value]
     return [f"{value:,}"] if isinstance(value, int) else [value] * bool(value)
+
+
+def _named(label: str, id: str) -> str:
+    return label if label == id else f"{label} ({id})"
 
 
 def _tree_row(line: dict[str, Any]) -> tuple[str, str, str]:

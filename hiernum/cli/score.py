@@ -81,6 +81,6 @@ def score(
     elif explain:
         print("\n\n".join(map(reports.format_explanation, first, second, explanations)))
     elif pairs is None:
-        print(f"{scores[0]:.3f}")
+        print(f"{scores[0]:z.3f}")
     elif out is None:
         print_table(("score", "first", "second"), zip(scores, first, second, strict=True))

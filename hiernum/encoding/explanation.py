@@ -32,7 +32,7 @@ class Match:
     """A concept of one text, and its best match in the other.
 
     Attributes:
-        relation: "same", "related", "opposite", or "negated" if just one of the two is.
+        relation: "same", "related", "unrelated", "opposite", or "negated" if just one of the two is.
         similarity: What the match counts for; 0 for opposites, and for a concept against its negation.
         ancestor: The id of the common ancestor that gives the similarity; None if they share only the top.
     """
@@ -64,6 +64,12 @@ class Explanation:
     second: tuple[Phrase, ...]
     matches: tuple[Match, ...]
 
+    @property
+    def why_no_matches(self) -> str:
+        bare = f"The {'second' if self.first else 'first'} text has no"
+        bare = bare if self.first or self.second else "Neither text has a"
+        return f"{bare} concept of the ontology, so the text vectors alone give the score."
+
     def __str__(self) -> str:
         parts = [
             (part, "-" if self.similarities[part] is None else self.similarities[part], share)
@@ -71,8 +77,7 @@ class Explanation:
         ]
         summary = format_table(("part", "similarity", "share"), [*parts, ("score", "", self.score)])
         if not self.matches:
-            bare = "Neither text has a" if not self.first and not self.second else "One of the texts has no"
-            return f"{summary}\n\n{bare} concept of the ontology, so the text vectors alone give the score."
+            return f"{summary}\n\n{self.why_no_matches}"
         matches = [
             (m.first, m.second, m.relation, m.similarity, m.ancestor_label or "-") for m in self.matches
         ]
@@ -124,7 +129,7 @@ def match_concepts(
     for row, column in sorted(best):
         a, b = left[row], right[column]
         if keys[row, column] & 1:
-            relation = "same" if a.concept == b.concept else "related"
+            relation = "same" if a.concept == b.concept else "related" if worths[row, column] else "unrelated"
         else:
             relation = "opposite" if a.negated == b.negated else "negated"
         ancestor = ontology.common_ancestor(a.concept, b.concept, measure)

@@ -144,7 +144,7 @@ def _cells(result: Result, searching: bool) -> dict[str, object]:
         cells |= {"Spearman": result.spearman, "95% interval": _span(result.interval)}
         cells |= {"Pearson": result.pearson, "Kendall": result.kendall}
     cells["covered"] = f"{result.covered:,} of {result.size:,}"
-    shared = result.shared_spearman is not None and f"{result.shared_spearman:.3f} on {result.shared_size:,}"
+    shared = result.shared_spearman is not None and f"{result.shared_spearman:z.3f} on {result.shared_size:,}"
     return cells | {"Spearman where all cover": shared or None}
 
 
@@ -154,7 +154,7 @@ def _difference_cells(one: Difference) -> dict[str, object]:
         "first": one.first,
         "second": one.second,
         "rows": f"{one.size:,}",
-        "difference": f"{one.difference:+.3f}",
+        "difference": f"{one.difference:+z.3f}",
         "95% interval": _span(one.interval),
         "p": one.p if one.p >= 0.001 else "<0.001",
         "better": one.better or "(too close to tell)",
@@ -162,7 +162,7 @@ def _difference_cells(one: Difference) -> dict[str, object]:
 
 
 def _span(interval: Interval | None) -> str | None:
-    return interval and f"{interval[0]:.3f} to {interval[1]:.3f}"
+    return interval and f"{interval[0]:z.3f} to {interval[1]:z.3f}"
 
 
 def _table(title: str, rows: list[dict[str, object]]) -> Table:

@@ -61,7 +61,7 @@ def _scatter_plots(evaluation: Evaluation, benchmark: Benchmark, values: Values)
         for axes, (name, scores) in zip(panels(figure, len(values), columns), values.items(), strict=True):
             dots = benchmark.scores[shown], scores[shown]
             axes.scatter(*dots, s=10, color=COLOURS[0], alpha=opacity, linewidths=0, rasterized=True)
-            title = f"{label(name, 38, 2)}\nSpearman {evaluation[name, benchmark.name].spearman:.3f}"
+            title = f"{label(name, 38, 2)}\nSpearman {evaluation[name, benchmark.name].spearman:z.3f}"
             axes.set(title=title, xlabel="the benchmark's score", ylabel="the source's score")
         return as_picture(figure, f"Each source's scores against those of {benchmark.name}")
 

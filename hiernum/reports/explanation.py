@@ -47,13 +47,13 @@ def write_explanation_report(path: StrPath, explained: Iterable[tuple[str, str, 
 
 
 def _blocks(first: str, second: str, explanation: "Explanation") -> Iterator[Block]:
-    yield Heading(f"Score {explanation.score:.3f}")
+    yield Heading(f"Score {explanation.score:z.3f}")
     yield from map(Passage, _marked(first, second, explanation))
     colours = _colours(explanation)
     rows = [
         (
             *(
-                Span(str(one), colours[_key(side, one)], one.concept)
+                Span(str(one), colours.get(_key(side, one), GREY), one.concept)
                 for side, one in enumerate((m.first, m.second))
             ),
             m.relation,
@@ -65,9 +65,7 @@ def _blocks(first: str, second: str, explanation: "Explanation") -> Iterator[Blo
     if rows:
         yield Grid(("first", "second", "relation", "similarity", "common ancestor"), rows)
     else:
-        yield Paragraph(
-            "One text or both have no concept of the ontology, so the text vectors alone give the score."
-        )
+        yield Paragraph(explanation.why_no_matches)
     parts = [
         (part, "-" if explanation.similarities[part] is None else explanation.similarities[part], share)
         for part, share in explanation.shares.items()
@@ -83,7 +81,8 @@ def _colours(explanation: "Explanation") -> dict[Key, str]:
     """The closest matches take the colours. A concept whose best match is spoken for shares its colour."""
     colours: dict[Key, str] = {}
     fresh = cycle(COLOURS)
-    for match in sorted(explanation.matches, key=lambda match: -match.similarity):
+    akin = [match for match in explanation.matches if match.relation != "unrelated"]
+    for match in sorted(akin, key=lambda match: -match.similarity):
         keys = _key(0, match.first), _key(1, match.second)
         colour = colours.get(keys[0]) or colours.get(keys[1]) or next(fresh)
         for key in keys:

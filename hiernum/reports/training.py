@@ -1,5 +1,6 @@
 """The page that a training run leaves beside its model."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ from hiernum.sources import as_source
 if TYPE_CHECKING:
     from hiernum.encoding import Encoder
 
+logger = logging.getLogger(__name__)
+
 
 def write_training_report(path: StrPath, encoder: "Encoder", base: Any) -> None:
     """The held-out results, the loss curve, and the concepts as the base and the encoder see them.
@@ -22,6 +25,7 @@ def write_training_report(path: StrPath, encoder: "Encoder", base: Any) -> None:
     `base` is the model that the encoder was made from: its id, its folder, or itself. Model folders get
     shared, so the page holds only figures and the ontology's labels: no training text, and no path.
     """
+    logger.info("Drawing the report")
     title = f"{encoder.backend.base_name} with {encoder.ontology.name}"
     sources = [as_source(base).named("base"), as_source(encoder).named("enriched")]
     write_page(path, title, [*_run_blocks(encoder), *space_blocks(sources, concept_sample(encoder.ontology))])
@@ -34,7 +38,7 @@ def _run_blocks(encoder: "Encoder") -> Iterator[Block]:
         return
     yield Heading("On data that training never saw")
     if record.results:
-        rows = [(*result, f"{result.trained - result.base:+.3f}") for result in record.results]
+        rows = [(*result, f"{result.trained - result.base:+z.3f}") for result in record.results]
         yield Grid(("task", *record.results[0]._fields[1:], "change"), rows)
     else:
         yield Paragraph(str(record))

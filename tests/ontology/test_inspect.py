@@ -141,3 +141,8 @@ def test_no_ontology_is_overwritten(cli, fleet, tmp_path):
         status, _, err = cli("inspect", source, "--out", tmp_path / out)
         assert status == 1 and message in err
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_a_parent_whose_id_is_its_label_is_named_once(cli, tmp_path):
+    (file := tmp_path / "boats.csv").write_text("label,parent\nboat,\nferry,boat\n")
+    assert ["parents", "boat"] in [line.split() for line in cli("inspect", file, "ferry")[1].splitlines()]

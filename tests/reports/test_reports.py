@@ -156,6 +156,29 @@ def test_explanation_in_a_terminal(encoder):
     assert re.sub(r"\x1b\[[\d;]+m", "", coloured) == plain != coloured
 
 
+def test_concepts_that_share_nothing_are_shown_as_unrelated(tmp_path, encoder):
+    explanation = encoder.explain("война, dog", "cat")
+    assert [match.relation for match in explanation.matches] == ["unrelated", "related"]
+    write_explanation_report(tmp_path / "r.html", [("война, dog", "cat", explanation)])
+    colours = dict(Page(tmp_path / "r.html").marks)
+    assert colours["dog"] == colours["cat"] != colours["война"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "said"),
+    [
+        (("dog", "x"), "The second text has no"),
+        (("x", "dog"), "The first text has no"),
+        ("xy", "Neither text"),
+    ],
+)
+def test_an_explanation_names_the_text_that_has_no_concept(tmp_path, encoder, texts, said):
+    explanation = encoder.explain(*texts)
+    write_explanation_report(tmp_path / "r.html", [(*texts, explanation)])
+    for shown in (str(explanation), (tmp_path / "r.html").read_text("utf-8")):
+        assert said in shown and "-0.000" not in shown
+
+
 def test_explanation_page(tmp_path, encoder):
     pairs = [(f"{MARKUP}: война, dog", "cat, перемирие"), ("nothing", "</blockquote><script>")]
     write_explanation_report(tmp_path / "r.html", [(a, b, encoder.explain(a, b)) for a, b in pairs])

@@ -18,7 +18,7 @@ _NAME_WEIGHT, _VIEW_WEIGHT, _SEED_WEIGHT = 1.0, 1.0, 2.0
 
 
 class MultiKe(Embedder):
-    epochs, rate, norm = 80, 0.005, 2
+    epochs, rate, norm = 30, 0.005, 2
 
     def __init__(self, left: Graph, right: Graph, names: ndarray, seeds: ndarray) -> None:
         super().__init__(left, right, names, seeds)

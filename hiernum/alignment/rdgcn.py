@@ -9,7 +9,7 @@ from torch.nn.functional import embedding, embedding_bag, leaky_relu, normalize
 
 from hiernum.alignment import sparse
 from hiernum.alignment.graphs import Graph
-from hiernum.alignment.trained import WIDTH, Embedder, descend, nearest
+from hiernum.alignment.trained import WIDTH, Embedder, descend, distances, nearest
 
 _MIXES = 0.1, 0.3  # how much each round of attention adds to the names
 _MARGIN, _NEGATIVES, _NEW_NEGATIVES_EVERY = 1.0, 25, 10
@@ -30,7 +30,7 @@ class _Sum(nn.Module):
 
 
 class Rdgcn(Embedder):
-    epochs, rate, norm = 100, 0.002, 1
+    epochs, rate, norm = 40, 0.002, 1
 
     def __init__(self, left: Graph, right: Graph, names: ndarray, seeds: ndarray) -> None:
         super().__init__(left, right, names, seeds)
@@ -60,11 +60,10 @@ class Rdgcn(Embedder):
         relations = None
         for mix, dual_score, primal_score in zip(_MIXES, self.dual_scores, self.primal_scores, strict=True):
             context = torch.cat([mean(entities) for mean in self.means], dim=1)
-            own, other = dual_score(context).T
-            logits = leaky_relu(self.dual * (own[:, None] + other), 0.2).masked_fill(
-                self.dual == 0, -torch.inf
-            )
-            relations = (logits.softmax(1) @ (context if relations is None else relations)).relu()
+            scores, values = dual_score(context), context if relations is None else relations
+            # No relation of one graph touches one of the other, so each graph's block is taken alone.
+            sides = slice(self.relation_middle), slice(self.relation_middle, None)
+            relations = torch.cat([_attend(self.dual[s, s], scores[s], values[s]) for s in sides])
             weights = (
                 leaky_relu(primal_score(relations)[:, 0], 0.2).clamp(-30, 30).exp().index_select(0, kinds)
             )
@@ -79,11 +78,19 @@ class Rdgcn(Embedder):
     def train_epoch(self, epoch: int, optimizer: torch.optim.Optimizer) -> None:
         """One step on all seeds: each must be nearer its partner than its nearest others, by a margin."""
         entities = self()
-        ends = embedding(self.seeds.T, entities)
-        if epoch % _NEW_NEGATIVES_EVERY == 0:
-            with torch.no_grad():
-                self.negatives = torch.stack([nearest(end, entities, _NEGATIVES + 2, 2)[0] for end in ends])
-        is_wrong = (self.negatives[..., None] != self.seeds[:, None]).all(-1)
-        together = (ends[0] - ends[1]).abs().sum(-1, keepdim=True)
-        apart = (ends[:, :, None] - embedding(self.negatives, entities)).abs().sum(-1)
-        descend(optimizer, ((together + _MARGIN - apart).relu() * is_wrong).mean())
+        ends = embedding(self.seeds.T.flatten(), entities)
+        together = torch.sub(*ends.chunk(2)).abs().sum(1).repeat(2)
+        with torch.no_grad():
+            if epoch % _NEW_NEGATIVES_EVERY == 0:
+                self.negatives = nearest(ends, entities, _NEGATIVES + 2)
+            # Few negatives are within the margin, and only those need gradients.
+            is_near = distances(ends, entities, self.negatives, 1) < together[:, None] + _MARGIN
+            is_wrong = (self.negatives[..., None] != self.seeds.repeat(2, 1)[:, None]).all(-1)
+            rows, columns = (is_near & is_wrong).nonzero().T
+        apart = (embedding(rows, ends) - embedding(self.negatives[rows, columns], entities)).abs().sum(1)
+        descend(optimizer, (together.index_select(0, rows) + _MARGIN - apart).sum() / is_near.numel())
+
+
+def _attend(dual: Tensor, scores: Tensor, values: Tensor) -> Tensor:
+    logits = leaky_relu(dual * (scores[:, :1] + scores[:, 1]), 0.2).masked_fill(dual == 0, -torch.inf)
+    return (logits.softmax(1) @ values).relu()

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy import ndarray
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import RANKED
@@ -18,8 +19,8 @@ logger = logging.getLogger(__name__)
 
 WIDTH = 300
 LEAST_SEEDS = 10
-_HELD_OUT, _CHECK_EVERY, _PATIENCE = 0.1, 10, 4
-_ENTRIES_AT_ONCE = 16_000_000
+_HELD_OUT, _CHECK_EVERY, _PATIENCE = 0.1, 5, 3
+_ENTRIES_AT_ONCE = 6_000_000
 
 
 class Embedder(nn.Module, ABC):
@@ -55,14 +56,18 @@ def descend(optimizer: torch.optim.Optimizer, loss: Tensor) -> None:
     optimizer.step()
 
 
-def nearest(queries: Tensor, keys: Tensor, count: int, norm: int) -> tuple[Tensor, Tensor]:
-    """Each query's nearest keys in Euclid's sense, by a matrix product; and their distances by `norm`."""
-    count, halves = min(count, len(keys)), keys.square().sum(1) / 2
-    places, distances = [], []
-    for some in queries.split(max(1, _ENTRIES_AT_ONCE // max(len(keys), count * keys.shape[1]))):
-        places.append((some @ keys.T - halves).topk(count).indices)
-        distances.append(torch.linalg.vector_norm(some[:, None] - keys[places[-1]], norm, dim=2))
-    return torch.cat(places), torch.cat(distances)
+def nearest(queries: Tensor, keys: Tensor, count: int) -> Tensor:
+    """Each query's nearest keys in Euclid's sense, which a matrix product gives."""
+    halves, parts = keys.square().sum(1) / 2, queries.split(max(1, _ENTRIES_AT_ONCE // len(keys)))
+    return torch.cat([(some @ keys.T).sub_(halves).topk(min(count, len(keys))).indices for some in parts])
+
+
+def distances(queries: Tensor, keys: Tensor, places: Tensor, norm: int) -> Tensor:
+    """From each query to the keys at its row of places."""
+    step = max(1, _ENTRIES_AT_ONCE // 8 // (places.shape[1] * WIDTH))
+    parts = zip(queries.split(step), places.split(step), strict=True)
+    gaps = (embedding(own, keys).sub_(some[:, None]) for some, own in parts)
+    return torch.cat([gap.abs_().sum(2) if norm == 1 else gap.norm(dim=2) for gap in gaps])
 
 
 class Trained:
@@ -108,10 +113,8 @@ class Trained:
 
     def rank(self, rows: ndarray, columns: ndarray | None) -> tuple[ndarray, ndarray]:
         columns = self.free[1] if columns is None else columns
-        places, distances = self._search(rows, columns + self.middle, 2 * RANKED)
-        return np.stack(
-            [rows.repeat(places.shape[1]), places.ravel() - self.middle], axis=1
-        ), -distances.ravel()
+        places, gaps = self._search(rows, columns + self.middle, 2 * RANKED)
+        return np.stack([rows.repeat(places.shape[1]), places.ravel() - self.middle], axis=1), -gaps.ravel()
 
     def _train(self, model: Embedder) -> None:
         optimizer = torch.optim.Adam(model.parameters(), model.rate, fused=True)
@@ -133,18 +136,19 @@ class Trained:
         self.vectors = best
 
     def _search(self, queries: ndarray, keys: ndarray, count: int) -> tuple[ndarray, ndarray]:
-        places, distances = nearest(self.vectors[queries], self.vectors[keys], count, self.norm)
-        distances, order = distances.sort(stable=True)
-        return keys[places.gather(1, order).cpu().numpy()], distances.cpu().numpy()
+        a, b = self.vectors[queries], self.vectors[keys]
+        places = nearest(a, b, count)
+        gaps, order = distances(a, b, places, self.norm).sort(stable=True)
+        return keys[places.gather(1, order).cpu().numpy()], gaps.cpu().numpy()
 
     def _nearest_with_clues(
         self, rows: ndarray, columns: ndarray, asked: ndarray | None = None
     ) -> tuple[ndarray, ndarray]:
         """Each row's nearest column, with minus the distance and its leads over the rivals on both sides."""
         asked = rows if asked is None else asked
-        places, distances = self._search(asked, columns + self.middle, 10)
+        places, gaps = self._search(asked, columns + self.middle, 10)
         rivals, back = self._search(places[:, 0], rows, 10)
         nearest_rival = np.where(rivals == asked[:, None], back.max(axis=1, keepdims=True), back).min(axis=1)
-        own = distances[:, 0]
-        clues = np.stack([-own, distances[:, :2].max(axis=1) - own, nearest_rival - own], axis=1)
+        own = gaps[:, 0]
+        clues = np.stack([-own, gaps[:, :2].max(axis=1) - own, nearest_rival - own], axis=1)
         return np.stack([asked, places[:, 0] - self.middle], axis=1), clues

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from hiernum.tagging.tokens import word_set
 
@@ -244,7 +244,17 @@ def stands_for(kind: str, name_kind: str, shared_root: str) -> bool:
 
 
 def is_common(form: str) -> bool:
-    """Whether this is an ordinary word in lower case. The dictionary loads on first use."""
+    """Whether this is an ordinary word in lower case."""
+    return _dictionary().get(form, "").islower()
+
+
+def is_known(token: str) -> bool:
+    """Whether this is an English word or a well-known name."""
+    return token.lower() in _dictionary() or token.title() in _dictionary()
+
+
+def _dictionary() -> Mapping[str, str]:
+    """Forms and their lemmas. It loads on first use."""
     from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
-    return DEFAULT_DICTIONARY_FACTORY.get_dictionary("en").get(form, "").islower()
+    return DEFAULT_DICTIONARY_FACTORY.get_dictionary("en")

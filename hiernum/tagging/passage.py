@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from hiernum.tagging.comparison import ALONE, COMPLETE, DERIVED, FOREIGN, LAST, LOUD, QUIET, Match, modifies
-from hiernum.tagging.english import ASIDES, TELLTALES
+from hiernum.tagging.english import ASIDES, TELLTALES, is_known
 from hiernum.tagging.lexicon import LARGEST_BAG, Lexicon
 from hiernum.tagging.names import closes
 from hiernum.tagging.tokens import BREAK, FULL_STOP, JOINTS, split
@@ -14,6 +14,8 @@ from hiernum.tagging.vocabulary import NO_COMPANY, Word
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _LANGUAGE_WINDOW = 40
+_HEADLINE = 10  # tokens on either side
+_ENGLISH_SHARE = 2 / 3
 
 
 class Span(NamedTuple):
@@ -136,8 +138,16 @@ class Passage:
             return False
         if needs & LOUD and capitals and not any(capitals):
             return False
+        return not (needs & FOREIGN and self._is_english_around(first, stop))
+
+    def _is_english_around(self, first: int, stop: int) -> bool:
         around = self.words[max(first - _LANGUAGE_WINDOW, 0) : stop + _LANGUAGE_WINDOW]
-        return not needs & FOREIGN or TELLTALES.isdisjoint([word.form for word in around])
+        if not TELLTALES.isdisjoint([word.form for word in around]):
+            return True
+        # A headline has no "the" or "of". Words of two letters are in every language's dictionary.
+        beside = self.tokens[max(first - _HEADLINE, 0) : first] + self.tokens[stop : stop + _HEADLINE]
+        known = [is_known(token) for token in beside if token.isalpha() and len(token) > 2]
+        return sum(known) > len(known) * _ENGLISH_SHARE
 
 
 def _is_noun(word: Word) -> bool:

@@ -21,7 +21,7 @@ NEGATIONS = word_set(
 )
 # Adverbs and the like that look like a case of some noun.
 UNINFLECTED = FUNCTION_WORDS | word_set(
-    "рано мало много почти потом просто прямо едва пока ради семи трех двух сто стал стала стало"
+    "рано мало много почти потом просто прямо едва пока ради семи трех двух сто самое стать стал стала стало"
 )
 
 # A dictionary form's ending, and the other endings of its paradigms. "-" is the empty ending.

@@ -56,7 +56,7 @@ DIFFERENT = {
     "part of a word": "art:party, ship:friendship, акт:контакт, deck 7:deck 7.5, deck 7:deck 71",
     "look-alikes": """new:news, universe:university, organ:organic, arms:arm, afters:after, Ares:are,
         plane:planned, past:pasta, allied countries:all countries, the States:the statement, боль:более,
-        Мали:мало""",
+        Мали:мало, Самоа:самое, сталь:стать""",
     "abbreviations": """WHO:who, AIDS:aids, AIDS:aid, IT:it, US:us, B:b, CAT:cats, WHO:ASK WHO PAID,
         IT services:it services""",
     "symbols": "C++:C, C:C++, C#:C++, CD4+ cell:CD4- cell, 23:2-3",
@@ -128,6 +128,8 @@ def test_an_abbreviation_that_is_no_word_matches_in_any_case(found):
 def test_a_foreign_name_is_not_found_in_english(found):
     assert found("Das Kind schläft.", "child|Kind@de") == ["child"]
     assert found("It was the kind thing to do.", "child|Kind@de") == []
+    assert found("Kind Stranger Returns Wallet", "child|Kind@de") == []
+    assert found("Kind nach Unfall in Berlin verletzt", "child|Kind@de") == ["child"]
 
 
 def test_an_adjective_that_is_short_for_its_label_needs_no_other_noun(found):

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from hiernum import Encoder
+from hiernum import Encoder, __version__
 from hiernum.tables import read_pairs
 
 
@@ -27,6 +27,11 @@ def encoder(model):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def test_help_cuts_no_description_off_and_the_version_is_told(cli):
+    assert "compare it with its base." in " ".join(cli("--help")[1].split())
+    assert cli("--version") == (0, f"hiernum {__version__}\n", "")
 
 
 def test_train_never_replaces_a_model_that_was_not_named(cli, zoo_file, tiny_base):

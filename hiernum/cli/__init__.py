@@ -3,9 +3,11 @@
 import logging
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+from hiernum import __version__
 from hiernum.cli.align import align
 from hiernum.cli.encode import encode
 from hiernum.cli.evaluate import evaluate, geometry, save_scores
@@ -26,23 +28,37 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(train)
-app.command()(score)
-app.command()(encode)
-app.command()(link)
-app.command()(export)
-app.command()(update)
-app.command()(inspect)
-app.command()(tag)
-app.command()(evaluate)
-app.command()(geometry)
-app.command()(save_scores)
-app.command()(fuse)
-app.command()(align)
+for command in (
+    train,
+    score,
+    encode,
+    link,
+    export,
+    update,
+    inspect,
+    tag,
+    evaluate,
+    geometry,
+    save_scores,
+    fuse,
+    align,
+):
+    # Left to itself, the list of commands cuts a description off at the end of the line.
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"hiernum {__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def _log_to_standard_error() -> None:
+def _start(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     logger = logging.getLogger("hiernum")
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)

@@ -64,7 +64,7 @@ def tag(
     if out is not None:
         check_ending(out)
         for given in filter(None, (ontology, file, vectors)):
-            check_not_input(out, given)
+            check_not_input(out, str(given))
     texts = [text] if text is not None else read_texts(file, column=column) if rows else [_whole(str(file))]
     onto = load_ontology(ontology, language, relations, individuals, reason, branches)
     tagger = Tagger(

@@ -40,11 +40,11 @@ def draw_alignment(alignment: "Alignment", path: StrPath) -> None:
         raise HiernumError(f"There are too few different names to draw {path}. Leave the plot out.")
     with new_figure(6.4, 6) as figure:
         axes = figure.add_subplot(xticks=[], yticks=[], title="Names by t-SNE")
-        is_right = entities >= len(alignment.left)
+        (x, y), is_right = places.T, entities >= len(alignment.left)
         # A ring around a dot, so that equal names do not hide each other.
         dots = [
-            axes.scatter(*places[~is_right].T, s=9, color=COLOURS[0]),
-            axes.scatter(*places[is_right].T, s=30, facecolors="none", edgecolors=COLOURS[1]),
+            axes.scatter(x[~is_right], y[~is_right], s=9, color=COLOURS[0]),
+            axes.scatter(x[is_right], y[is_right], s=30, facecolors="none", edgecolors=COLOURS[1]),
         ]
         axes.spines[:].set(visible=True, color="#d0d7de")
         figure.legend(dots, [label(graph.name, 40) for graph in graphs], loc="outside lower center", ncols=2)

@@ -40,6 +40,10 @@ def _run_blocks(encoder: "Encoder") -> Iterator[Block]:
     if record.results:
         rows = [(*result, f"{result.trained - result.base:+z.3f}") for result in record.results]
         yield Grid(("task", *record.results[0]._fields[1:], "change"), rows)
+        yield Paragraph(
+            "MRR is the mean of 1 over the right answer's place, so 1 is perfect. Tasks that are made from "
+            "the ontology flatter the model, lists most of all: pairs of your own are the better test."
+        )
     else:
         yield Paragraph(str(record))
     if record.losses:

@@ -9,8 +9,9 @@ vote        Nested cross-validation, with one set of weights for the three bench
 gnmds       The share of comparisons kept: of the fitted pairs, and of 100,000 random pairs of the same words.
 correction  No benchmark is read. Concatenation joins the unit vectors. "Start" is the layer before training.
 paper       The correction as published.
-teacher     The teacher's weights are chosen on RG-65 and Rare Words. No word that shares a stem with a word
-            of any of the five benchmarks is taught, and no example comes from the ontology.
+teacher     The teacher's weights are chosen on RG-65 and Rare Words. No word of the three benchmarks is
+            taught or, more strictly, no word that shares a stem with a word of any of the five. No example
+            comes from the ontology.
 
 The models' vectors of single words, and the taught models, are kept in --models and not made again.
 """
@@ -155,20 +156,23 @@ class Bench:
     def teacher(self) -> None:
         teacher = search(list(self.sources.values()), self.dev, "zscore").source
         stem = Stemmer("english").stemWord
-        withheld = {stem(word.lower()) for word in self.asked}
-        words = [word for word in self.words if stem(word.lower()) not in withheld]
+        tested = {word.lower() for one in self.tests for word in one.first + one.second}
+        stems = {stem(word.lower()) for word in self.asked}
+        courses = {
+            "other words": [word for word in self.words if word.lower() not in tested],
+            "words of other stems": [word for word in self.words if stem(word.lower()) not in stems],
+        }
         rows = [self.row("MiniLM", self.sources[MODELS[0]]), self.row("the teacher", teacher)]
         wordnet = self.sources["WordNet paths"].ontology
-        pupil = train(
-            wordnet, teacher=teacher, text=words, output_dir=self.given.models / "taught", resume=True
-        )
-        rows.append(self.row(f"taught on {len(words):,} other words", as_source(pupil)))
-        pupil.routes = replace(pupil.routes, channel_weight=0, correction_weight=0)
-        rows.append(self.row("its text vector alone", as_source(pupil)))
+        for name, words in courses.items():
+            folder = self.given.models / f"taught-{name.split()[-1]}"
+            pupil = train(wordnet, teacher=teacher, text=words, output_dir=folder, resume=True)
+            rows.append(self.row(f"taught on {len(words):,} {name}", as_source(pupil)))
+            pupil.routes = replace(pupil.routes, channel_weight=0, correction_weight=0)
+            rows.append(self.row("  its text vector alone", as_source(pupil)))
         self.table("teacher", rows)
-        print(
-            f"It keeps {(rows[2][-1] - rows[0][-1]) / (rows[1][-1] - rows[0][-1]):.0%} of the teacher's gain."
-        )
+        shares = [(row[-1] - rows[0][-1]) / (rows[1][-1] - rows[0][-1]) for row in rows[2:]]
+        print("Of the teacher's gain these keep", ", ".join(f"{share:.0%}" for share in shares))
 
 
 def _row(name: str, figures: list[float]) -> tuple:

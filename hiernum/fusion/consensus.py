@@ -93,7 +93,7 @@ class Comparison:
         triples = self.items * (self.items - 1) * (self.items - 2) // 6
         rows = [(first, second, f"{share:.2%}") for first, second, share in self.disagreements]
         return (
-            f"Among {self.items:,} pairs, {self.cycles:,} of the {triples:,} triples are Condorcet cycles. "
+            f"Among {self.items:,} items, {self.cycles:,} of the {triples:,} triples are Condorcet cycles. "
             f"Kemeny's order is {'exact' if self.kemeny_is_exact else 'from local search'}.\n"
         ) + format_table(("method", "against", "disagreement"), rows)
 

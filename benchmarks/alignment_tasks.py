@@ -24,6 +24,7 @@ from hiernum.sources import VectorSource
 
 ZH, FR, RU = "dbp15k-zh-en", "dbp15k-fr-en", "dbpedia-ru-en"
 LABSE = "sentence-transformers/LaBSE"
+IPTC = "mediatopic.ttl.gz"
 Links = list[tuple[str, str]]
 
 
@@ -90,6 +91,7 @@ def graph_tasks(data: Path, model: VectorSource) -> Iterator[Task]:
     some = thinned(ru, "ru-en, 70% kept", 0.7)
     yield replace(some, name=f"{some.name}, LaBSE", by_characters=False, sources=[model])
     yield replace(some, name=f"{some.name}, characters and LaBSE", sources=[model])
+    yield from small_graph_tasks([zh.right, fr.right, ru.right])
     # Two copies of one region of one graph, which need no links to be scored.
     for graph, size, share, nameless_share, related in [
         (zh.right, 5000, 0.95, 0, 0.8),
@@ -106,19 +108,38 @@ def graph_tasks(data: Path, model: VectorSource) -> Iterator[Task]:
         )
 
 
+def small_graph_tasks(graphs: list[Graph]) -> Iterator[Task]:
+    for number in range(40):
+        part = region(graphs[number % len(graphs)], 10 + 3 * number)
+        twice = Task("", part, part, [(i, i) for i in part.ids])
+        name, share, related = f"small graph {number}", 0.6 + number % 4 / 10, number % 3 / 2
+        yield replace(thinned(twice, name, share, related=related, typos=0.3), share=0.05)
+
+
+def small_ontology_tasks(ontologies: list[Ontology]) -> Iterator[Task]:
+    for ontology in ontologies:
+        sizes = np.bincount(ontology.ancestry[1])
+        tops = np.flatnonzero((sizes >= 10) & (sizes <= 80)).tolist()
+        for number, top in enumerate(random.Random(0).sample(tops, 16)):
+            branch = ontology.subset(ontology.ids[top])
+            yield replace(
+                two_versions(f"small: {ontology.ids[top]}", branch, 0.6 + number % 4 / 10), share=0.04
+            )
+
+
 def statements(graph: Graph) -> list[tuple[str, str, str]]:
     return [(graph.ids[h], str(r), graph.ids[t]) for h, r, t in graph.triples.tolist()]
 
 
 def region(graph: Graph, size: int) -> Graph:
-    """The entities that random walks from the first one reach first."""
-    draw, neighbours, rows = random.Random(size), defaultdict(list), {0: None}
+    """The entities that a random walk reaches first."""
+    draw, neighbours, rows = random.Random(size), defaultdict(list), {}
     for head, _, tail in graph.triples.tolist():
         neighbours[head].append(tail)
         neighbours[tail].append(head)
-    row = 0
+    row = draw.randrange(len(graph))
     while len(rows) < size:
-        row = draw.choice(neighbours[row] if draw.random() < 0.98 else range(len(graph)))
+        row = draw.choice(neighbours[row] if neighbours[row] and draw.random() < 0.98 else range(len(graph)))
         rows[row] = None
     kept = {graph.ids[row]: graph.entities[row] for row in rows}
     return make_graph(graph.name, kept, [t for t in statements(graph) if t[0] in kept and t[2] in kept])
@@ -190,6 +211,10 @@ def ontology_tasks(data: Path, model: VectorSource) -> Iterator[Task]:
     yield two_versions("GO, components", go.subset(["GO:0005575"]), 0.7)
     yield two_versions("GO, development", go.subset(["GO:0048856"]), 0.5)
     yield two_versions("Cell Ontology", Ontology.load(folder / "cl-edit.owl.gz"), 0.8)
+    products = Ontology.load(folder / "google-taxonomy-with-ids.en-US.txt")
+    yield from small_ontology_tasks(
+        [hpo, doid, products, Ontology.load(folder / "iptc" / IPTC, language="en")]
+    )
     unesco = Ontology.load(folder / "unesco-thesaurus.ttl.gz")
     yield replace(two_versions("UNESCO, en-fr", unesco, 0.85, ("en", "fr")), share=0.3)
     yield replace(two_versions("UNESCO, ru-es", unesco, 0.95, ("ru", "es")), share=0.3)

@@ -84,9 +84,15 @@ def run(task: Task, weights: Weights) -> tuple[list[Round], list[object]]:
     # A match is judged by its left entity, so that right and wrong ones are sampled alike.
     judged = (chances > 0.5) & known[0]
     hits, firsts = (right & judged).sum(), right & sparse.among_best(pairs[:, 0], chances, 1)
-    figures = firsts.sum() / len(links), hits / max(1, judged.sum()), hits / len(links)
-    f1 = 2 * hits / (judged.sum() + len(links))
-    return [*rounds, snapshot(1)], [task.name, turn + 1, *figures, f1, chances[judged].mean()]
+    figures = firsts.sum() / max(1, len(links)), hits / max(1, judged.sum()), hits / max(1, len(links))
+    f1 = 2 * hits / max(1, judged.sum() + len(links))
+    return [*rounds, snapshot(1)], [
+        task.name,
+        turn + 1,
+        *figures,
+        f1,
+        chances[judged].sum() / max(1, judged.sum()),
+    ]
 
 
 def fit(rounds: list[Round], start: Weights, steps: int = 60) -> Weights:

@@ -11,6 +11,7 @@ from hiernum.alignment import sparse, structure, wording
 from hiernum.alignment.aligner import RANKED
 from hiernum.alignment.graphs import Graph
 from hiernum.alignment.names import Names
+from hiernum.alignment.opposites import Opposites
 
 FEATURES = (
     *wording.FEATURES,
@@ -18,12 +19,14 @@ FEATURES = (
     "rivals",  # how near the two entities' nearest names are, whoever bears them
     *("overlap", "agreement", "cohesion", "first round"),  # of the matches so far
     *("vectors alone", "vectors too"),
+    "small",  # from 0 to 1: among few entities, being the nearest says little
 )
 _WIDTH = 128
 _LEAST_ROUNDS, _MOST_ROUNDS, _STILL = 4, 20, 0.003
 _SETTLED, _LIKELY = 0.9, 0.05
 _DARING = 2  # added to the logits of what is learnt from, or a poor start would never spread
 _KEPT, _PROPOSED, _SEARCH_BUDGET = 4, 6, 1000
+_OPPOSED = 10  # taken from the logit of names such as "left lung" and "right lung"
 _FORCED = 1e-4  # the weight of staying unmatched, where all are known to have partners
 
 
@@ -36,6 +39,7 @@ class Seu:
         """`judge` turns rows of FEATURES into logits."""
         self.names, self.seeds, self.judge, self.shape = names, seeds, judge, names.shape
         self.wording = wording.Wording(names, left, right)
+        self.opposites = Opposites(names)
         self.structure = structure.Structure(left, right, names.embedded(_WIDTH))
         self.free = [~self._marks(side, seeds[:, side]) for side in (0, 1)]
         self.pairs = names.both_ways(*map(np.flatnonzero, self.free))
@@ -85,12 +89,13 @@ class Seu:
         """(pairs, FEATURES)."""
         rivals = (self.rivals[0][pairs[:, 0]] + self.rivals[1][pairs[:, 1]]) / 2
         sources = not self.names.by_characters, self.names.by_characters and bool(self.names.vectors)
-        state = np.tile(np.array([*self.state, *sources], np.float32), (len(pairs), 1))
+        small = 1 / (1 + max(self.shape) / 100)
+        state = np.tile(np.array([*self.state, *sources, small], np.float32), (len(pairs), 1))
         return np.column_stack([self.wording.features(pairs), self.structure.features(pairs), rivals, state])
 
     def logits(self, pairs: ndarray) -> ndarray:
         parts = [self.judge(self.features(pairs[some])) for some in self.names.in_batches(pairs)]
-        return np.concatenate([np.empty(0, np.float32), *parts])
+        return np.concatenate([np.empty(0, np.float32), *parts]) - _OPPOSED * self.opposites(pairs)
 
     def _learn(self, pairs: ndarray, chances: ndarray) -> None:
         likely = chances > _LIKELY

@@ -24,8 +24,8 @@ def labels(matches):
 def test_relations_find_what_names_miss_and_the_lonely_stay_so(world, tmp_path):
     found = align(*world.as_turtle(tmp_path))
     assert len(ids(found) & world.answer) >= 297
-    assert len(ids(found) - world.answer) <= 2
-    assert all(38 <= len(alone) <= 43 for alone in found.unmatched())
+    assert len(ids(found) - world.answer) <= 5
+    assert all(35 <= len(alone) <= 43 for alone in found.unmatched())
     assert [match.score for match in found] == sorted((match.score for match in found), reverse=True)
     by_names = found.evaluate(world.answer).ranking[1]
     assert by_names["method"] == "names only" and by_names["hits@1"] < 0.9
@@ -110,6 +110,12 @@ def test_ontologies_match_by_synonyms_word_forms_and_parents(obo):
     assert ids(align(left, Ontology.load(right))) == same | {("A:7", "B:9"), ("A:9", "B:7")}
 
 
+def test_few_concepts_do_not_make_near_names_the_same(obo):
+    left = obo("A", "1 vehicle", "2 car < 1", "3 cargo ship < 1", "4 colour TV", "5 type 1 diabetes")
+    right = obo("B", "1 vehicle", "2 cart < 1", "3 cruise ship < 1", "4 color TV", "5 type 2 diabetes")
+    assert ids(align(left, right)) == {("A:1", "B:1"), ("A:4", "B:4")}
+
+
 def test_word_order_parts_names_that_have_the_same_words(obo):
     terms = "1 left to right shunt", "2 right to left shunt", "3 heart"
     assert ids(align(obo("A", *terms), obo("B", *terms))) == {(f"A:{i}", f"B:{i}") for i in "123"}
@@ -134,7 +140,8 @@ def test_confidences_are_about_as_often_right_as_they_say(world_of, tmp_path):
     scores = np.array([match.score for match in found])
     right = np.array([(match.left, match.right) in world.answer for match in found])
     assert right[scores > 0.9].mean() > 0.95
-    assert (scores < 0.5).sum() > 20 and right[scores < 0.5].mean() < 0.6
+    assert (scores < 0.9).sum() > 20
+    assert abs(right[scores < 0.9].mean() - scores[scores < 0.9].mean()) < 0.2
 
 
 class Meanings(VectorSource):

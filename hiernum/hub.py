@@ -20,7 +20,9 @@ def locate(name: StrPath) -> str:
     if path.is_dir() and str(name):
         return str(path)
     if path.exists() or path.is_absolute() or str(name).startswith(".") or len(path.parts) > 2:
-        raise HiernumError(f"There is no folder {str(name)!r}. Give a model's folder or its Hugging Face id.")
+        fix = "Give a model's folder or its Hugging Face id."
+        fix += " `hiernum train` makes a model from an ontology's file." * path.is_file()
+        raise HiernumError(f"There is no folder {str(name)!r}. {fix}")
     return str(name)
 
 
@@ -34,10 +36,15 @@ def loading(name: StrPath) -> Iterator[None]:
     # The libraries underneath raise many unrelated types, and tokenizers a bare Exception.
     except Exception as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-        raise HiernumError(
-            f"Cannot load the model {str(name)!r}: {cause.rstrip('.')}. "
-            "Give a whole model folder, or a Hugging Face id that you can reach."
-        ) from error
+        raise _cannot_load(name, cause.rstrip(".")) from error
+
+
+def _cannot_load(name: StrPath, cause: str) -> HiernumError:
+    taken = "" if Path(name).expanduser().is_dir() else " (no such folder, so taken for a Hugging Face id)"
+    return HiernumError(
+        f"Cannot load the model {str(name)!r}{taken}: {cause}. "
+        "Give a whole model folder, or a Hugging Face id that you can reach."
+    )
 
 
 def read_json(place: str, file: str, **hub_options: Any) -> Any:
@@ -60,10 +67,7 @@ def read_config(place: str, **hub_options: Any) -> dict[str, Any]:
     """The model's config.json, without fetching its weights or running any code that it names."""
     config = read_json(place, CONFIG_FILE, **hub_options)
     if not isinstance(config, dict) or "model_type" not in config:
-        raise HiernumError(
-            f"Cannot load the model {place!r}: found no {CONFIG_FILE} that names a model_type. "
-            "Give a whole model folder, or a Hugging Face id that you can reach."
-        )
+        raise _cannot_load(place, f"found no {CONFIG_FILE} that names a model_type")
     return config
 
 

@@ -86,6 +86,14 @@ def test_score_two_texts(cli, model, encoder):
     assert (result["score"], result["explanation"]["matches"][0]["ancestor"]) == (score, "urn:zoo:canine")
 
 
+def test_a_model_that_is_not_there_is_told_from_one_that_is_damaged(cli, zoo_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert "`hiernum train` makes a model" in cli("score", zoo_file, "a", "b")[2]
+    assert "no such folder" in cli("score", "models/typo", "a", "b")[2]
+    (tmp_path / "models/typo").mkdir(parents=True)
+    assert "'models/typo': found no config.json" in cli("score", "models/typo", "a", "b")[2]
+
+
 def test_score_a_table(cli, model, encoder, tmp_path):
     (tmp_path / "pairs.csv").write_text("id,first,second\n07,dog,cat\n08,NA,war\n")
     expected = encoder.score(["dog", "NA"], ["cat", "war"]).tolist()

@@ -1,6 +1,7 @@
 """`hiernum tag`: the concepts that a text mentions."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -27,10 +28,10 @@ def tag(
     text: Annotated[str | None, typer.Argument(help="The text to tag.")] = None,
     file: Annotated[Path | None, typer.Option(help="Tag this file instead; - is standard input.")] = None,
     rows: Annotated[
-        bool, typer.Option("--rows", help="Tag each line of the file, or each row of a table, by itself.")
+        bool, typer.Option("--rows", help="Tag each line of a plain file by itself, as a table's rows are.")
     ] = False,
     column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The table's column of texts. It implies --rows.")
+        str | None, typer.Option(metavar="NAME", help="The column of texts, by name or position, if unclear.")
     ] = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the mentions to this table.")] = None,
     nested: Annotated[bool, typer.Option("--nested", help="Also show mentions inside longer ones.")] = False,
@@ -50,17 +51,20 @@ def tag(
 ) -> None:
     """Find an ontology's concepts in a text."""
     from hiernum.tables import read_texts, write_table
-    from hiernum.tables.writing import check_ending
+    from hiernum.tables.reading import ending
+    from hiernum.tables.writing import ENDINGS, check_ending
     from hiernum.tagging import Tagger
     from hiernum.vectors import read_vectors
 
-    rows = rows or column is not None
+    rows = rows or column is not None or ending(file or "") in {*ENDINGS, ".xls", ".ods"} - {".txt"}
     if (text is None) == (file is None):
         raise HiernumError('Give either a text or --file, as in: hiernum tag ONTOLOGY "some text".')
     if rows and (file is None or str(file) == "-"):
         raise HiernumError("--rows and --column apply to a file. Give --file with its path.")
     if threshold is not None and vectors is None:
         raise HiernumError("--threshold applies to word vectors. Give --vectors FILE as well.")
+    if text is not None and os.path.isfile(text):  # noqa: PTH113, as Path fails on a long text
+        logger.warning("%s is taken for the text itself. To tag that file, put --file before it.", text)
     if out is not None:
         check_ending(out)
         for given in filter(None, (ontology, file, vectors)):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from hiernum.tables import write_table
+
 TERMS = Path(__file__).with_name("cases") / "terms.obo"
 
 
@@ -42,6 +44,18 @@ def test_rows_are_tagged_apart(cli, tmp_path, name, content, options):
     rows = json.loads(cli(*command, "--json", "--out", tmp_path / "tags.json")[1])
     assert [(row["row"], row["start"], row["label"]) for row in rows] == [(3, 0, "ship")]
     assert json.loads((tmp_path / "tags.json").read_bytes()) == rows
+
+
+@pytest.mark.parametrize("name", ["titles.csv", "titles.xlsx", "titles.jsonl.gz"])
+def test_only_the_texts_of_a_table_are_tagged(cli, tmp_path, name):
+    write_table(tmp_path / name, ["maker", "text"], [("Crisis Ltd", "rope"), ("Art Co", "a ship")])
+    rows = json.loads(cli("tag", TERMS, "--file", tmp_path / name, "--json")[1])
+    assert [(row["row"], row["label"]) for row in rows] == [(2, "ship")]
+
+
+def test_a_files_name_in_place_of_the_text_is_pointed_out(cli):
+    assert "put --file before it" in cli("tag", TERMS, TERMS)[2]
+    assert cli("tag", TERMS, "ship " * 1000)[2] == ""
 
 
 def test_the_output_never_replaces_an_input(cli, tmp_path):

@@ -71,3 +71,7 @@ def main() -> None:
         app()
     except HiernumError as error:
         sys.exit(f"Error: {error}")
+    except SystemExit as stop:
+        if stop.code == 130:  # how Typer ends on Ctrl-C
+            print("\nInterrupted.", file=sys.stderr)
+        raise

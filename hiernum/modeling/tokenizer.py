@@ -38,12 +38,13 @@ class HiernumTokenizer(Installed, TokenizersBackend):
         **kwargs: Any,
     ) -> None:
         if tagger is None:
-            if ontology_file is None:
+            if ontology_file is None or tagger_settings is None:
+                missing = ONTOLOGY_FILE if ontology_file is None else "tokenizer_config.json of hiernum's"
                 raise HiernumError(
-                    f"{kwargs.get('name_or_path', 'The tokenizer')} has no {ONTOLOGY_FILE}. "
+                    f"{kwargs.get('name_or_path', 'The tokenizer')} has no {missing}. "
                     "Copy the model's whole folder, or make a model with Encoder.from_ontology."
                 )
-            tagger = Tagger(Ontology.load(ontology_file), **(tagger_settings or {}))
+            tagger = Tagger(Ontology.load(ontology_file), **tagger_settings)
         self.tagger = tagger
         self.prompts = prompts or {}
         self.default_prompt_name = default_prompt_name

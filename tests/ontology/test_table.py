@@ -147,6 +147,12 @@ def test_any_text_gives_concepts_or_a_message(tmp_path_factory, pieces):
         assert entries and {parent for entry in entries.values() for parent in entry.parents} <= set(entries)
 
 
+def test_a_glossary_has_only_a_label_for_each_language(read):
+    entries = read("label_en,label_de\nship,Schiff\nferry,Fähre\n")
+    assert list(entries) == ["ship", "ferry"]
+    assert entries["ferry"].labels == [("ferry", "en"), ("Fähre", "de")]
+
+
 def test_a_parent_without_a_row_is_reported(read, caplog):
     assert read("id,label,parent\n1,vessel,\n2,ship,vesel\n")["2"].parents == ["vesel"]
     assert "line 3: 'vesel' has no row" in caplog.text

@@ -63,12 +63,13 @@ def _role(cell: str) -> tuple[str | None, str]:
 
 
 def is_header(row: Row, below: Sequence[Row]) -> bool:
-    roles = [role for cell in filled(row) if (role := _role(cell)[0])]
+    kinds = [kind for kind in map(_role, filled(row)) if kind[0]]
+    roles = [role for role, _ in kinds]
     if len(filled(row)) == len(roles) == 1 and all(len(filled(other)) == 1 for other in below):
         return holds_paths(["".join(other) for other in below]) and not any(
             fold("".join(other)).startswith(fold("".join(row))) for other in below
         )
-    return (len(set(roles)) > 1 or roles.count("level") > 1) and not any(map(is_number, row))
+    return (len(set(kinds)) > 1 or roles.count("level") > 1) and not any(map(is_number, row))
 
 
 def find_columns(table: Table) -> Columns | None:

@@ -52,6 +52,15 @@ def test_train_leaves_a_report_that_goes_with_its_model(cli, zoo_file, tiny_base
     assert not (tmp_path / "model/report.html").exists()
 
 
+def test_train_says_what_it_is_doing_and_points_out_many_languages(cli, tiny_base, tmp_path):
+    rows = "".join(f"dog {n},Hund {n},chien {n}\n" for n in range(400))
+    (tmp_path / "dogs.csv").write_text(f"label_en,label_de,label_fr\n{rows}")
+    command = "train", "dogs.csv", "--base", tiny_base(), "--max-steps", 0
+    said = cli(*command)[2]
+    assert all(words in said for words in ("all 3 languages", "Measuring the base", "Drawing the report"))
+    assert "languages" not in cli(*command, "--language", "en")[2]
+
+
 def test_train_takes_text_from_a_named_column(cli, zoo_file, tiny_base, tmp_path):
     (tmp_path / "notes.csv").write_text(
         "title,body\nA cat,The dog ran off today.\nA war,Then the peace came back.\n"

@@ -1,5 +1,6 @@
 """`hiernum export`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,8 @@ import typer
 
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Model
+
+logger = logging.getLogger(__name__)
 
 
 def export(
@@ -26,6 +29,7 @@ def export(
 
     exporting.check_export(format)
     folder.check_output(out, format)
+    logger.info("Exporting %s, which can take a minute or more", model)
     Encoder.from_pretrained(model, backend="torch").export(out, format, progress=True)
     if as_json:
         print_json({"model": str(out), "format": format})

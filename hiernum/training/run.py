@@ -54,6 +54,13 @@ class Run:
         self._fitted: dict[float, Routes] = {}  # by the quality that validation found with them
         ontology = tagger.ontology
         logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(ontology):,}", ontology.name)
+        languages = {tag.partition("-")[0] for own in ontology.contents.names for _, tag, _ in own} - {""}
+        if len(languages) > 2:
+            logger.info(
+                "It learns their names in all %d languages. For texts in one, give --language (language= "
+                "to Ontology.load).",
+                len(languages),
+            )
         routes = recipe.routes or "default"
         self._encoder = Encoder.from_ontology(tagger, recipe.base, routes=routes, device=accelerator.device)
         taught = [text for example in examples for text in (example.first, example.second, example.negative)]
@@ -78,6 +85,8 @@ class Run:
         # Untrained, and with its routes off, an encoder is its base.
         routes = encoder.routes
         encoder.routes = replace(routes, enrichment=False, channel_weight=0, correction_weight=0)
+        if tasks:
+            logger.info("Measuring the base on held-out data")
         before = self._test()
         encoder.routes = routes
 
@@ -96,6 +105,8 @@ class Run:
         if recipe.routes is None and self._validation[1]:
             self._fit(progress)
 
+        if tasks:
+            logger.info("Measuring the trained model")
         results = [
             Result(task.name, task.metric, len(task.first), old, new)
             for task, old, new in zip(tasks, before, self._test(), strict=True)

@@ -3,7 +3,7 @@
     python benchmarks/fusion.py DATA --wordnet FOLDER --spacy FOLDER [--part PART]...
 
 --spacy is the folder of spaCy's en_core_web_lg. Figures are Spearman over all of a benchmark's pairs, with a
-pair that is not covered in the middle. Times are CPU times. Every default was chosen on RG-65 and Rare Words.
+pair that is not covered in the middle. Times are CPU times. Defaults were developed on RG-65 and Rare Words.
 
 vote        Nested cross-validation, with one set of weights for the three benchmarks, and with one for each.
 gnmds       The share of comparisons kept: of the fitted pairs, and of 100,000 random pairs of the same words.

@@ -21,6 +21,7 @@ from hiernum.fusion.selection import quality, read_scored
 from hiernum.fusion.settings import check_whole
 from hiernum.fusion.voting import zscore
 from hiernum.layout import format_table
+from hiernum.metrics import spearman
 from hiernum.routes import is_number
 from hiernum.sources import Source, VectorSource, as_sources
 from hiernum.sources.base import spread_sample
@@ -52,8 +53,8 @@ class Setting:
 
 
 PUBLISHED = Setting(100_000, 100, 0.55, near=0, far=40, margin=0.05, steps=100, rate=0.001)
-# Chosen on RG-65 and Rare Words, as is the whitening.
-IMPROVED = Setting(1_000_000, 4, 0.0, near=24, far=6, margin=0.2, steps=100, rate=0.0005)
+# The threshold, the rate and the whitening were chosen on RG-65 and Rare Words.
+IMPROVED = Setting(1_000_000, 4, 0.0, near=24, far=6, margin=0.05, steps=100, rate=0.0005)
 WHITENING = 0.5
 FULL_WIDTH, VOTER_SHARE = 300, 0.3
 WIDTH = 512
@@ -177,6 +178,8 @@ def correct(
         adopted = contested[wins / setting.runs >= least]
         both = np.vstack([monotone, adopted])
         layer = trainer.train(start, both, setting.steps, setting.rate, np.random.default_rng(seed))
+        if not published:
+            layer = trainer.best_between(start, layer, leader)
         source = CorrectedSource(members, means, layer, "quadruplet")
         return Correction(source, vocabulary, len(monotone), histogram, least, len(adopted))
 
@@ -276,6 +279,22 @@ class _Trainer:
     inputs: Array
     pairs: Indices
     margin: float
+
+    def best_between(self, start: Layer, end: Layer, leader: NDArray) -> Layer:
+        """The layer on the way that orders the pairs most as the leader does: the loss can overshoot that."""
+        covered = ~np.isnan(leader)
+
+        def agreement(layer: Layer) -> float:
+            return spearman(cosines(unit_rows(layer(self.inputs)), self.pairs[covered]), leader[covered]) or 0
+
+        way = (
+            Layer(
+                start.weight + share * (end.weight - start.weight),
+                start.bias + share * (end.bias - start.bias),
+            )
+            for share in (0, 0.25, 0.5, 0.75, 1)
+        )
+        return max(way, key=agreement)
 
     def from_chance(self, width: int, quadruplets: Indices, chance: np.random.Generator) -> Layer:
         weight = chance.standard_normal((self.inputs.shape[1], width), np.float32) / np.float32(width**0.5)

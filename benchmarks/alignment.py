@@ -19,6 +19,8 @@ from alignment_tasks import FR, RU, ZH, read_split
 
 from hiernum import align
 from hiernum.alignment import Alignment
+from hiernum.alignment.links import read_links
+from hiernum.alignment.sparse import keys
 from hiernum.layout import format_table
 
 GRAPH_HEADER = (
@@ -30,7 +32,7 @@ GRAPH_HEADER = (
         "Hits@1, every entity",
         "names only",
     ),
-    *("Hits@10", "MRR", "precision", "recall", "CPU s", "GB"),
+    *("Hits@10", "MRR", "precision", "recall", "below .9: confidence, right", "CPU s", "GB"),
 )
 LARGE = 150_000
 Rows = list[list[object]]
@@ -57,7 +59,16 @@ def figures(found: Alignment, links: object) -> list[object]:
         every["mrr"],
         scores.matching[3]["precision"],
         scores.matching[3]["recall"],
+        doubtful(found, links),
     ]
+
+
+def doubtful(found: Alignment, links: object) -> str:
+    """Of the matches below .9 whose left entity has a link: the mean confidence, and the share right."""
+    right = read_links(links, found.left, found.right).pairs
+    judged = (found.confidences < 0.9) & np.isin(found.pairs[:, 0], right[:, 0])
+    hits = np.isin(keys(found.pairs[judged]), keys(right))
+    return f"{found.confidences[judged].mean():.2f}, {hits.mean():.2f} of {len(hits)}" if len(hits) else ""
 
 
 def graphs(data: Path, name: str) -> Rows:

@@ -117,14 +117,17 @@ def small_graph_tasks(graphs: list[Graph]) -> Iterator[Task]:
 
 
 def small_ontology_tasks(ontologies: list[Ontology]) -> Iterator[Task]:
+    """Single branches, and handfuls of twigs from all over, whose names have no near rivals."""
     for ontology in ontologies:
-        sizes = np.bincount(ontology.ancestry[1])
-        tops = np.flatnonzero((sizes >= 10) & (sizes <= 80)).tolist()
-        for number, top in enumerate(random.Random(0).sample(tops, 16)):
-            branch = ontology.subset(ontology.ids[top])
-            yield replace(
-                two_versions(f"small: {ontology.ids[top]}", branch, 0.6 + number % 4 / 10), share=0.04
-            )
+        draw, sizes = random.Random(0), np.bincount(ontology.ancestry[1])
+        branches, twigs = (
+            [ontology.ids[row] for row in np.flatnonzero((sizes >= least) & (sizes <= most))]
+            for least, most in ((10, 80), (3, 5))
+        )
+        parts = [[top] for top in draw.sample(branches, 16)] + [draw.sample(twigs, 4) for _ in range(40)]
+        for number, tops in enumerate(parts):
+            task = two_versions(f"small: {tops[0]}", ontology.subset(tops), 0.6 + number % 4 / 10)
+            yield replace(task, share=0.02)
 
 
 def statements(graph: Graph) -> list[tuple[str, str, str]]:
@@ -173,7 +176,11 @@ def thinned(
 
     for graph in task.left, task.right:
         entities = dict(zip(graph.ids, graph.entities, strict=True))
-        kept = {i: Entity("", names(entity)) for i, entity in entities.items() if draw.random() < share}
+        kept = {
+            i: Entity("", names(entity), entity.loose)
+            for i, entity in entities.items()
+            if draw.random() < share
+        }
         triples = [t for t in statements(graph) if t[0] in kept and draw.random() < related]
         facts = [(h, r, entities[t].label) for h, r, t in triples if draw.random() < literal]
         facts += [(i, "called", entities[i].label) for i in kept if draw.random() < literal]
@@ -201,7 +208,9 @@ def ontology_tasks(data: Path, model: VectorSource) -> Iterator[Task]:
     with gzip.open(medic, "rt") as lines:
         own = {ids[0]: set(ids) for ids in (line.partition("||")[0].split("|") for line in lines)}
     codes = cross_references(folder / "doid.obo.gz", "MESH|OMIM"), own
-    yield cross_referenced("DOID, MEDIC", graph_of_ontology(doid), read_graph(medic), *codes)
+    # A missing cross-reference proves nothing, so here only those whose partners are taken away are alone.
+    whole = cross_referenced("DOID, MEDIC", graph_of_ontology(doid), read_graph(medic), *codes)
+    yield replace(thinned(whole, whole.name, 0.8), share=3)
     go = Ontology.load(folder / "go.obo.gz", relations=["is-a", "part-of"])
     yield two_versions("HPO, limbs and head", hpo.subset(["HP:0040064", "HP:0000152"]), 0.7)
     yield two_versions(
@@ -239,7 +248,7 @@ def cross_references(path: Path, prefixes: str) -> dict[str, set[str]]:
 
 
 def cross_referenced(name: str, left: Graph, right: Graph, *codes: dict[str, set[str]]) -> Task:
-    """Links are the one-to-one shared codes. A left term that shares no code and no name is alone."""
+    """Links are the one-to-one shared codes. A left term with only other codes and names is alone."""
     owners: dict[str, list[str]] = {}
     for i in right.ids:
         for code in codes[1].get(i, ()):
@@ -250,9 +259,19 @@ def cross_referenced(name: str, left: Graph, right: Graph, *codes: dict[str, set
     alone = [
         i
         for i, entity in zip(left.ids, left.entities, strict=True)
-        if i not in counts and names.isdisjoint(map(fold, (*entity.names, *entity.loose)))
+        if codes[0].get(i) and i not in counts and names.isdisjoint(map(fold, (*entity.names, *entity.loose)))
     ]
     return Task(name, left, right, [(a, b) for a, b in links if counts[a] == counts[b] == 1], (alone, []))
+
+
+def restyled(label: str, parent: str, draw: random.Random) -> str:
+    """Teams differ in word order, and in whether a name repeats the kind of thing that its parent names."""
+    words, kind = label.split(), parent.split()[-1]
+    if crc32(kind.encode()) % 8 == 0 and draw.random() < 0.7:
+        words = [word for word in words if word != kind] or words if kind in words else [*words, kind]
+    if draw.random() < 0.15:
+        words = words[-1:] + words[:-1]
+    return " ".join(words)
 
 
 def two_versions(
@@ -274,6 +293,8 @@ def two_versions(
                     if side and not languages and draw.random() < 0.7
                     else names[0]
                 )
+                if side and not languages and concept.parents:
+                    label = restyled(label, ontology[concept.parents[0]].label, draw)
                 entities[concept.id] = Entity(
                     label, [label] + [n for n in names if draw.random() < 0.1 + 0.2 * side]
                 )

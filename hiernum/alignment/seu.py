@@ -27,6 +27,7 @@ _SETTLED, _LIKELY = 0.9, 0.05
 _DARING = 2  # added to the logits of what is learnt from, or a poor start would never spread
 _KEPT, _PROPOSED, _SEARCH_BUDGET = 4, 6, 1000
 _OPPOSED = 10  # taken from the logit of names such as "left lung" and "right lung"
+_CAUTION = 2  # and from those of a small input, where few matches must not vouch for the leftovers
 _FORCED = 1e-4  # the weight of staying unmatched, where all are known to have partners
 
 
@@ -39,6 +40,7 @@ class Seu:
         """`judge` turns rows of FEATURES into logits."""
         self.names, self.seeds, self.judge, self.shape = names, seeds, judge, names.shape
         self.wording = wording.Wording(names, left, right)
+        self.small = 1 / (1 + max(self.shape) / 100)
         self.opposites = Opposites(names)
         self.structure = structure.Structure(left, right, names.embedded(_WIDTH))
         self.free = [~self._marks(side, seeds[:, side]) for side in (0, 1)]
@@ -88,14 +90,16 @@ class Seu:
     def features(self, pairs: ndarray) -> ndarray:
         """(pairs, FEATURES)."""
         rivals = (self.rivals[0][pairs[:, 0]] + self.rivals[1][pairs[:, 1]]) / 2
+        # Among few names, a lack of near ones is chance, and no sign that names matter little.
+        rivals = rivals.clip(min=self.small)
         sources = not self.names.by_characters, self.names.by_characters and bool(self.names.vectors)
-        small = 1 / (1 + max(self.shape) / 100)
-        state = np.tile(np.array([*self.state, *sources, small], np.float32), (len(pairs), 1))
+        state = np.tile(np.array([*self.state, *sources, self.small], np.float32), (len(pairs), 1))
         return np.column_stack([self.wording.features(pairs), self.structure.features(pairs), rivals, state])
 
     def logits(self, pairs: ndarray) -> ndarray:
         parts = [self.judge(self.features(pairs[some])) for some in self.names.in_batches(pairs)]
-        return np.concatenate([np.empty(0, np.float32), *parts]) - _OPPOSED * self.opposites(pairs)
+        doubts = _OPPOSED * self.opposites(pairs) + _CAUTION * self.small
+        return np.concatenate([np.empty(0, np.float32), *parts]) - doubts
 
     def _learn(self, pairs: ndarray, chances: ndarray) -> None:
         likely = chances > _LIKELY

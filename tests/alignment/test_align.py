@@ -133,7 +133,7 @@ def test_an_ontology_matches_itself():
     assert all(match.left == match.right for match in found) and len(found) == len(ontology)
 
 
-def test_confidences_are_about_as_often_right_as_they_say(world_of, tmp_path):
+def test_confidences_do_not_overstate(world_of, tmp_path):
     world = world_of(600, lonely=300, garbled=0.5)
     world.triples = [side[::4] for side in world.triples]
     found = align(*world.as_turtle(tmp_path), threshold=0.02)
@@ -141,7 +141,7 @@ def test_confidences_are_about_as_often_right_as_they_say(world_of, tmp_path):
     right = np.array([(match.left, match.right) in world.answer for match in found])
     assert right[scores > 0.9].mean() > 0.95
     assert (scores < 0.9).sum() > 20
-    assert abs(right[scores < 0.9].mean() - scores[scores < 0.9].mean()) < 0.2
+    assert right[scores < 0.9].mean() > scores[scores < 0.9].mean() - 0.1
 
 
 class Meanings(VectorSource):

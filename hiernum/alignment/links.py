@@ -32,6 +32,7 @@ from hiernum.tables.table import HEAD_ROWS, Row
 logger = logging.getLogger(__name__)
 
 _EQUAL = OWL + "sameAs", OWL + "equivalentClass", SKOS + "exactMatch"
+_ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][\dA-F])+")
 _HEADING = re.compile(r"[^\W\d][^\d:/]*\d?")
 _COMMENT = re.compile(r'"?#(?:[\s#]|$|[\w-]+:(?:[\s,;]|$))|[\s,;]*$')  # but "#Dog" is an id
 _COLUMNS = (
@@ -85,7 +86,8 @@ def _names_columns(cells: tuple[str, str], *graphs: Graph) -> bool:
 
 
 def _row(graph: Graph, stated: str) -> int | None:
-    for form in stated, curie(stated), unwrap_id(stated), relative(stated), unquote(stated):
+    letters = _ESCAPED_LETTERS.sub(lambda found: unquote(found[0]), stated)
+    for form in stated, curie(stated), unwrap_id(stated), relative(stated), letters, unquote(stated):
         if (row := graph.rows.get(graph.aliases.get(form, form))) is not None:
             return row
     return None

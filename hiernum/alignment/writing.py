@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
+from string import punctuation
 from urllib.parse import quote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
@@ -25,6 +27,8 @@ HEADER = (
 )
 _SSSOM, _SEMAPV = "https://w3id.org/sssom/", "https://w3id.org/semapv/vocab/"
 _BUILT_IN = {"owl": OWL, "skos": SKOS, "semapv": _SEMAPV, "sssom": _SSSOM}
+# YAML takes the first for truth values, and SSSOM knows the others.
+_RESERVED = {"yes", "no", "on", "off", "true", "false", "null", "rdf", "rdfs"}
 _SIGNATURE = b"# Aligned by hiernum.\n"
 _NAMESPACE = re.compile(rf"{re.escape(OBO)}[A-Za-z]\w*_(?=[A-Z]?\d+$)|.*?/resource/(?=.)|.*[#/:](?=.)")
 _NO_IRI = re.compile(r'[\x00-\x20"<>\\^`{|}\[\]\x7f]|%(?![\dA-Fa-f]{2})')
@@ -108,31 +112,31 @@ def _node(identifier: str) -> NamedNode:
 
 
 def _curies(ids: list[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The namespace of each prefix, and each id's CURIE. OBO's ids stay as they are."""
+    """The namespace of each prefix, and each id's CURIE, which SSSOM's tools want in ASCII."""
     prefixes, curies = dict(_BUILT_IN), {}
     known = {start: prefix for prefix, start in prefixes.items()}
     for identifier in ids:
         iri = _node(identifier).value
         start = found[0] if (found := _NAMESPACE.match(iri)) else iri
         if start not in known:
-            words = re.findall(
-                r"[A-Za-z][A-Za-z\d]*",
-                re.sub(r"^\w+:|www\.|\.(?:org|com|net|owl|rdf|ttl)\b|/resource/", " ", start),
-            )
-            stem = (
-                start[len(OBO) : -1] if start.startswith(OBO) and start[-1] == "_" else "_".join(words[-2:])
-            )
-            # YAML would take some short words for truth values.
-            prefix = stem = (
-                stem
-                if re.fullmatch(r"(?i)(?!(?:yes|no|on|off|true|false|null|rdfs?)$)[a-z]\w*", stem)
-                else "ns"
-            )
-            while prefix in prefixes:
-                prefix = f"{stem}{len(prefixes)}" if prefix == stem else prefix + "_"
+            stem = _prefix_for(start)
+            prefix = next(name for n in count(1) if (name := f"{stem}{n}" if n > 1 else stem) not in prefixes)
             prefixes[prefix], known[start] = start, prefix
-        curies[identifier] = f"{known[start]}:{iri[len(start) :]}"
+        curies[identifier] = f"{known[start]}:{quote(iri[len(start) :], safe=punctuation)}"
     return prefixes, curies
+
+
+def _prefix_for(namespace: str) -> str:
+    """
+    >>> [_prefix_for(start) for start in (OBO + "HP_", "http://ru.dbpedia.org/resource/", "http://no.org/")]
+    ['HP', 'ru.dbpedia', 'ns']
+    """
+    if namespace.startswith(OBO) and namespace.endswith("_"):
+        stem = namespace[len(OBO) : -1]
+    else:
+        telling = re.sub(r"^\w+:|www\.|\.(?:org|com|net|owl|rdf|ttl)\b|/resource/", " ", namespace)
+        stem = ".".join(re.findall(r"[A-Za-z][A-Za-z\d]*", telling)[-2:])
+    return stem if stem[:1].isalpha() and stem.lower() not in _RESERVED else "ns"
 
 
 def _triples(matches: Sequence[Match], predicate: str) -> Iterator[Triple]:

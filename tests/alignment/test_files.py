@@ -139,6 +139,7 @@ AWKWARD = {
     'http://dbpedia.org/resource/"Weird_Al"_Yankovic': '"Weird Al" Yankovic',
     "http://dbpedia.org/resource/AC/DC": "=AC/DC+1",
     "http://ru.dbpedia.org/resource/Ригали,_Джастин": "Ригали,\tДжастин",
+    "http://fr.dbpedia.org/resource/Ça_va%3F_(film)": "Ça va? (film)",
     "http://mouse.owl#MA_1": "mouse # 1",
     "HP:0001250": "seizure",
     "Animals > Pets": "pets",
@@ -155,6 +156,7 @@ def test_what_is_written_reads_back(name, tmp_path):
     if name == "m.tsv":
         text = (tmp_path / name).read_text("utf-8")
         assert "dbpedia:AC/DC\t'=AC/DC+1\towl:sameAs" in text and "\nmouse:MA_1\t" in text
+        assert "\nfr.dbpedia:%C3%87a_va%3F_(film)\t" in text
         assert f'#   HP: "{OBO}HP_"' in text and "\nHP:0001250\t" in text
 
 

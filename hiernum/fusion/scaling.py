@@ -34,6 +34,8 @@ MOST_LISTED_PAIRS = 1_000_000
 _PAIRS_A_STEP, _LEAST_PASSES = 1 << 17, 40
 # The margin between the first pair and the last. It keeps the cosines from huddling together.
 _SPAN = 0.15
+# Wide vectors can keep the fitted order in many ways. Decay leads to one that also suits the other pairs.
+_DECAY = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,7 @@ def _fit(size: int, pairs: Indices, scores: NDArray, width: int, chance: np.rand
     vectors = chance.standard_normal((size, width), np.float32)
 
     def gradient() -> list[Array]:
+        vectors[:] *= 1 - _DECAY
         some = order[chance.random(len(order)) < _PAIRS_A_STEP / len(order)]
         # Each pair meets rivals at every distance in the order: the close ones settle the fine order.
         gaps = (len(some) ** chance.uniform(0.3, 1, 4 * len(some))).astype(np.int64)

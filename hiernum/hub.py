@@ -52,14 +52,16 @@ def read_json(place: str, file: str, **hub_options: Any) -> Any:
     with loading(place):
         if Path(place).is_dir():
             finish_swap(place)
-            path = Path(place, file)
+            path = Path(place, hub_options.get("subfolder") or "", file)
             return json.loads(path.read_bytes()) if path.exists() else None
         from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import EntryNotFoundError
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
         try:
             return json.loads(Path(hf_hub_download(place, file, **hub_options)).read_bytes())
-        except EntryNotFoundError:
+        except EntryNotFoundError as error:
+            if file == CONFIG_FILE and isinstance(error, LocalEntryNotFoundError):
+                raise OSError("the Hugging Face Hub cannot be reached, and it is not in the cache") from error
             return None
 
 

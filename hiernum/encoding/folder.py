@@ -14,7 +14,7 @@ from hiernum.encoding.backends.static import StaticBackend
 from hiernum.encoding.card import model_card
 from hiernum.encoding.record import Record, Result
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, filling
+from hiernum.files import StrPath, visible_names
 from hiernum.hub import check_format, loading, locate, read_config, read_json
 from hiernum.swapping import is_swapping, swapping
 
@@ -28,14 +28,7 @@ BACKENDS = {"torch": None, "onnx": "onnx", "int8": "onnx", "static": "static"}
 
 def check_output(folder: StrPath, export: str | None = None) -> None:
     """Refuse a place that cannot be written, or that holds anything but hidden files and such a model."""
-    path = Path(folder).expanduser()
-    nearest = next(place for place in (path, *path.parents) if place.exists())
-    if not nearest.is_dir():
-        raise HiernumError(
-            f"Cannot use {folder} for a model: {nearest} is a file. Choose a new or empty folder."
-        )
-    with filling(nearest, name=folder):
-        visible = sorted(file.name for file in path.glob("[!.]*"))
+    path, visible = Path(folder).expanduser(), visible_names(folder)
     if not visible or is_swapping(path):
         return
     try:
@@ -124,12 +117,14 @@ def open_export(folder: Any, config: dict[str, Any], backend: str) -> Backend:
     return (StaticBackend if backend == "static" else OnnxBackend)(folder, config, backend)
 
 
-def _fetched(place: str, **hub_options: Any) -> str:
-    if Path(place).is_dir():
-        return str(Path(place).resolve())
-    from huggingface_hub import snapshot_download
+def _fetched(place: str, subfolder: str = "", **hub_options: Any) -> str:
+    if not Path(place).is_dir():
+        from huggingface_hub import snapshot_download
 
-    return snapshot_download(place, **hub_options)
+        place = snapshot_download(
+            place, allow_patterns=f"{subfolder}/*" if subfolder else None, **hub_options
+        )
+    return str(Path(place, subfolder).resolve())
 
 
 def _read_record(place: str, **hub_options: Any) -> Record | None:

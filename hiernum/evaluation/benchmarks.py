@@ -105,7 +105,7 @@ def check_not_inputs(output: StrPath, inputs: list[Any]) -> None:
     """A source's path may have its kind before it."""
     for one in inputs:
         if isinstance(one, str | os.PathLike):
-            for path in (str(one), str(one).partition(":")[2]):
+            for path in filter(None, (str(one), str(one).partition(":")[2])):
                 check_not_input(output, path)
 
 

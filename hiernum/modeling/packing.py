@@ -25,7 +25,8 @@ _MOST_ACCELERATOR_TOKENS = 16384
 
 
 def sent(array: Any, device: torch.device) -> Tensor:
-    return torch.as_tensor(array).to(device, non_blocking=device.type == "cuda")
+    tensor = torch.as_tensor(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
 
 def text_vectors(model: HiernumModel, tables: Tables, tokens: Tokens) -> Tensor:
@@ -56,9 +57,9 @@ def _states(model: HiernumModel, tables: Tables, rows: NDArray) -> Tensor:
     tokens, h_ids, positions, texts = sent(rows, device)
     ancestry = Lineage(*(sent(array, device) for array in lineage(np, tables, rows[1])))
     embedded = model.enrich(model.get_input_embeddings()(tokens), h_ids, ancestry)
-    mask = None
-    if (rows[3, :, 0] != rows[3, :, -1]).any():
-        mask = (texts[:, None, :, None] != texts[:, None, None, :]).to(embedded.dtype) * UNSEEN
+    # Given no mask, transformers would look at the positions, and so wait.
+    seeing = texts if (rows[3, :, 0] != rows[3, :, -1]).any() else texts[:, :1]
+    mask = (seeing[:, None, :, None] != texts[:, None, None, :]).to(embedded.dtype) * UNSEEN
     return model.read(embedded, attention_mask=mask, position_ids=positions).last_hidden_state
 
 

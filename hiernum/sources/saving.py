@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, filling, read_bytes, replacing
+from hiernum.files import StrPath, read_bytes, replacing, visible_names
 from hiernum.ontology import Ontology
 from hiernum.sources.base import Source, VectorSource
 from hiernum.sources.concepts import ConceptSource
@@ -44,11 +44,7 @@ def holds_fusion(folder: Path) -> bool:
 def check_folder(folder: StrPath) -> None:
     """Refuse a place that cannot be written, or that holds anything but a fused source and hidden files."""
     path = Path(folder).expanduser()
-    nearest = next(place for place in (path, *path.parents) if place.exists())
-    if not nearest.is_dir():
-        raise HiernumError(f"Cannot save in {folder}: {nearest} is a file. Choose a new or empty folder.")
-    with filling(nearest, name=folder):
-        others = sorted(file.name for file in path.glob("[!.]*") if not _DATA.fullmatch(file.name))
+    others = [name for name in visible_names(folder) if not _DATA.fullmatch(name)]
     if holds_fusion(path):
         _manifest(path)
     elif others:

@@ -38,21 +38,30 @@ def table_lines(text: str) -> list[str]:
     return lines
 
 
-def read_delimited(
-    text: str, origin: str, is_header: HeaderTest, *, prose: bool = False, separator: str = ""
-) -> Table:
+def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool = False) -> Table:
     """With `prose`, the file may be one column of sentences, whose commas are only punctuation."""
     lines = table_lines(text)
-    if not separator and lines and (hint := _HINT.fullmatch(lines[0])):
+    if lines and (hint := _HINT.fullmatch(lines[0])):
         separator, lines[0] = hint[1], ""
-    elif not separator:
+    else:
         separator = _find_separator(
             [line for line in lines[:_SAMPLE_LINES] if line.strip()], is_header, prose
         )
-    rows, numbers = _split(lines, separator)
-    if _GUARD.search(text):
+    return split_table(lines, origin, separator)
+
+
+def split_table(lines: list[str], origin: str, separator: str, *, literal: bool = False) -> Table:
+    """If `literal`, every quote belongs to a text."""
+    each_line = range(1, len(lines) + 1)
+    rows, numbers = (_split_literally(lines, separator), each_line) if literal else _split(lines, separator)
+    if _GUARD.search("\n".join(lines)):
         rows = [tuple(c[1:] if c[:1] == "'" and FORMULA.match(c) else c for c in row) for row in rows]
     return Table(origin, rows, numbers, separator=separator)
+
+
+def never_quotes(lines: list[str], separator: str) -> bool:
+    """Whether a stray quote shows that these are tab-separated lines from a program that does not quote."""
+    return separator == "\t" and any(row is None for _, row in _records(lines, separator))
 
 
 def _find_separator(lines: list[str], is_header: HeaderTest, prose: bool) -> str:
@@ -145,6 +154,8 @@ def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Row | None
 
 def _swallows(row: Row, lines: list[str], separator: str, width: int) -> bool:
     """Whether two stray quotes have paired up, and made one cell of what lies between them."""
+    if any('"' in cell and cell.replace('"', '""') in "\n".join(lines) for cell in row):
+        return False  # Only a program that quotes doubles the quotes in a text.
     if len(lines) == 1:
         return separator == "\t" and len(row) < width <= lines[0].count("\t") + 1
     apart = [_split_leniently(line, separator) for line in filled(lines)]

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from hiernum.modeling.packing import sent
 from hiernum.training.material import Example
 
 # Most pairs of a lesson are unrelated. A pair weighs e times as much for each such step in its cosine.
@@ -16,7 +17,7 @@ _SCALE = 100
 
 def imitation(vectors: Tensor, lesson: Sequence[Example]) -> Tensor:
     """The weighted variance of the cosines' errors. A shift of them all changes no order, and is free."""
-    targets = torch.from_numpy(np.array([one.targets for one in lesson], np.float32)).to(vectors.device)
+    targets = sent(np.array([one.targets for one in lesson], np.float32), vectors.device)
     known, targets = ~targets.isnan(), targets.nan_to_num()
     cosines = vectors @ vectors.T
     weights = known * (torch.maximum(cosines.detach(), targets) / _STEP).exp()

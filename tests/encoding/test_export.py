@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -96,6 +97,21 @@ def test_an_export_is_saved_again_with_its_routes(exported, tmp_path):
 def test_an_export_can_be_sent_to_another_process(exported):
     exported.routes = replace(exported.routes, channel_weight=0.1)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(exported)).encode(TEXTS), exported.encode(TEXTS))
+
+
+def test_a_copy_of_a_temporary_export_keeps_its_files(folders, tmp_path):
+    deepcopy(Encoder.from_pretrained(folders / "torch", backend="static")).save_pretrained(tmp_path)
+    assert Encoder.from_pretrained(tmp_path).backend.name == "static"
+
+
+@pytest.mark.parametrize("name", ["torch", "static"])
+def test_a_model_opens_from_a_subfolder(folders, name):
+    assert Encoder.from_pretrained(folders, subfolder=name).backend.name == name
+
+
+def test_an_unreachable_hub_is_named():
+    with pytest.raises(HiernumError, match="cannot be reached"):
+        Encoder.from_pretrained("nobody/nothing", local_files_only=True)
 
 
 def test_a_torch_folder_runs_on_any_backend(folders, exported, tmp_path):

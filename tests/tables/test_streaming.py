@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import os
+import threading
 
 import pyarrow
 import pyarrow.parquet
@@ -32,6 +34,9 @@ def parquet(texts):
     return stream.getvalue()
 
 
+HUGE = ["a line\n" * 400 + "end", *AWKWARD, "a line\n" * 400 + "end", "last"]
+DOUBLED = 'para "one" 0, x\n\n2,second line, y'
+STRAY = ['"Hi" he said', 'a "b', *["plain text"] * 300, '"Quoted title"']
 TABLE = [("id", "text"), *enumerate(AWKWARD)]
 RECORDS = [{"id": n, "text": text} if n < 50 else {"text": text, "id": n} for n, text in enumerate(AWKWARD)]
 FILES = {
@@ -45,6 +50,13 @@ FILES = {
     "joined.csv": (2 * delimited(TABLE).encode(), 2 * AWKWARD),
     "a.tsv.gz": (gzip.compress(delimited(TABLE, "\t").encode()), AWKWARD),
     "a.jsonl": ("\n".join(map(json.dumps, RECORDS)).encode(), AWKWARD),
+    "huge.csv": (delimited(zip(["text", *HUGE])).encode(), HUGE),
+    "doubled.csv": (delimited([*TABLE, (1, DOUBLED)]).encode(), [*AWKWARD, DOUBLED]),
+    "stray.tsv": (
+        "".join(f"{n}\t{text}\n" for n, text in [("id", "text"), *enumerate(STRAY)]).encode(),
+        STRAY,
+    ),
+    "sparse.jsonl": (b'{"id": 1, "text": "a"}\n' * 50 + b'{"id": 2}\n' * 200, ["a"] * 50 + [""] * 200),
     "a.parquet": (parquet(AWKWARD), AWKWARD),
 }
 
@@ -76,6 +88,18 @@ def test_a_late_fault_is_named_with_its_line(tmp_path, name, header, line, bad):
     (tmp_path / name).write_bytes(b"\n".join([header, *[line] * 498, bad, line]))
     with pytest.raises(HiernumError, match="line 500"):
         list(streaming.stream_texts(tmp_path / name))
+
+
+def test_an_array_with_a_record_a_line_is_not_taken_for_plain_text(tmp_path):
+    (tmp_path / "a.txt").write_text("[" + ",\n".join(map(json.dumps, RECORDS)) + "]")
+    assert list(streaming.stream_texts(tmp_path / "a.txt")) == [AWKWARD]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_a_pipe_loses_nothing(tmp_path):
+    os.mkfifo(pipe := tmp_path / "a.txt")
+    threading.Thread(target=pipe.write_bytes, args=FILES["a.txt"][:1], daemon=True).start()
+    assert list(streaming.stream_texts(pipe)) == [PLAIN]
 
 
 def test_a_cut_off_archive_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from hiernum import Encoder
 from hiernum.modeling import MODELS, packing
@@ -50,3 +51,31 @@ def test_packed_texts_get_the_vectors_and_gradients_that_they_get_alone(
         torch.autograd.grad(v[:, 0].sum(), model.hierarchic_projection.weight) for v in (packed, alone)
     )
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
+
+
+class Reads(TorchDispatchMode):
+    """Notes the operations for which the host would wait on a GPU."""
+
+    def __init__(self):
+        super().__init__()
+        self.found = []
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        if any(
+            word in str(func) for word in ("_local_scalar", "nonzero", "unique", "masked_select", "equal")
+        ):
+            self.found.append(func)
+        return func(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("texts", [TEXTS, ["wolves " * 50] * 4])
+def test_a_batch_reads_nothing_back_from_its_device(zoo, tiny_base, kind, texts):
+    encoder = Encoder.from_ontology(zoo, tiny_base(kind), device="cpu")
+    with Reads() as packed:
+        encoder.encode(texts)
+        vectors = packing.text_vectors(encoder.model, encoder.backend.tables, Tokens.of(encoder.read(texts)))
+        vectors.sum().backward()
+    with Reads() as padded:
+        encoder.model(**encoder.tokenizer(texts, padding=True, truncation=True, return_tensors="pt"))
+    assert padded.found and not packed.found

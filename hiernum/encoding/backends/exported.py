@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
@@ -68,6 +68,10 @@ class Exported(Backend):
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the folder again."""
         return type(self), (str(self.folder), self._present_config(), self.name)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """It shares a temporary folder, and so keeps it."""
+        return type(self)(self._kept, self._present_config(), self.name)
 
     def _present_config(self) -> dict[str, Any]:
         return self._config | {"routes": asdict(self.routes)}

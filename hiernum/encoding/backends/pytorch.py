@@ -142,7 +142,8 @@ class TorchBackend(Backend):
     def state(self) -> list[object]:
         # Sums of the bits, because a tensor's count of changes misses those made through `.data`.
         bits = [tensor.view(_INTEGERS[tensor.element_size()]) for tensor in self.model.state_dict().values()]
-        return [self.model, self.splitter, self._settings(), [int(one.sum(dtype=one.dtype)) for one in bits]]
+        sums = torch.stack([one.sum(dtype=one.dtype).long() for one in bits]).tolist()
+        return [self.model, self.splitter, self._settings(), sums]
 
     def _settings(self) -> list[object]:
         config = self.model.config

@@ -44,6 +44,7 @@ def holds_fusion(folder: Path) -> bool:
 def check_folder(folder: StrPath) -> None:
     """Refuse a place that cannot be written, or that holds anything but a fused source and hidden files."""
     path = Path(folder).expanduser()
+    # A killed save may have left its data.
     others = [name for name in visible_names(folder) if not _DATA.fullmatch(name)]
     if holds_fusion(path):
         _manifest(path)
@@ -73,15 +74,16 @@ def save(source: Source, folder: StrPath) -> None:
     check_savable(source)
     check_folder(folder)
     path = Path(folder).expanduser()
+    old = str(_manifest(path).get("data")) if holds_fusion(path) else ""
     data = path / f"data-{secrets.token_hex(4)}"
     with replacing(path / MANIFEST) as manifest:
         scratch = manifest.with_name(data.name)
         content = {"format": FORMAT, "version": VERSION, "source": _write(source, scratch), "data": data.name}
         manifest.write_text(json.dumps(content | {"files": _checksums(scratch)}, indent=1) + "\n")
         scratch.replace(data)
-    for old in path.iterdir():
-        if _DATA.fullmatch(old.name) and old != data:
-            shutil.rmtree(old, ignore_errors=True)
+    # Only what the manifest named is surely ours: a user's data-20240101 has such a name too.
+    if _DATA.fullmatch(old):
+        shutil.rmtree(path / old, ignore_errors=True)
 
 
 def load(folder: StrPath) -> Source:

@@ -112,3 +112,11 @@ def test_other_files_are_never_replaced(world, tmp_path):
     for place in (tmp_path, tmp_path / "notes.txt"):
         with pytest.raises(HiernumError, match="Choose a new or empty folder"):
             fuse(world.views).save(place)
+
+
+def test_a_users_folder_that_is_named_like_our_data_is_kept(world, saved, tmp_path):
+    for place in (saved, tmp_path / "new"):
+        (mine := place / "data-20240101").mkdir(parents=True)
+        (mine / "notes.txt").write_text("mine")
+        fuse(world.views).save(place)
+        assert (mine / "notes.txt").read_text() == "mine" and len(list(place.iterdir())) == 3

@@ -86,6 +86,9 @@ def _canonical(ballots: Ballots, wins: Result) -> tuple[Indices, Indices]:
     own = np.sort(places + 1j * ballots.whole[:, None], axis=0)
     twins = _numbered(places.T)
     kinds = colours = _refined(ballots, twins, _numbered(np.vstack([-wins, -own.real, own.imag]).T))
+    # Items of one kind that have the same margin against every item need no parting, and each takes a pass.
+    everyone = np.arange(ballots.size)
+    twins = _numbered(np.column_stack([kinds, _digests(ballots, _undecided(kinds, twins), everyone)]))
     while len(alike := _undecided(colours, twins)):
         chosen = twins == twins[alike[colours[alike].argmin()]]
         colours = _refined(ballots, twins, _numbered(np.column_stack([colours, chosen])))
@@ -94,21 +97,25 @@ def _canonical(ballots: Ballots, wins: Result) -> tuple[Indices, Indices]:
 
 def _refined(ballots: Ballots, twins: Indices, colours: Indices) -> Indices:
     while len(alike := _undecided(colours, twins)):
-        # A sum of scrambled terms stands for the multiset of an item's margins with their rivals' colours.
-        digests = np.zeros(ballots.size, np.int64)
-        for block in blocks(len(alike), ballots.size):
-            votes = margins(ballots.narrow[:, alike[block]], ballots.narrow, ballots.whole)
-            terms = (votes.astype(np.int64) * ballots.size + colours) * 0x5851F42D4C957F2D
-            digests[alike[block]] = (terms ^ terms >> 29).sum(axis=1)
-        finer = _numbered(np.column_stack([colours, digests]))
+        finer = _numbered(np.column_stack([colours, _digests(ballots, alike, colours)]))
         if finer.max() == colours.max():
             break
         colours = finer
     return colours
 
 
+def _digests(ballots: Ballots, items: Indices, colours: Indices) -> Indices:
+    """For these items, a sum of scrambled terms that stands for their margins with their rivals' colours."""
+    digests = np.zeros(ballots.size, np.int64)
+    for block in blocks(len(items), ballots.size):
+        votes = margins(ballots.narrow[:, items[block]], ballots.narrow, ballots.whole)
+        terms = (votes.astype(np.int64) * ballots.size + colours) * 0x5851F42D4C957F2D
+        digests[items[block]] = (terms ^ terms >> 29).sum(axis=1)
+    return digests
+
+
 def _undecided(colours: Indices, twins: Indices) -> Indices:
-    """The items that share a colour with one that some voter treats differently."""
+    """The items that share a colour with one that is not their twin."""
     firsts = np.unique(twins, return_index=True)[1]
     return np.flatnonzero(np.bincount(colours[firsts])[colours] > 1)
 

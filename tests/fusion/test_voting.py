@@ -15,9 +15,11 @@ from hiernum.fusion import (
     disagreement,
     kemeny,
     kemeny_order,
+    ordering,
     rrf,
     zscore,
 )
+from hiernum.sources.votes import margins
 
 METHODS = [borda, copeland, kemeny, rrf, zscore]
 nan = np.nan
@@ -209,3 +211,15 @@ def test_disagreement_counts_reversals(election):
 def test_bad_input(scores, weights, message):
     with pytest.raises(HiernumError, match=message):
         borda(scores, weights)
+
+
+def test_kemeny_compares_the_items_of_opposite_voters_only_a_few_times(monkeypatch):
+    size, compared = 400, []
+
+    def counting(left, right, whole):
+        compared.append(left.shape[1] * right.shape[1])
+        return margins(left, right, whole)
+
+    monkeypatch.setattr(ordering, "margins", counting)
+    scores = kemeny_order([np.arange(size), -np.arange(size)]).scores
+    assert (scores == scores[::-1]).all() and sum(compared) < 10 * size**2

@@ -31,7 +31,7 @@ def fuse(
         str, typer.Option(metavar="NAME", help="borda, zscore, rrf, copeland, kemeny, gnmds or quadruplet.")
     ] = "borda",
     weights: Annotated[
-        str | None, typer.Option(metavar="W,W...", help="One for each source. By default all are 1.")
+        str | None, typer.Option(metavar="W,W...", help="One for each source. In a vote, 1 each by default.")
     ] = None,
     search: Annotated[
         bool, typer.Option("--search", help="Choose the weights on the benchmarks, and cross-validate that.")

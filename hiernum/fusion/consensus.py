@@ -19,7 +19,7 @@ from hiernum.sources import Source, as_sources
 from hiernum.sources.base import spread_sample
 from hiernum.sources.fused import VotedSource
 from hiernum.sources.panel import Panel
-from hiernum.sources.votes import as_weights
+from hiernum.sources.votes import as_weights, orders
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def voted(
     members: list[Source], method: str, weights: NDArray, scores: NDArray, time_limit: float
 ) -> VotedSource:
     for member, own in zip(members, scores, strict=True):
-        if len(np.unique(own[~np.isnan(own)])) < 2:
+        if not orders(own):
             raise HiernumError(
                 f"{member.name} puts no two of the {len(own):,} pairs in order, so it has no vote. Leave it "
                 "out, or give pairs that it covers with --pairs (pairs= in Python)."

@@ -56,8 +56,18 @@ def own_words(sources: Sequence[Source], limit: int) -> list[str]:
 def usual_pairs(sources: Sequence[Source], limit: int) -> list[Pair]:
     """Some of the tables' own pairs, and pairs of the sources' words: half neighbours, and half by chance."""
     words = shared_objects(sources, limit // 4) or sample_labels(Ontology.load(), limit // 4)
+    pairs = _pairs_among(sources, words) | set(listed_pairs(sources, limit))
+    for one in sources:
+        # The words that the others share may crowd out all of this one's, as if it is in another language.
+        own = one.common_objects(limit // 16)
+        if sum(map(one.knows, words)) < len(own):
+            pairs |= _pairs_among([one], own)
+    return sorted(pairs)
+
+
+def _pairs_among(sources: Sequence[Source], words: list[str]) -> set[Pair]:
     places = sample_pairs([remembering(one, words) for one in sources], words, near=2, far=2)
-    return sorted({(words[a], words[b]) for a, b in places.tolist()} | set(listed_pairs(sources, limit)))
+    return {(words[a], words[b]) for a, b in places.tolist()}
 
 
 def listed_pairs(sources: Sequence[Source], limit: int) -> list[Pair]:

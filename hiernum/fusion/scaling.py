@@ -23,6 +23,7 @@ from hiernum.fusion.settings import check_whole
 from hiernum.fusion.voting import disagreement
 from hiernum.metrics import midranks
 from hiernum.sources import as_source
+from hiernum.sources.votes import orders
 from hiernum.sources.words import WordSource
 from hiernum.vectors import Vectors, unit_rows
 
@@ -91,11 +92,11 @@ def gnmds(
     sampled = sample_pairs([teacher], vocabulary, near=NEAR, far=FAR, seed=seed)
     places = distinct_pairs(np.vstack([sampled, np.array(listed, np.int64).reshape(-1, 2)]), len(row))
     scores = score_pairs(teacher, vocabulary, places)
-    covered = ~np.isnan(scores)
-    if len(np.unique(scores[covered])) < 2:
+    if not orders(scores):
         raise HiernumError(
             f"{loaded.name} puts no two pairs of these words in order. Give more words that it covers."
         )
+    covered = ~np.isnan(scores)
     used, places = np.unique(places[covered], return_inverse=True)
     places, scores = places.reshape(-1, 2), scores[covered]
     matrix = _fit(len(used), places, scores, width, np.random.default_rng(seed))

@@ -22,6 +22,7 @@ from hiernum.sources.base import spread_sample
 from hiernum.sources.fused import VotedSource
 from hiernum.sources.loading import numbered, several, short_names
 from hiernum.sources.panel import POINT_METHODS, VOTING_METHODS, Panel
+from hiernum.sources.votes import orders
 
 Indices = NDArray[np.int64]
 
@@ -159,6 +160,9 @@ class _Judge:
         self._within = {one.name: np.array([row[1] == one.name for row in rows]) for one in tables}
         self.rows, self.gold = np.arange(len(rows)), np.array([row[4] for row in rows])
         self.scores = votes_on(sources, [(row[2], row[3]) for row in rows])
+        # A vote for a source that orders nothing costs nothing, and so would win wherever the others do harm.
+        voters = np.array(list(map(orders, self.scores)))
+        self._single_votes = np.eye(len(sources))[voters | ~voters.any()]
 
     def splits(self, rows: Indices) -> list[tuple[Indices, Indices]]:
         folds = np.unique(self._lots[rows], return_inverse=True)[1] % self._folds
@@ -183,10 +187,9 @@ class _Judge:
 
     def _path(self, points: NDArray, rows: Indices) -> NDArray:
         """(MOST_VOTES, voters): the weights after each vote is handed out."""
-        parts, one_more = self._parts(points, rows), np.eye(len(points))
-        path = [np.zeros(len(points))]
+        parts, path = self._parts(points, rows), [np.zeros(len(points))]
         for _ in range(MOST_VOTES):
-            candidates = path[-1] + one_more
+            candidates = path[-1] + self._single_votes
             path.append(candidates[self._qualities(candidates, parts).argmax()])
         return np.array(path[1:])
 

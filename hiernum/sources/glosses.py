@@ -14,6 +14,7 @@ from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.names import fold
 from hiernum.sources.base import VectorSource
+from hiernum.tagging.tokens import _LETTER
 from hiernum.vectors import Vectors, unit_rows, whitening
 
 WIDTH = 300
@@ -21,7 +22,7 @@ WIDTH = 300
 PARENT_WEIGHT, CHILD_WEIGHT = 0.7, 0.4
 ROUNDS = 6
 WHITENING = 0.5
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(rf"\w{_LETTER}*")
 
 
 def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vectors:
@@ -34,6 +35,8 @@ def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vect
     names = [_WORD.findall(fold(" ".join(name[0] for name in own))) for own in ontology.contents.names]
     definitions = [_WORD.findall(fold(text)) for text in ontology.contents.definitions]
     counts = Counter(word for words in names + definitions for word in words)
+    if not counts:
+        raise HiernumError(f"{ontology.name} has no words in its names or definitions to make vectors of.")
     words = sorted(counts, key=lambda word: (-counts[word], word))
     # Each stemmer leaves the other's script alone.
     stems = dict(zip(words, Stemmer("russian").stemWords(Stemmer("english").stemWords(words)), strict=True))

@@ -47,6 +47,11 @@ def whole_weights(weights: Floats) -> NDArray[np.int64]:
     return np.rint(shares * min(scale, _FINEST_WEIGHT)).astype(np.int64)
 
 
+def orders(scores: Floats) -> bool:
+    """Whether one voter puts any item above another."""
+    return len(np.unique(scores[~np.isnan(scores)])) > 1
+
+
 def weighted_mean(points: Floats, weights: Floats) -> NDArray[np.float64]:
     """(items,): over the voters that cover each item; NaN if none does."""
     whole = whole_weights(weights)

@@ -143,3 +143,25 @@ def test_gloss_vectors_by_their_address(tmp_path, zoo_file):
 def test_bad_input(world, options, message):
     with pytest.raises(HiernumError, match=message):
         fuse(world.views, **options)
+
+
+def test_a_source_has_a_vote_though_the_others_share_more_words(world):
+    chance = np.random.default_rng(0)
+    large = [{f"x{n}": chance.normal(size=4) for n in range(1300)} for _ in range(2)]
+    scores = fuse([*large, world.views[0]]).score(*world.sides)
+    assert disagreement(scores, as_source(world.views[0]).score(*world.sides)) == 0
+    assert abs(scores.mean() - 0.5) < 0.3
+
+
+def test_the_search_gives_no_vote_to_a_source_that_orders_nothing(world):
+    unrelated, flat = as_source({"x": [1, 0], "y": [0, 1]}).named("a"), as_source(lambda a, b: 1).named("b")
+    found = search([unrelated, flat, *world.views], world.pairs[:100], "zscore")
+    assert not any(weights["a"] or weights["b"] for weights in [found.weights, *found.fold_weights])
+
+
+def test_gloss_vectors_keep_words_with_vowel_signs_whole(tmp_path):
+    (file := tmp_path / "animals.txt").write_text("पशु > कुत्ता\nपशु > काली बिल्ली\n", "utf-8")
+    assert set(gloss_vectors(Ontology.load(file)).words) == {"पशु", "कुत्ता", "काली", "बिल्ली", "काली बिल्ली"}
+    file.write_text("+++ > ---\n")
+    with pytest.raises(HiernumError, match="has no words"):
+        gloss_vectors(Ontology.load(file))

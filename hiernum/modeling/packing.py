@@ -18,8 +18,8 @@ from hiernum.tokens import Tokens
 UNSEEN = -1e4
 # Up to this many tokens go in one row. Attention over it costs less than the padding of several would.
 ONE_ROW = 320
-# In training, rows come in few widths, because the matrix routines are compiled anew for each shape.
-_WIDTH_STEP = 16
+# Rows come in few widths, because the matrix routines are compiled anew for each shape.
+_LEARNING_STEP, _ONE_ROW_STEP = 16, 8
 _MOST_TOKENS = {"cpu": 4096}
 _MOST_ACCELERATOR_TOKENS = 16384
 
@@ -32,10 +32,9 @@ def sent(array: Any, device: torch.device) -> Tensor:
 def text_vectors(model: HiernumModel, tables: Tables, tokens: Tokens) -> Tensor:
     """What the model gives each text alone, as `text_embedding`: a token attends only to its own text."""
     lengths, device, learning = tokens.lengths, model.device, torch.is_grad_enabled()
-    if learning:
-        width = -(-int(lengths.max()) // _WIDTH_STEP) * _WIDTH_STEP
-    else:
-        width = len(tokens.ids) if len(tokens.ids) <= ONE_ROW else int(lengths.max())
+    width = len(tokens.ids) if len(tokens.ids) <= ONE_ROW and not learning else int(lengths.max())
+    step = _LEARNING_STEP if learning else _ONE_ROW_STEP if width == len(tokens.ids) else 1
+    width += -width % step
     starts = _first_fit(lengths, width)
     packed = np.zeros((4, starts.max() // width + 1, width), dtype=np.int64)
     columns = tokens.ids, tokens.h_ids, tokens.positions + model.first_position, tokens.owners + 1

@@ -15,12 +15,7 @@ def quantise(model: ModelProto) -> ModelProto:
     """In place. Tables that are only looked up in become float16."""
     graph = model.graph
     stored = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
-    constants = {
-        "last": [-1],
-        "step": np.float32(1 / _MOST),
-        "zero": np.uint8(128),
-        "least": np.float32(1e-12),
-    }
+    constants = {"last": [-1], "step": np.float32(1 / _MOST), "zero": np.uint8(128)}
     nodes: list[NodeProto] = []
     scaled: set[str] = set()
     for node in graph.node:
@@ -60,11 +55,13 @@ def quantise(model: ModelProto) -> ModelProto:
 
 
 def _scaling(name: str) -> list[NodeProto]:
-    """From `name` to `name.int8`, and `name.scale`: each token's greatest magnitude."""
+    """From `name` to `name.int8`, and `name.scale`: each token's greatest magnitude.
+
+    A token of zeros gets arbitrary integers, whose products its scale turns to zeros again.
+    """
     steps = [
         ("Abs", [name], "size"),
-        ("ReduceMax", [f"{name}.size", "last"], "greatest"),
-        ("Add", [f"{name}.greatest", "least"], "scale"),
+        ("ReduceMax", [f"{name}.size", "last"], "scale"),
         ("Div", [name, f"{name}.scale"], "scaled"),
         ("QuantizeLinear", [f"{name}.scaled", "step", "zero"], "int8"),
     ]

@@ -42,7 +42,7 @@ def _numbered(folder: Path, side: int) -> Graph:
     entities = {
         iri: Entity(name, [name] if name else []) for iri, name in names_in_iris(ids.values()).items()
     }
-    for where, (number, name) in _records(folder, f"names_{side}", 2, blank_last=True):
+    for where, (number, name) in _records(folder, f"names_{side}", 2, ends_in_text=True):
         entity = entities[known(number, where)]
         entity.names = [name, *entity.names] if name else entity.names
     rows = _records(folder, f"triples_{side}", 3)
@@ -57,12 +57,12 @@ def _spelled_out(folder: Path, side: int) -> Graph:
     statements: dict[str, list[tuple[str, Term]]] = {}
     for _, (head, relation, tail) in _records(folder, f"rel_triples_{side}", 3, required=True):
         statements.setdefault(relation, []).append((head, tail))
-    for _, (head, relation, text) in _records(folder, f"attr_triples_{side}", 3, blank_last=True):
+    for _, (head, relation, text) in _records(folder, f"attr_triples_{side}", 3, ends_in_text=True):
         quoted = _LITERAL.fullmatch(text)
         statements.setdefault(relation, []).append(
             (head, (quoted[1], quoted[2] or "") if quoted else (text, ""))
         )
-    given = {iri: name for _, (iri, name) in _records(folder, f"names_{side}", 2, blank_last=True) if name}
+    given = {iri: name for _, (iri, name) in _records(folder, f"names_{side}", 2, ends_in_text=True) if name}
     return graph_of_statements(f"{folder.name} {side}", statements, given)
 
 
@@ -71,16 +71,16 @@ def _find(folder: Path, name: str) -> Path | None:
 
 
 def _records(
-    folder: Path, name: str, width: int, *, required: bool = False, blank_last: bool = False
+    folder: Path, name: str, width: int, *, required: bool = False, ends_in_text: bool = False
 ) -> Iterator[tuple[str, list[str]]]:
-    """Each line's place and its cells, which tabs separate. The last cell is the rest of the line."""
+    """Each line's place and its cells, between tabs. A text in the last may be blank or hold tabs."""
     file = _find(folder, name)
     if file is None and required:
         raise HiernumError(f"{folder} lacks the file {name}. Fetch the folder again.")
     path = str(file)
     for number, line in enumerate(split_lines(decode(read_bytes(path), path)) if file else (), 1):
-        cells = [cell.strip() for cell in line.strip().split("\t", width - 1)]
-        if len(cells) == width - 1 and blank_last and cells[0]:
+        cells = [cell.strip() for cell in line.strip().split("\t", width - 1 if ends_in_text else -1)]
+        if len(cells) == width - 1 and ends_in_text and cells[0]:
             cells.append("")
         if len(cells) == width:
             yield f"{path}, line {number}", cells

@@ -65,6 +65,10 @@ class Graph:
         return int(self.attributes[:, 1].max(initial=-1)) + 1
 
 
+def are_ontologies(left: Graph, right: Graph) -> bool:
+    return left.ancestors is not None and right.ancestors is not None
+
+
 def make_graph(
     name: str,
     entities: Mapping[str, Entity],

@@ -32,6 +32,9 @@ from hiernum.tables.table import HEAD_ROWS, Row
 logger = logging.getLogger(__name__)
 
 _EQUAL = OWL + "sameAs", OWL + "equivalentClass", SKOS + "exactMatch"
+_SAME = re.compile(r"=|(?:.*[:#/])?(?:same ?(?:as)?|equivalent(?:class)?|exact ?(?:match)?)>?", re.IGNORECASE)
+_NOT_SAME = re.compile(r"[<>]=?|(?:.*[:#])?(?:broad|narrow|close|related)Match>?")
+_PREDICATE_COLUMNS = "predicate id", "predicate", "relation"
 _ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][\dA-F])+")
 _HEADING = re.compile(r"[^\W\d][^\d:/]*\d?")
 _COMMENT = re.compile(r'"?#(?:[\s#]|$|[\w-]+:(?:[\s,;]|$))|[\s,;]*$')  # but "#Dog" is an id
@@ -138,19 +141,37 @@ def _in_rows(rows: Sequence[Row], prefixes: dict[str, str]) -> Iterator[tuple[st
     """The columns with known names, or else the first two."""
     start = next((place for place, row in enumerate(rows[:HEAD_ROWS]) if _is_header(row, [])), -1)
     header = list(map(plain_name, rows[start])) if start >= 0 else []
-    columns = next((names for names in _COLUMNS if set(names) <= set(header)), None)
+    names = next((names for names in _COLUMNS if set(names) <= set(header)), ())
+    columns = list(map(header.index, names)) or _first_columns(rows)
+    relation = next((header.index(name) for name in _PREDICATE_COLUMNS if name in header), None)
 
     def expanded(cell: str) -> str:
         prefix, _, local = cell.partition(":")
         return prefixes[prefix] + local if prefix in prefixes else cell.removeprefix("<").removesuffix(">")
 
     for row in rows[start + 1 :]:
-        cells = dict(zip(header, map(str.strip, row), strict=False))
-        ends = filled([cells.get(name, "") for name in columns] if columns else row)[:2]
-        predicate = re.split("[:#]", cells.get("predicate id", "sameAs"))[-1]
-        is_denied = cells.get("predicate modifier") or "sssom:NoTermFound" in ends
-        if len(ends) == 2 and not is_denied and any(iri.endswith("#" + predicate) for iri in _EQUAL):
+        cells = [cell.strip() for cell in row]
+        ends = filled([cells[column] for column in columns if column < len(cells)])
+        if relation is not None and relation < len(cells):
+            is_same = bool(_SAME.fullmatch(cells[relation]))
+        else:
+            is_same = not any(map(_NOT_SAME.fullmatch, cells))
+        is_denied = dict(zip(header, cells, strict=False)).get("predicate modifier")
+        if len(ends) == 2 and is_same and not is_denied and "sssom:NoTermFound" not in ends:
             yield expanded(ends[0]), expanded(ends[1])
+
+
+def _first_columns(rows: Sequence[Row]) -> list[int]:
+    """The first two that are not empty. A data frame's row numbers, under no heading, are passed over."""
+    full = [row for row in rows if len(filled(row)) > 1]
+    columns = sorted({column for row in full for column, cell in enumerate(row) if cell.strip()})
+    is_numbered = (
+        columns[2:]
+        and columns[0] == 0
+        and not full[0][0].strip()
+        and all(row[0].strip().isdecimal() for row in full[1:])
+    )
+    return columns[1:3] if is_numbered else columns[:2]
 
 
 def _is_header(row: Row, _: Sequence[Row]) -> bool:

@@ -25,7 +25,10 @@ Statements = Mapping[str, list[tuple[str, Term]]]
 
 _BUILT_IN = (OWL, RDF, RDFS, SKOS, OBO_IN_OWL, "http://www.w3.org/2008/05/skos-xl#")
 # Links to other data sets would give the answer away, and make entities of what the graph only mentions.
-_MAPPINGS = {OWL + "sameAs", SKOS + "exactMatch", SKOS + "closeMatch", RDFS + "seeAlso"}
+_MAPPINGS = {
+    *(OWL + "sameAs", SKOS + "exactMatch", SKOS + "closeMatch", RDFS + "seeAlso"),
+    *("http://schema.org/sameAs", "https://schema.org/sameAs"),
+}
 _NAME_FIELDS = {
     Role.PREFERRED_LABEL: "labels",
     Role.LABEL: "labels",
@@ -84,7 +87,7 @@ def graph_of_statements(
     name: str, statements: Statements, first_names: Mapping[str, str] | None = None
 ) -> Graph:
     """Every IRI is an entity. What a blank node says, it says of the entities that point to it."""
-    entries: defaultdict[str, Entry] = defaultdict(Entry)
+    entries = defaultdict(Entry, {iri: Entry() for iri in first_names or ()})
     owners = defaultdict(list)
     for pairs in statements.values():
         for subject, value in pairs:

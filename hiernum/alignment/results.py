@@ -7,7 +7,7 @@ from typing import Any
 from numpy import ndarray
 
 from hiernum.alignment.aligner import Aligner
-from hiernum.alignment.graphs import Graph
+from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.links import read_links
 from hiernum.alignment.names import Names
 from hiernum.alignment.scoring import Scores, score
@@ -74,7 +74,5 @@ class Alignment:
 
         The predicate is "skos:exactMatch" for two ontologies and "owl:sameAs" otherwise, unless it is given.
         """
-        are_ontologies = self.left.ancestors is not None and self.right.ancestors is not None
-        write_matches(
-            path, self._matches, predicate or ("skos:exactMatch" if are_ontologies else "owl:sameAs")
-        )
+        usual = "skos:exactMatch" if are_ontologies(self.left, self.right) else "owl:sameAs"
+        write_matches(path, self._matches, predicate or usual)

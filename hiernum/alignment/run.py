@@ -10,7 +10,7 @@ from numpy import ndarray
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import Aligner
 from hiernum.alignment.folders import read_folder
-from hiernum.alignment.graphs import Graph
+from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.links import read_seeds
 from hiernum.alignment.names import Names
 from hiernum.alignment.reading import read_graph
@@ -121,8 +121,8 @@ def _sources(names: Any) -> tuple[bool, Sequence[VectorSource]]:
 
 def _aligner(method: str, left: Graph, right: Graph, names: Names, seeds: ndarray) -> Aligner:
     if method == "seu":
-        are_ontologies = left.ancestors is not None and right.ancestors is not None
-        return Seu(left, right, names, seeds, Weights.fitted("ontology" if are_ontologies else "graph"))
+        kind = "ontology" if are_ontologies(left, right) else "graph"
+        return Seu(left, right, names, seeds, Weights.fitted(kind))
     from hiernum.alignment.multike import MultiKe
     from hiernum.alignment.rdgcn import Rdgcn
     from hiernum.alignment.trained import Trained

@@ -21,6 +21,12 @@ REFERENCES = {
     "turned.tsv": "B:1\tA:1\r\nB:3\tA:2\r\n\r\n",
     "header.csv": "\ufeffMy links\n\nnote;Right;Left\nx;B:1;A:1\n; B:3 ;A:2\n",
     "other-header.csv": "mouse,human\nA:1,B:1\nA:2,B:3\n",
+    "predicates.csv": f"subject,predicate,object\nA:1,owl:sameAs,B:1\nA:2,<{SKOS.exactMatch}>,B:3\n"
+    "A:3,skos:broadMatch,B:3\n",
+    "relations.tsv": "SrcEntity\tTgtEntity\tRelation\nA:1\tB:1\t=\nA:2\tB:3\texact\nA:3\tB:3\tnarrower\n",
+    "signs.tsv": "A:1\tB:1\t=\t1.0\nA:2\tB:3\t=\t0.9\nA:3\tB:3\t<\t1.0\n",
+    "numbered.csv": ",mouse,human\n0,A:1,B:1\n1,A:2,B:3\n",
+    "gap.csv": "A:1,B:1,checked\nA:3,,no partner\nA:2,B:3,\n",
     "spaces.txt": f"<{OBO}A_1> <{OBO}B_1>\nA:2 B:3\n",
     "links.json": '[{"left": "A:1", "right": "B:1"}, {"left": "A:2", "right": "B:3"}]',
     "links.sssom.tsv": f'#curie_map:\n#  x: "{OBO}A_"\n'
@@ -97,10 +103,18 @@ def test_gzipped_folders_and_the_openea_layout(world, folder, tmp_path):
     assert {(match.left, match.right, match.score) for match in align(openea)} == set(expected)
 
 
+def test_an_openea_entity_may_have_only_a_name(tmp_path):
+    for side in "12":
+        (tmp_path / f"rel_triples_{side}").write_text(f"E{side}1\tin\tE{side}2\n")
+        (tmp_path / f"names_{side}").write_text(f"E{side}1\tParis\nE{side}2\tFrance\nE{side}3\tAtlantis\n")
+    assert {(match.left, match.right) for match in align(tmp_path)} == {(f"E1{n}", f"E2{n}") for n in "123"}
+
+
 @pytest.mark.parametrize(
     ("name", "line", "message"),
     [
         ("triples_1", "1\t2", r"triples_1, line \d+: expected 3 cells"),
+        ("ent_ids_1", "9999\ta\tchecked", r"ent_ids_1, line \d+: expected 2 cells"),
         ("triples_2", "x\t1\ty", "'x' is not in ent_ids_2"),
         ("ent_ids_1", "7\ta\n7\tb", "the id 7 is given twice"),
         ("ent_ids_2", None, "lacks the file ent_ids_2"),
@@ -121,7 +135,7 @@ def test_rdf_is_a_graph_if_it_describes_things(tmp_path, zoo_file):
     (tmp_path / "g.ttl").write_text(
         f"""@prefix : <http://e.org/> . :City a <{OWL.Class}> .
         :Paris a :City; <{SKOS.altLabel}> "Lutetia"; :place [ :lat 48.9 ]; <{OWL.sameAs}> :Q90 .
-        :NewYork a :City; :twin :Paris ."""
+        :NewYork a :City; :twin :Paris; <{rdflib.SDO.sameAs}> :Q60 ."""
     )
     graph = read_graph(tmp_path / "g.ttl")
     assert sorted(list(entity.names) for entity in graph.entities) == [

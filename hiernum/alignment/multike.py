@@ -6,11 +6,11 @@ from numpy import ndarray
 from torch import Tensor, nn
 from torch.nn.functional import embedding, normalize, softplus
 
-from hiernum.alignment import sparse
 from hiernum.alignment.graphs import Graph
 from hiernum.alignment.names import weighted
 from hiernum.alignment.spelling import n_grams
 from hiernum.alignment.trained import WIDTH, Embedder, descend
+from hiernum.vectors import unit_rows
 
 _STEPS, _NEGATIVES, _NEGATIVE_WEIGHT = 4, 128, 10.0  # steps an epoch; negatives that a step's triples share
 _ALIKE = 0.85  # the cosine from which two relations or properties count as one
@@ -27,7 +27,7 @@ class MultiKe(Embedder):
         self.attributes = nn.Buffer(torch.from_numpy(np.concatenate([left.attributes, shifted])))
         grams = weighted(n_grams(left.values + right.values))
         directions = np.random.default_rng(0).standard_normal((grams.shape[1], WIDTH), np.float32)
-        self.values = nn.Buffer(torch.tensor(sparse.unit_rows(grams @ directions), dtype=torch.float32))
+        self.values = nn.Buffer(torch.tensor(unit_rows(grams @ directions), dtype=torch.float32))
         self.partners = nn.Buffer(torch.arange(len(names)))
         self.partners[self.seeds] = self.seeds.flip(1)
 

@@ -13,6 +13,7 @@ from hiernum.alignment.spelling import consonants, latin, n_grams, word_splitter
 from hiernum.errors import HiernumError
 from hiernum.ontology.arrays import batches, spread
 from hiernum.sources import VectorSource
+from hiernum.vectors import unit_rows
 
 MAX_NAMES = 32
 _PAIRS_AT_ONCE = 500_000
@@ -150,8 +151,8 @@ class Names:
             parts.append(grams @ random.standard_normal((grams.shape[1], width), np.float32))
         result = np.zeros((len(self.sizes), width), np.float32)
         for part in parts:
-            result[named] += sparse.unit_rows(part)
-        return sparse.unit_rows(result)
+            result[named] += unit_rows(part)
+        return unit_rows(result)
 
     def _encode(self, source: VectorSource) -> tuple[ndarray, float]:
         """Unit rows, with zeros for names that the source lacks; and the power that bends their cosines."""
@@ -159,11 +160,11 @@ class Names:
         known = ~np.isnan(vectors[:, 0])
         if not known[: self.middle].any() or not known[self.middle :].any():
             raise HiernumError(f"{source.name} has a vector for no name of one side. Choose another source.")
-        vectors = sparse.unit_rows(np.nan_to_num(vectors))
+        vectors = unit_rows(np.nan_to_num(vectors))
         # What all names of a side share is mostly its language. Few names have no mean to speak of.
         for side in slice(self.middle), slice(self.middle, None):
             vectors[side][known[side]] -= vectors[side].sum(axis=0) / (known[side].sum() + 20)
-        vectors = sparse.unit_rows(vectors)
+        vectors = unit_rows(vectors)
         sample = vectors[: self.middle][known[: self.middle]][:200]
         cosines = np.sort(sample @ vectors[self.middle :].T)[:, -_RIVAL:][:, 0]
         return vectors, max(1.0, float(np.log(_RIVAL_COSINE) / np.log(np.median(cosines).clip(0.01, 0.9))))

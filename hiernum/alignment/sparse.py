@@ -39,10 +39,6 @@ def unit(table: csr_array) -> csr_array:
     return ordered(diags_array(1 / lengths) @ table)
 
 
-def unit_rows(vectors: ndarray) -> ndarray:
-    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-9)[:, None]
-
-
 def ordered(table: csr_array) -> csr_array:
     """With sorted columns in each row, which SciPy multiplies cell by cell several times as fast."""
     result = csr_array(table)

@@ -6,6 +6,7 @@ from scipy.sparse import block_diag, csr_array, eye_array, hstack
 
 from hiernum.alignment import sparse
 from hiernum.alignment.graphs import Graph
+from hiernum.vectors import unit_rows
 
 FEATURES = (
     "one hop", "two hops", "shared", "shared share", "less unshared", "more unshared", "related",
@@ -49,7 +50,7 @@ class _Side:
         twice = step @ once
         twice -= step.multiply(step.T).sum(axis=1)[:, None] * vectors
         twice[np.abs(twice).max(axis=1) < 1e-5] = 0  # only rounding is left
-        return sparse.unit_rows(once), sparse.unit_rows(twice)
+        return unit_rows(once), unit_rows(twice)
 
 
 class Structure:
@@ -66,8 +67,8 @@ class Structure:
         left, right, (x, y) = self.left, self.right, self.vectors
         self.hops: list[tuple[ndarray, ndarray]] = []  # frees the last round's first
         self.hops = [
-            left.spread(sparse.unit_rows(x + matching @ y)),
-            right.spread(sparse.unit_rows(y + matching.T @ x)),
+            left.spread(unit_rows(x + matching @ y)),
+            right.spread(unit_rows(y + matching.T @ x)),
         ]
         nodes = csr_array(block_diag([matching, self.same_values], format="csr"))
         self.carried = sparse.ordered(left.weighted @ nodes)

@@ -1,5 +1,6 @@
 """The `hiernum` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
 
+import gc
 import logging
 import sys
 from io import TextIOWrapper
@@ -65,6 +66,8 @@ def _start(
 
 
 def main() -> None:
+    # Commands make millions of small objects and few cycles. Searching often would grow faster than the job.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

@@ -7,7 +7,7 @@ import numpy as np
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.reports.drawing import COLOURS, check_picture, label, new_figure, save_picture
-from hiernum.reports.spaces import _places
+from hiernum.reports.spaces import plane_places
 from hiernum.sources.base import spread_sample
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def draw_alignment(alignment: "Alignment", path: StrPath) -> None:
     firsts = names.starts[entities]
     both = np.stack(np.meshgrid(firsts, firsts), axis=-1).reshape(-1, 2)
     scores = names.likeness(both).reshape(len(firsts), len(firsts)).astype(np.float64)
-    places = _places(scores)
+    places = plane_places(scores)
     if not np.isfinite(places).any():
         raise HiernumError(f"There are too few different names to draw {path}. Leave the plot out.")
     with new_figure(6.4, 6) as figure:

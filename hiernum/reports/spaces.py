@@ -34,7 +34,7 @@ def space_blocks(sources: Sequence[Source], sample: Sample) -> Iterator[Block]:
         yield heat_maps(heat, sample.close, same_scale=all(s.ceiling == 1 for s in sources if s.name in heat))
     # A function or a cross-encoder would be called for each of tens of thousands of pairs.
     quick = [source for source in sources if isinstance(source, VectorSource) or source.ontology]
-    maps = {source.name: _places(source.score_matrix(texts, texts)) for source in quick}
+    maps = {source.name: plane_places(source.score_matrix(texts, texts)) for source in quick}
     if maps := {name: places for name, places in maps.items() if np.isfinite(places).any()}:
         yield Heading("t-SNE")
         yield Paragraph(
@@ -99,7 +99,7 @@ def scatter_maps(maps: Matrices, groups: dict[str, list[str]]) -> Picture:
         return as_picture(figure, f"t-SNE maps by {', '.join(maps)}")
 
 
-def _places(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+def plane_places(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     """(objects, 2), from 0 to 1; NaN for an object that has no place, and for all if too few have one."""
     from sklearn.manifold import TSNE
 

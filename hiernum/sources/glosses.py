@@ -14,7 +14,7 @@ from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.names import fold
 from hiernum.sources.base import VectorSource
-from hiernum.tagging.tokens import _LETTER
+from hiernum.tagging.tokens import LETTER
 from hiernum.vectors import Vectors, unit_rows, whitening
 
 WIDTH = 300
@@ -22,7 +22,7 @@ WIDTH = 300
 PARENT_WEIGHT, CHILD_WEIGHT = 0.7, 0.4
 ROUNDS = 6
 WHITENING = 0.5
-_WORD = re.compile(rf"\w{_LETTER}*")
+_WORD = re.compile(rf"\w{LETTER}*")
 
 
 def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vectors:

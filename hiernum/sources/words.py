@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from hiernum.ontology.names import fold
 from hiernum.sources.base import VectorSource, spread_sample
+from hiernum.tagging.tokens import LETTER
 from hiernum.vectors import Vectors
 
-_WORD = re.compile(r"\w+(?:['-]\w+)*")
+_WORD = re.compile(rf"\w{LETTER}*(?:['-]\w{LETTER}*)*")
 
 
 class WordSource(VectorSource):

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 from io import BytesIO, StringIO
 from numbers import Integral, Real
+from typing import Any
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, replacing
@@ -55,8 +56,8 @@ def write_bytes(path: StrPath, data: bytes) -> None:
         scratch.write_bytes(gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
 
 
-def _value(cell: object) -> Value:
-    if type(cell) is str or cell is None:
+def _value(cell: Any) -> Value:
+    if type(cell) in (str, int, bool) or cell is None:
         return cell
     if isinstance(cell, Integral):
         return cell if isinstance(cell, bool) else int(cell)

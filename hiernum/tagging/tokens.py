@@ -9,7 +9,7 @@ _MARKS = (
     "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
     "\u0e31-\u0e3a\u0e47-\u0e4e\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff"
 )
-_LETTER = rf"[\w{_MARKS}{_INVISIBLE}]"
+LETTER = rf"[\w{_MARKS}{_INVISIBLE}]"
 _HYPHENS = "-‐‑‒–−－"
 _APOSTROPHES = "'’‘´`′＇"
 _SHORTENED = (
@@ -22,8 +22,8 @@ _TOKEN = re.compile(
       [a-zA-Z][a-z]*+(?=[ ,]) | ,                        # most tokens, ahead of the slower rules
     | [A-ZА-Я](?:\.[A-ZА-Я])+(?!\w)\.?                   # U.S.
     | [\u3041-\u30fa\u3400-\u9fff][\u3099\u309a]?        # scripts without spaces go sign by sign
-    | \w{_LETTER}*+
-      (?:  (?:(?<=\d)[.,]\d{_LETTER}*+)++                # 7.5
+    | \w{LETTER}*+
+      (?:  (?:(?<=\d)[.,]\d{LETTER}*+)++                # 7.5
          | [{_APOSTROPHES}][stST]\b                      # Down's, don't
          | [+\#⁺＋＃]+(?![a-z\d])                         # C++, Na+
          | [-−⁻](?=[ /,;.)]|\Z)                          # CD4-

@@ -200,3 +200,8 @@ hiernum.evaluate([{"war": [1, 0]}, hiernum.Ontology.load(), pairs], pairs)
 sys.exit("torch" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_words_keep_their_vowel_signs():
+    source = as_source({"काली": [1, 0], "बिल्ली": [1, 0], "ब": [0, 1]})
+    assert source.score(["काली बिल्ली!"], ["काली"]).tolist() == [1]

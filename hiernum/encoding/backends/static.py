@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 
 from hiernum.encoding.backends.exported import Exported
 from hiernum.tokens import Reading, Tokens
+from hiernum.vectors import unit_rows
 
 VECTORS_FILE = "vectors.safetensors"
 _CACHED = 1 << 17  # numbers gathered at once
@@ -34,8 +35,7 @@ class StaticBackend(Exported):
         opens = (np.diff(tokens.h_ids, prepend=0) != 0) & (tokens.h_ids > 0)
         counts = np.bincount(tokens.owners[opens], minlength=len(readings))
         vectors += sums(self._concepts, tokens.h_ids[opens], counts)
-        vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(min=1e-12)[:, None]
-        return vectors
+        return unit_rows(vectors)
 
 
 def sums(table: NDArray[np.float32], rows: NDArray, counts: NDArray) -> NDArray[np.float32]:

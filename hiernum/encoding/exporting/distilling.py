@@ -15,6 +15,7 @@ from tqdm.auto import tqdm
 from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.backends.static import VECTORS_FILE, sums
 from hiernum.tokens import Reading
+from hiernum.vectors import unit_rows
 
 BAG_SIZE, ROUNDS = 6, 3
 # Each main axis is divided by its variance to this power; 0.5 would make them all equal.
@@ -41,8 +42,8 @@ def write_vectors(model: Backend, folder: Path, progress: bool) -> None:
     centre = alone.mean(axis=0)
     variances, axes = np.linalg.eigh(np.cov(alone.T))
     whitening = (axes / variances.clip(min=variances.max() * 1e-3) ** WHITENING).astype(np.float32)
-    directions = _unit((alone - centre) @ whitening)
-    tokens = _weighted(directions, bags, _unit((together - together.mean(axis=0)) @ whitening))
+    directions = unit_rows((alone - centre) @ whitening)
+    tokens = _weighted(directions, bags, unit_rows((together - together.mean(axis=0)) @ whitening))
     tokens[model.tables.fillers] *= FILLER_WEIGHT
     # Every text has these, so they give an empty one its direction and must not tell in any other.
     specials = model.splitter.encode("").ids
@@ -53,7 +54,7 @@ def write_vectors(model: Backend, folder: Path, progress: bool) -> None:
     concepts = (
         CONCEPT_WEIGHT
         * np.linalg.norm(written, axis=1, keepdims=True)
-        * _unit((concepts - centre) @ whitening)
+        * unit_rows((concepts - centre) @ whitening)
     )
     stored = {"tokens": tokens, "concepts": np.pad(concepts * model.routes.enrichment, ((1, 0), (0, 0)))}
     save_file({name: table.astype(np.float16) for name, table in stored.items()}, folder / VECTORS_FILE)
@@ -95,7 +96,3 @@ def _weighted(directions: NDArray, bags: NDArray, wanted: NDArray) -> NDArray:
     return tokens + COMPANY_SHARE * sums(lacking, bags.ravel().argsort() // BAG_SIZE, counts) / counts[
         :, None
     ].astype(np.float32)
-
-
-def _unit(vectors: NDArray) -> NDArray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -112,15 +113,21 @@ def _node(identifier: str) -> NamedNode:
 
 
 def _curies(ids: list[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The namespace of each prefix, and each id's CURIE, which SSSOM's tools want in ASCII."""
+    """The namespace of each prefix, and each id's CURIE, which SSSOM's tools want in ASCII.
+
+    >>> list(_curies([f"http://a.org/{n}/x" for n in range(50_000)])[1].values())[-1]
+    'a50000:x'
+    """
     prefixes, curies = dict(_BUILT_IN), {}
     known = {start: prefix for prefix, start in prefixes.items()}
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for identifier in ids:
         iri = _node(identifier).value
         start = found[0] if (found := _NAMESPACE.match(iri)) else iri
         if start not in known:
             stem = _prefix_for(start)
-            prefix = next(name for n in count(1) if (name := f"{stem}{n}" if n > 1 else stem) not in prefixes)
+            free = (name for n in numbers[stem] if (name := f"{stem}{n}" if n > 1 else stem) not in prefixes)
+            prefix = next(free)
             prefixes[prefix], known[start] = start, prefix
         curies[identifier] = f"{known[start]}:{quote(iri[len(start) :], safe=punctuation)}"
     return prefixes, curies

@@ -268,6 +268,12 @@ class Ontology(Mapping[str, Concept]):
         return pairs_array((x, y) for a, b in pairs for x in members[a] for y in members[b])
 
     @cached_property
+    def opposite_codes(self) -> tuple[ndarray, ndarray]:
+        """Whether each row has an opposite; and `counterparts`, sorted, as first * len(self) + second."""
+        first, second = self.counterparts.T
+        return np.bincount(first, minlength=len(self)) > 0, first * len(self) + second
+
+    @cached_property
     def rows_by_name(self) -> dict[str, list[int]]:
         """Rows under each folded name, in the order that `find` gives."""
         rows: dict[str, list[int]] = {}

@@ -62,11 +62,14 @@ def _keys(ontology: Ontology, measure: str, closeness: NDArray, left: NDArray, r
     agrees: NDArray | bool = True
     if measure != "paper":
         agrees = (left > 0) == (right > 0)
-        if len(declared := ontology.counterparts + 1):
+        has_opposite, declared = ontology.opposite_codes
+        if len(declared):
             # "No peace" is not the opposite of "war", so only mentions of one sign are opposed.
-            able = np.nonzero(np.isin(abs(left), declared) & np.isin(abs(right), declared) & agrees)
-            a, b = (abs(np.broadcast_to(side, closeness.shape)[able]) for side in (left, right))
-            is_opposed = np.isin(a * (1 << 32) + b, declared[:, 0] << 32 | declared[:, 1])
+            rows, columns = abs(left) - 1, abs(right) - 1
+            able = np.nonzero(has_opposite[rows] & has_opposite[columns] & agrees)
+            a, b = (np.broadcast_to(side, closeness.shape)[able] for side in (rows, columns))
+            codes = a * len(ontology) + b
+            is_opposed = declared.take(declared.searchsorted(codes), mode="clip") == codes
             opposed = tuple(places[is_opposed] for places in able)
             closeness[opposed], agrees[opposed] = 1, False
     bits: NDArray = closeness.view(np.uint32)

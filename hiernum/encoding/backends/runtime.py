@@ -62,10 +62,6 @@ class OnnxBackend(Exported):
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 4
-        # Without VNNI, sums of int8 products would overflow.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        # Idle threads would take the processor from the tagger.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
         return onnxruntime.InferenceSession(
             self.folder / GRAPHS[self.name],
             options,

@@ -9,6 +9,8 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 _RUNTIME = "com.microsoft"
 _MOST = 127
+# Processors without VNNI add two products in 16 bits, which larger weights would overflow.
+_MOST_WEIGHT = 63
 
 
 def quantise(model: ModelProto) -> ModelProto:
@@ -22,7 +24,7 @@ def quantise(model: ModelProto) -> ModelProto:
         if node.op_type == "MatMul" and node.input[1] in stored:
             (given, name), (result,) = node.input, node.output
             weight = numpy_helper.to_array(stored[name])
-            steps = np.abs(weight).max(axis=0).clip(min=1e-12) / _MOST
+            steps = np.abs(weight).max(axis=0).clip(min=1e-12) / _MOST_WEIGHT
             constants |= {
                 f"{result}.weight": np.round(weight / steps).astype(np.int8),
                 f"{result}.steps": steps,

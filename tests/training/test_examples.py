@@ -32,7 +32,7 @@ def test_training_sees_nothing_that_is_asked_in_a_held_out_task(news):
 
 def test_examples_are_synonyms_definitions_relatives_and_opposites(news):
     kinds = set()
-    for first, second, subject, negative, _ in drawn(Curriculum(news, seed=0).material(), 600):
+    for first, second, subject, negative, *_ in drawn(Curriculum(news, seed=0).material(), 600):
         if negative:
             assert {one.id for one in news.find(negative)} & set(news[subject].opposites)
             kinds.add("opposite")

@@ -64,7 +64,7 @@ def model_card(backend: Backend, record: Record | None) -> str:
         ontology=_code(backend.tagger.ontology.name),
         format=FORMAT,
         length=backend.max_length,
-        width=backend.text_size + backend.channel_size,
+        width=backend.width,
         use=_USES[backend.export],
         routes=_settings(asdict(backend.routes)),
         training=f"{_settings(record.recipe)}\n\n```\n{record}\n```" if record else "None.",

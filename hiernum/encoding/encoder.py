@@ -148,7 +148,7 @@ class Encoder:
     @property
     def width(self) -> int:
         """Of a vector from `encode`."""
-        return self.backend.text_size + self.backend.channel_size
+        return self.backend.width
 
     @property
     def routes(self) -> Routes:

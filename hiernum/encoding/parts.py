@@ -18,7 +18,7 @@ _CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
 
 
 def sentence_vectors(backend: Backend, texts: list[str], prompt: str, progress: bool) -> NDArray[np.float32]:
-    vectors = np.empty((len(texts), backend.text_size + backend.channel_size), dtype=np.float32)
+    vectors = np.empty((len(texts), backend.width), dtype=np.float32)
     for places, rows, part in _chunks(backend, texts, prompt, progress):
         joined = channel.join(np, part.text, part.concepts, backend.routes.channel_weight, part.coverage)
         vectors[places] = joined if len(rows) == len(joined) else joined[rows]

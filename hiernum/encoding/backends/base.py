@@ -75,6 +75,10 @@ class Backend(ABC):
         routes = self.routes
         return min(routes.channel_size, len(self.tagger.ontology)) if routes.channel_weight else 0
 
+    @property
+    def width(self) -> int:
+        return self.text_size + self.channel_size
+
 
 def batches(readings: Sequence[Reading], most_tokens: int, most_padding: int) -> Iterator[list[int]]:
     """Places in `readings`, longest first, in batches of like length."""

@@ -17,7 +17,8 @@ from zipfile import BadZipFile
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes, replacing
+from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes
+from hiernum.outputs import replacing
 
 MAX_LINE = 1 << 20
 _BLOCK = 1 << 20

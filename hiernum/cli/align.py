@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.files import check_not_input
+from hiernum.outputs import check_not_input
 
 _TRANSLATOR = "A translation model, or a table of names and translations, for the {} side."
 

@@ -9,7 +9,7 @@ import typer
 from hiernum.cli.evaluate import Data
 from hiernum.cli.output import AsJson, print_json
 from hiernum.errors import HiernumError
-from hiernum.files import check_not_input
+from hiernum.outputs import check_not_input
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import typer
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.cli.score import Backend, Model
 from hiernum.errors import HiernumError
-from hiernum.files import check_not_input
+from hiernum.outputs import check_not_input
 
 HEADER = ("mention", "rank", "concept", "score", "label", "name")
 

@@ -37,7 +37,7 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score how alike two texts are, from -1 to 1."""
-    from hiernum.files import check_not_input
+    from hiernum.outputs import check_not_input
     from hiernum.tables import read_pairs, write_table
 
     if explain or report is not None:

@@ -13,7 +13,8 @@ import typer
 from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.errors import HiernumError
-from hiernum.files import check_not_input, decode, read_bytes
+from hiernum.files import decode, read_bytes
+from hiernum.outputs import check_not_input
 
 if TYPE_CHECKING:
     from hiernum.tagging import Tagger

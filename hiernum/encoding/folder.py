@@ -14,8 +14,9 @@ from hiernum.encoding.backends.static import StaticBackend
 from hiernum.encoding.card import model_card
 from hiernum.encoding.record import Record, Result
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, visible_names
+from hiernum.files import StrPath
 from hiernum.hub import check_format, loading, locate, read_config, read_json
+from hiernum.outputs import visible_names
 from hiernum.swapping import is_swapping, swapping
 
 log = logging.getLogger(__name__)

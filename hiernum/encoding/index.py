@@ -19,7 +19,8 @@ from tqdm.auto import tqdm
 from hiernum import __version__
 from hiernum.encoding import wording
 from hiernum.errors import HiernumError
-from hiernum.files import cache_folder, replacing
+from hiernum.files import cache_folder
+from hiernum.outputs import replacing
 
 if TYPE_CHECKING:
     from hiernum.encoding.encoder import Encoder

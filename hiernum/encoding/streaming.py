@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from hiernum.encoding.encoder import Encoder
-from hiernum.files import StrPath, replacing
+from hiernum.files import StrPath
+from hiernum.outputs import replacing
 
 ROWS_AT_ONCE = 8192  # for each process
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
 from hiernum.evaluation.published import PUBLISHED, Published, fetch, find_published
-from hiernum.files import StrPath, check_not_input
+from hiernum.files import StrPath
+from hiernum.outputs import check_not_input
 from hiernum.sources import as_source
 from hiernum.sources.scores import without_tags
 from hiernum.tables import Pairs, read_pairs, read_texts, write_table

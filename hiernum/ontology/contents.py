@@ -10,9 +10,10 @@ import numpy as np
 from numpy import ndarray
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes, replacing
+from hiernum.files import StrPath, read_bytes
 from hiernum.ontology.arrays import pairs_array
 from hiernum.ontology.names import KINDS, LABEL, Fields
+from hiernum.outputs import replacing
 
 RELATIONS = IS_A, PART_OF, CAUSE_EFFECT = "is-a", "part-of", "cause-effect"
 FORMAT, VERSION = "hiernum-ontology", 1

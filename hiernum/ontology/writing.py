@@ -10,12 +10,13 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, seriali
 
 from hiernum.algebra import SEPARATOR
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, check_not_input, read_bytes
+from hiernum.files import StrPath, read_bytes
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LABEL, LOOSE, SYNONYM, wrap_id
 from hiernum.ontology.readers.graph import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, TYPE
 from hiernum.ontology.readers.vocabulary import curie
+from hiernum.outputs import check_not_input
 from hiernum.tables.writing import check_ending, write_bytes, write_table
 
 logger = logging.getLogger(__name__)

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, replacing
+from hiernum.files import StrPath
 from hiernum.layout import printable
+from hiernum.outputs import replacing
 from hiernum.reports.page import Picture
 
 if TYPE_CHECKING:

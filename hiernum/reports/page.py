@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, replacing
+from hiernum.files import StrPath
+from hiernum.outputs import replacing
 
 
 class Heading(NamedTuple):

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes, replacing, visible_names
+from hiernum.files import StrPath, read_bytes
 from hiernum.ontology import Ontology
+from hiernum.outputs import replacing, visible_names
 from hiernum.sources.base import Source, VectorSource
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance, is_stock

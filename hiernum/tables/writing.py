@@ -10,7 +10,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, replacing
+from hiernum.files import StrPath
+from hiernum.outputs import replacing
 from hiernum.tables.cells import FORMULA, is_number, to_text
 from hiernum.tables.reading import JSON_LINES, SEPARATORS, ending
 

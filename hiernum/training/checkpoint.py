@@ -11,7 +11,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, replacing
+from hiernum.files import StrPath
+from hiernum.outputs import replacing
 
 FOLDER = ".hiernum-checkpoints"
 

@@ -8,6 +8,7 @@ from math import isfinite
 from hiernum.errors import HiernumError
 
 DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,21 @@ FORMAT, VERSION = "hiernum-ontology", 1
 _MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 
 
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """How an ontology was taken from its file, so that a new release can be taken in the same way.
+
+    Attributes:
+        individuals, reason, columns: The arguments of `Ontology.load`, as JSON values.
+        branches: The ids that were given to `Ontology.subset`; empty for the whole ontology.
+    """
+
+    individuals: bool = False
+    reason: bool = False
+    columns: Any = None
+    branches: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Contents:
     """Concepts by row, in the order of their ids. Each array holds sorted, distinct pairs of rows."""
@@ -33,9 +49,10 @@ class Contents:
     equivalents: ndarray  # a concept and the first of its equivalents, where that is another
     opposites: ndarray  # both ways
     old_ids: dict[str, int]  # obsolete and alternative ids
+    choices: Choices | None = Choices()  # None if read from a snapshot that does not record them
 
-    def keep(self, rows: ndarray) -> "Contents":
-        """Only these rows, which rise and include each other's equivalents."""
+    def keep(self, rows: ndarray, branches: Iterable[str] = ()) -> "Contents":
+        """Keep the sorted `rows`, which are all the concepts under the ids `branches`, with equivalents."""
         new = np.full(len(self.ids), -1)
         new[rows] = np.arange(len(rows))
 
@@ -52,6 +69,7 @@ class Contents:
             inside(self.equivalents),
             inside(self.opposites),
             {old: int(new[row]) for old, row in self.old_ids.items() if new[row] >= 0},
+            replace(self.choices or Choices(), branches=tuple(sorted(set(branches)))),
         )
 
     def plain(self) -> dict[str, Any]:
@@ -69,6 +87,8 @@ class Contents:
 
 def write_snapshot(contents: Contents, path: StrPath) -> None:
     header = {"format": FORMAT, "version": VERSION, "name": contents.name, "language": contents.language}
+    if contents.choices:
+        header["choices"] = asdict(contents.choices)
     text = json.dumps(header | contents.plain(), ensure_ascii=False, separators=(",", ":"))
     with replacing(path) as scratch:
         # A lone surrogate has no UTF-8 form, and its backslash form is its JSON escape.
@@ -149,7 +169,14 @@ def _checked(saved: dict[str, Any]) -> Contents:
         equivalents,
         opposites,
         old_ids,
+        _choices(saved["choices"]) if "choices" in saved else None,
     )
+
+
+def _choices(saved: dict[str, Any]) -> Choices:
+    individuals, reason, branches = saved["individuals"], saved["reason"], saved["branches"]
+    _expect(type(individuals) is type(reason) is bool and _are_texts(branches), "choices")
+    return Choices(individuals, reason, saved["columns"], tuple(branches))
 
 
 def _are_texts(values: object) -> bool:

@@ -1,23 +1,107 @@
 """Writing users' files, so that nothing is lost."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 
+# Paths within a folder that no model or fused source has, so that an earlier result there may be replaced.
+_RESULT = re.compile(
+    r"(?!report\.html$)(.*\.(csv|tsv|xlsx|parquet|jsonl|ttl|vec|html?|svg|png|pdf)(\.gz)?|[^/]*\.npy)",
+    re.IGNORECASE,
+)
+
+
+@contextmanager
+def protecting(inputs: Iterable[object], *, outputs: Iterable[StrPath | None]) -> Iterator[None]:
+    """Refuse outputs that would overwrite an input, or each other. Read the inputs inside the block.
+
+    Files are compared by identity, so links and other spellings of a path count. A folder stands for its
+    files, apart from earlier results such as tables and pictures.
+
+    Args:
+        inputs: Paths, or addresses that hold paths, such as `glosses:a.obo+b.vec`. Other values are skipped.
+        outputs: The files and folders that will be written. None is skipped.
+    """
+    targets = [(output, _expanded(output)) for output in outputs if output is not None]
+    for (first, a), (second, b) in combinations(targets, 2):
+        if os.path.realpath(a) == os.path.realpath(b) or _identity(a) & _identity(b):
+            raise HiernumError(f"{first} and {second} are one file. Give each output a file of its own.")
+    given = [path for one in inputs if isinstance(one, str | os.PathLike) for path in _paths_in(one)]
+    for output, target in targets:
+        _check_existing(output, target, given)
+    yield
+
 
 def check_not_input(output: StrPath, source: StrPath) -> None:
-    target, origin = Path(output).expanduser(), Path(source).expanduser()
-    if target.exists() and origin.exists() and target.samefile(origin):
-        raise HiernumError(f"{output} is the input, and writing to it would lose it. Choose another file.")
+    with protecting([source], outputs=[output]):
+        pass
+
+
+def _check_existing(output: StrPath, target: Path, inputs: list[Path]) -> None:
+    if not _identity(target):
+        return
+    if any(part.startswith("models--") for part in (*target.absolute().parts, *target.resolve().parts)):
+        raise _would_lose(output, "belongs to a model in the Hugging Face cache")
+    replaced = _identity(target) | _contents(target)
+    for path in inputs:
+        if _identity(target) & _identity(path):
+            raise _would_lose(output, "is the input")
+        if replaced & _identity(path):
+            raise _would_lose(output, f"holds the input {path}")
+        if replaced & _contents(path):
+            raise _would_lose(output, f"{'holds' if target.is_dir() else 'is'} a part of the input {path}")
+
+
+def _would_lose(output: StrPath, reason: str) -> HiernumError:
+    return HiernumError(f"{output} {reason}, and writing to it would lose it. Choose another name.")
+
+
+def _paths_in(address: StrPath) -> list[Path]:
+    """Return the path itself or, if nothing is there, the paths between its colons and plus signs."""
+    text = os.fspath(address)
+    if not text:
+        return []
+    if _identity(_expanded(text)):
+        return [_expanded(text)]
+    # What comes before the first colon is a kind, unless it is the file of `file.py:function`.
+    signs = [sign.start() for sign in re.finditer("[:+]", text)]
+    cuts = [-1] * (".py:" in text) + signs + [len(text)]
+    return [_expanded(part) for start, stop in combinations(cuts, 2) if (part := text[start + 1 : stop])]
+
+
+def _expanded(path: StrPath) -> Path:
+    # Unlike `Path.expanduser`, this takes a name such as ~$book.xlsx.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _identity(path: Path) -> set[tuple[int, int]]:
+    """Return a set with the device and inode that the path leads to, or an empty one."""
+    try:
+        # An output's missing folders are made, so `new/../file` names `file`.
+        status = Path(os.path.realpath(path)).stat()
+    except (OSError, ValueError):
+        return set()
+    return {(status.st_dev, status.st_ino)}
+
+
+def _contents(folder: Path) -> set[tuple[int, int]]:
+    """Return the identities of a folder's files, without earlier results."""
+    files = folder.rglob("*") if os.path.isdir(folder) else ()  # noqa: PTH112
+    own = (file for file in files if not _RESULT.fullmatch(file.relative_to(folder).as_posix()))
+    return set().union(*map(_identity, own))
 
 
 def visible_names(folder: StrPath) -> list[str]:
     """What a folder that is to be written holds, but for hidden files. One that cannot be is refused."""
-    path = Path(folder).expanduser()
+    path = _expanded(folder)
     nearest = next(place for place in (path, *path.parents) if place.exists())
     if not nearest.is_dir():
         raise HiernumError(f"Cannot save in {folder}: {nearest} is a file. Choose a new or empty folder.")
@@ -27,10 +111,12 @@ def visible_names(folder: StrPath) -> list[str]:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
-    """A scratch path for a file, which takes the place of `path` only if the block succeeds."""
-    target = Path(path).expanduser().resolve()
+    """Yield a scratch path, whose file replaces `path` and keeps its mode, only if the block succeeds."""
+    target = Path(os.path.realpath(_expanded(path)))
     with _scratch_in(target.parent, path) as scratch:
         yield scratch / target.name
+        with suppress(OSError):  # there is no old file, or its file system has no modes
+            shutil.copymode(target, scratch / target.name)
         (scratch / target.name).replace(target)
 
 

@@ -1,8 +1,10 @@
-"""The options of every command that loads an ontology."""
+"""The options that say how to read users' files, which several commands share."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from hiernum.errors import HiernumError
 
 if TYPE_CHECKING:
     from hiernum.files import StrPath
@@ -26,6 +28,60 @@ Branches = Annotated[
     list[str] | None,
     typer.Option("--branch", metavar="TERM", help="Keep only the branch under this id or name. Repeatable."),
 ]
+_ROLES = "An ontology table's columns, as id=NAME,label=NAME,parent=NAME"
+OntologyColumns = Annotated[
+    list[str] | None, typer.Option("--columns", metavar="ROLE=NAME,...", help=f"{_ROLES}.")
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--columns",
+        metavar="A,B,SCORE|ROLE=NAME,...",
+        help=f"The columns of the pairs, by name or position. {_ROLES}. Repeat it to give both.",
+    ),
+]
+
+
+def _use_encoding(context: typer.Context, name: str | None) -> str | None:
+    if name is not None:
+        from hiernum.files import using_encoding
+
+        context.with_resource(using_encoding(name))
+    return name
+
+
+# It applies by itself while the command runs, so a command only declares it.
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        callback=_use_encoding,
+        help="The encoding of the files, such as cp1251. By default it is detected.",
+    ),
+]
+
+
+def split_columns(given: list[str] | None) -> tuple[str | None, str | None]:
+    """Sort the values of --columns into those of pairs and those of an ontology, which have an `=`.
+
+    >>> split_columns(["id=code", "a,b,score", "label=term"])
+    ('a,b,score', 'id=code,label=term')
+    """
+    plain = [value for value in given or () if "=" not in value]
+    if len(plain) > 1:
+        raise HiernumError(f"--columns is given as both {plain[0]!r} and {plain[1]!r}. Leave one out.")
+    return next(iter(plain), None), ",".join(value for value in given or () if "=" in value) or None
+
+
+def ontology_columns(given: list[str] | None) -> str | None:
+    """Join the values of --columns, for a command that reads no pairs."""
+    plain, roles = split_columns(given)
+    if plain is not None:
+        raise HiernumError(
+            f"Name an ontology's columns by their roles, as id=NAME,label=NAME,parent=NAME, not {plain!r}."
+        )
+    return roles
 
 
 def load_ontology(
@@ -35,6 +91,7 @@ def load_ontology(
     individuals: bool = False,
     reason: bool = False,
     branches: list[str] | None = None,
+    columns: str | None = None,
 ) -> "Ontology":
     from hiernum.ontology import Ontology
     from hiernum.ontology.terms import concepts_for

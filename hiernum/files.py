@@ -2,15 +2,19 @@
 
 import gzip
 import json
+import logging
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from hiernum.errors import HiernumError
+
+logger = logging.getLogger(__name__)
 
 StrPath = str | PathLike[str]
 
@@ -18,6 +22,40 @@ MAX_BYTES = 4 << 30
 # Real ontologies and tables pack 5 to 50 times; deflate's ceiling, which a bomb reaches, is about 1,000.
 MAX_PACKING_RATIO = 200
 _ALWAYS_UNPACKED = 64 << 20
+# Given every encoding to choose from, charset-normalizer misreads most short files in these two.
+_EXCEL_ENCODINGS = ["cp1251", "cp1252"]
+
+_encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
+has_header: ContextVar[bool | None] = ContextVar("has_header", default=None)
+
+
+@contextmanager
+def using_encoding(name: str | None) -> Iterator[None]:
+    """Within the block, read the files that are not valid UTF-8 in this encoding. None changes nothing."""
+    try:
+        "a".encode("utf-8" if name is None else name)
+    except (LookupError, ValueError, TypeError) as error:
+        raise HiernumError(
+            f"There is no text encoding {name!r}. Give a name such as cp1251, cp1252 or shift_jis."
+        ) from error
+    with _setting(_encoding, name):
+        yield
+
+
+@contextmanager
+def using_header(header: bool | None) -> Iterator[None]:
+    """Within the block, say whether a table's first row is a header, where its names do not show that."""
+    with _setting(has_header, header):
+        yield
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(variable.get() if value is None else value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 @contextmanager
@@ -51,19 +89,33 @@ def read_bytes(path: StrPath) -> bytes:
 
 
 def decode(data: bytes, path: StrPath) -> str:
-    """UTF-8, -16 or -32 as text, without a byte-order mark. Other encodings cannot be told apart."""
+    """Return the file's text, without a byte-order mark. Valid UTF-8, -16 or -32 is always read as such."""
+    encoding = json.detect_encoding(data)
     try:
-        return data.decode(json.detect_encoding(data))
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+        if encoding == "utf-8":  # no byte-order mark declares it
+            encoding = _encoding.get() or _detect_encoding(data, path)
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise encoding_error(
-            path, data.count(b"\n", 0, error.start) + 1, error.object[error.start]
+        line = data.count(b"\n", 0, error.start) + 1
+        raise HiernumError(
+            f"{path}, line {line}: the byte {error.object[error.start]:#x} is not valid {encoding.upper()}. "
+            "Name the file's encoding with --encoding (encoding= in Python), or save it as UTF-8."
         ) from error
 
 
-def encoding_error(path: StrPath, line: int, byte: int) -> HiernumError:
-    return HiernumError(
-        f"{path}, line {line}: the encoding is not UTF-8 (byte {byte:#x}). Save the file as UTF-8."
+def _detect_encoding(data: bytes, path: StrPath) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, steps=16, chunk_size=16384, cp_isolation=_EXCEL_ENCODINGS).best()
+    if match is None:
+        return "utf-8"
+    logger.warning(
+        "%s is not UTF-8, and is read as %s. If that is wrong, give --encoding (encoding= in Python).",
+        *(path, match.encoding),
     )
+    return match.encoding
 
 
 def cache_folder() -> Path:

@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes
+from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes, using_encoding
 from hiernum.outputs import replacing
 
 MAX_LINE = 1 << 20
@@ -105,9 +105,9 @@ def whitening(matrix: np.ndarray, power: float) -> np.ndarray:
     return (directions * variances ** (-power / 2))[:, ::-1].astype(np.float32)
 
 
-def read_vectors(path: StrPath) -> Vectors:
-    """Read a file of word vectors, whose format is told from its content."""
-    with _opened(path) as (first, blocks):
+def read_vectors(path: StrPath, *, encoding: str | None = None) -> Vectors:
+    """Read word vectors, telling the format from the content. `encoding` is for words that are not UTF-8."""
+    with using_encoding(encoding), _opened(path) as (first, blocks):
         if first.startswith(b"PK\3\4"):
             words, matrix = _read_npz(path)
         elif first.startswith(_NPY):
@@ -174,10 +174,10 @@ def _read_word2vec(first: bytes, blocks: Iterator[bytes], path: StrPath) -> tupl
         batches = _binary(chain([body], blocks), width, path)
     else:
         batches = _text(chain([body], blocks), width, header[0].count(b"\n") if header else 0, path)
-    words: list[str] = []
+    words: list[bytes] = []
     values = bytearray()  # grows in place, so the matrix is never held twice
     for batch, rows in batches:
-        words += [word.decode(errors="replace") for word in batch]
+        words += batch
         values += rows.data
     if header and len(words) != int(header[1]):
         raise HiernumError(
@@ -186,10 +186,18 @@ def _read_word2vec(first: bytes, blocks: Iterator[bytes], path: StrPath) -> tupl
         )
     if not words:
         raise HiernumError(f"{path} has no vectors. Expected a word and its numbers on each line.")
-    # word2vec cuts long words in the middle of a letter, so a few of these are normal.
-    if unreadable := sum("\ufffd" in word for word in words):
-        logger.warning("%s: %d words are not UTF-8, and will match no text.", path, unreadable)
-    return words, np.frombuffer(values, np.float32).reshape(-1, width)
+    return _decode_words(words, path), np.frombuffer(values, np.float32).reshape(-1, width)
+
+
+def _decode_words(words: list[bytes], path: StrPath) -> list[str]:
+    texts = [word.decode(errors="replace") for word in words]
+    # word2vec cuts long words in the middle of a letter, so a UTF-8 file may have a few broken ones.
+    broken = sum("\ufffd" in text and text.encode() != word for text, word in zip(texts, words, strict=True))
+    if broken and 2 * broken > sum(not word.isascii() for word in words):
+        return decode(b" \n".join(words), path).split(" \n")
+    if broken:
+        logger.warning("%s: %d words are not UTF-8, and will match no text.", path, broken)
+    return texts
 
 
 def _width(block: bytes, path: StrPath) -> int:

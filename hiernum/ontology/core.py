@@ -16,7 +16,7 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, using_encoding, using_header
 from hiernum.ontology.arrays import Links, pairs_array
 from hiernum.ontology.building import build, chosen_relations
 from hiernum.ontology.contents import IS_A, Contents, find_snapshot, read_snapshot, write_snapshot
@@ -139,25 +139,32 @@ class Ontology(Mapping[str, Concept]):
         relations: str | Iterable[str] | None = None,
         individuals: bool = False,
         reason: bool = False,
+        columns: str | Mapping[str, Any] | None = None,
+        header: bool | None = None,
+        encoding: str | None = None,
     ) -> Ontology:
         """Read a file or folder, a snapshot or model folder, an `rdflib.Graph` or an owlready2 ontology.
 
         With no source, or "political-news", the bundled ontology. With no language, names in all languages.
         `relations` are those that numbers follow: any of "is-a" (the default), "part-of" and "cause-effect".
+        `columns` gives a table's columns by name or by position from 1, as {"id": "code", "label": 2} or
+        "id=code,label=2". `header` says whether a first row of unknown names is a header, and `encoding` is
+        that of a file which is not UTF-8.
         """
         chosen = None if relations is None else chosen_relations(relations)
         source = locate(source)
         is_path = isinstance(source, str | PathLike)
-        with collector_paused():
+        with collector_paused(), using_encoding(encoding), using_header(header):
             if is_path and (snapshot := find_snapshot(source)):
                 source = cls(read_snapshot(snapshot))
             if not isinstance(source, Ontology):
                 from hiernum.ontology.readers import read
 
                 name = Path(source).expanduser().absolute().name if is_path else "the ontology"
-                return cls(build(read(source, reason=reason), name, language, chosen or (IS_A,), individuals))
+                draft = read(source, reason=reason, columns=columns)
+                return cls(build(draft, name, language, chosen or (IS_A,), individuals))
         same_language = language is None or language_tag(language) == source.language
-        if individuals or reason or not same_language or chosen not in (None, source.relations):
+        if individuals or reason or columns or not same_language or chosen not in (None, source.relations):
             raise HiernumError(
                 f"This copy of {source.name} is already numbered, and its names and links cannot be chosen "
                 "again. Leave the options out, or give them with the ontology's own file."

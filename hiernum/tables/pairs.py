@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
+from hiernum.files import using_encoding, using_header
 from hiernum.tables.cells import to_number
 from hiernum.tables.pair_columns import find_score, find_texts, is_pair_header
 from hiernum.tables.reading import open_table
@@ -36,12 +37,19 @@ class Pairs:
 
 
 def read_pairs(
-    source: object, *, scores: bool | None = None, columns: str | Sequence[str | int] | None = None
+    source: object,
+    *,
+    scores: bool | None = None,
+    columns: str | Sequence[str | int] | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> Pairs:
     """Read pairs from a path, a Dataset, a DataFrame, or a sequence of tuples or dicts.
 
     Scores are required if `scores` is true, read where there are some if it is None, and otherwise left in
     `extra`. `columns` gives the two texts and, optionally, the score, by name or by position from 1.
+    `header` says whether a first row of unknown names is a header, and `encoding` is that of a file which
+    is not UTF-8.
 
     >>> pairs = read_pairs([{"Word 1": "ship", "Word 2": "ferry", "Score": "0,8"}])
     >>> pairs.first, pairs.second, pairs.scores.tolist()
@@ -54,7 +62,8 @@ def read_pairs(
     wanted = columns.split(",") if isinstance(columns, str) else list(columns or ())
     if wanted and len(wanted) not in (2, 3):
         raise HiernumError(f"Expected two or three columns, as in A,B or A,B,SCORE, not {columns!r}.")
-    table = open_table(source, lambda row, below: has_names(row, wanted) or is_pair_header(row, below))
+    with using_encoding(encoding), using_header(header):
+        table = open_table(source, lambda row, below: has_names(row, wanted) or is_pair_header(row, below))
     if not table.rows:
         raise HiernumError(f"{table.origin} has no pairs. Give rows of two texts and, optionally, a score.")
     used = [table.locate(name) for name in wanted] or list(find_texts(table))

@@ -49,8 +49,21 @@ def open_table(source: object, is_header: HeaderTest, *, texts: bool = False, pl
     """
     if not isinstance(source, str | PathLike):
         return read_object(source)
-    origin, data = str(source), read_bytes(source)
-    text = text_of(data, source)
+    data = read_bytes(source)
+    return parse_table(data, text_of(data, source), source, is_header, texts=texts, plain=plain)
+
+
+def parse_table(
+    data: bytes,
+    text: str | None,
+    source: StrPath,
+    is_header: HeaderTest,
+    *,
+    texts: bool = False,
+    plain: bool = False,
+) -> Table:
+    """`open_table` for a file that is already read, where `text` is `text_of(data)`."""
+    origin = str(source)
     if text is None and is_workbook(data):
         return lay_out(read_workbook(data, origin, is_header), is_header, keep_gaps=texts)
     if text is None:

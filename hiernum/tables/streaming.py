@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from pathlib import Path
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, encoding_error, unpacked
+from hiernum.files import StrPath, unpacked
 from hiernum.tables.delimited import never_quotes, split_lines, split_table
 from hiernum.tables.reading import check_text, ending, grid_of, holds_json, is_parquet, one_a_line
 from hiernum.tables.records import is_json, parquet_tables, read_json_lines
@@ -106,7 +106,7 @@ def _pieces(path: StrPath, encoding: str) -> Iterator[str]:
                 count += text.count("\n")
         except UnicodeEncodeError as error:
             line = count + text.count("\n", 0, error.start) + 1
-            raise encoding_error(path, line, ord(text[error.start]) & 0xFF) from error
+            raise HiernumError(f"{path}, line {line}: the encoding is not UTF-8.") from error
         except UnicodeDecodeError as error:
             raise HiernumError(
                 f"{path} is damaged after line {count}: {error.reason}. Save it again."

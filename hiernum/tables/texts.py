@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hiernum.errors import HiernumError
+from hiernum.files import using_encoding, using_header
 from hiernum.tables import cells
 from hiernum.tables.cells import filled, plain_name
 from hiernum.tables.reading import open_table
@@ -19,13 +20,21 @@ _OTHER = re.compile(
 _NAME_IT = "Name the column with --column (column= in Python), by name or by position from 1."
 
 
-def read_texts(source: object, *, column: str | int | None = None) -> list[str]:
+def read_texts(
+    source: object,
+    *,
+    column: str | int | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> list[str]:
     """Read texts, exactly as they stand, from a table or from a plain file with one text a line.
 
     Where there is a single column, a blank line before the last text is an empty text, so that results
-    line up with the file. In a wider table, rows with nothing in them are skipped.
+    line up with the file. In a wider table, rows with nothing in them are skipped. `header` says whether
+    a first row of unknown names is a header, and `encoding` is that of a file which is not UTF-8.
     """
-    table = open_table(source, header_test(column), texts=True, plain=column is None)
+    with using_encoding(encoding), using_header(header):
+        table = open_table(source, header_test(column), texts=True, plain=column is None)
     return texts_in(table, column_of(table, column))
 
 

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.ontology.draft import Draft, Entry
-from hiernum.ontology.readers.formats import read_file
+from hiernum.ontology.readers.formats import ColumnChoice, read_file, refuse_columns
 from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, Term, instances, relative, resolve
 from hiernum.ontology.readers.imports import Folder, bare
 from hiernum.ontology.readers.meaning import interpret
@@ -22,22 +22,26 @@ __all__ = ["read", "read_with_triples"]
 logger = logging.getLogger(__name__)
 
 
-def read(source: Any, *, reason: bool = False) -> Draft:
+def read(source: Any, *, reason: bool = False, columns: ColumnChoice = None) -> Draft:
     """Read a file or folder with its imports, an `rdflib.Graph` or an owlready2 ontology.
 
     With `reason`, what a reasoner infers is added. The draft's `imports` are those that were not found.
+    `columns` are for a table, as in `Ontology.load`.
     """
-    return read_with_triples(source, reason=reason)[0]
+    return read_with_triples(source, reason=reason, columns=columns)[0]
 
 
-def read_with_triples(source: Any, *, reason: bool = False) -> tuple[Draft, Graph]:
+def read_with_triples(
+    source: Any, *, reason: bool = False, columns: ColumnChoice = None
+) -> tuple[Draft, Graph]:
     """`read`, and the triples that the draft was made from. A format such as OBO has none."""
     graph: Graph = defaultdict(list)
     if isinstance(source, str | os.PathLike):
         name, base = str(source), _base(Path(source).name)
-        drafts, missing = _read_with_imports(source, base, graph)
+        drafts, missing = _read_with_imports(source, base, graph, columns)
     else:
         name, base = "The ontology", _base("ontology")
+        refuse_columns(name, columns)
         _read_live(source, base, graph)
         drafts, missing = [], [_text(iri) for _, iri in graph[OWL + "imports"]]
     loaded = _ontologies(graph) if missing else set()
@@ -63,7 +67,9 @@ def read_with_triples(source: Any, *, reason: bool = False) -> tuple[Draft, Grap
     return draft, graph
 
 
-def _read_with_imports(source: StrPath, base: str, graph: Graph) -> tuple[list[Draft], list[str]]:
+def _read_with_imports(
+    source: StrPath, base: str, graph: Graph, columns: ColumnChoice
+) -> tuple[list[Draft], list[str]]:
     """Fills `graph`. Returns the drafts of the files that hold no triples, and the imports not found."""
     if "://" in str(source):
         raise HiernumError(
@@ -75,7 +81,7 @@ def _read_with_imports(source: StrPath, base: str, graph: Graph) -> tuple[list[D
     queue, seen = [(source, base)], {os.path.realpath(Path(source).expanduser())}
     for path, own_base in queue:
         before = len(graph[OWL + "imports"])
-        if draft := read_file(path, own_base, graph, imported=path is not source):
+        if draft := read_file(path, own_base, graph, imported=path is not source, columns=columns):
             drafts.append(draft)
         imports = draft.imports if draft else [iri for _, iri in graph[OWL + "imports"][before:]]
         importer = Path(path).expanduser()
@@ -86,8 +92,15 @@ def _read_with_imports(source: StrPath, base: str, graph: Graph) -> tuple[list[D
                 missing.append(iri)
             elif (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
-                queue.append((file, _base(Path(os.path.relpath(file, home)).as_posix())))
+                queue.append((file, _base(_path_from(home, file))))
     return drafts, missing
+
+
+def _path_from(folder: Path, file: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return file.absolute().as_posix().lstrip("/")
 
 
 def _text(term: Term) -> str:

@@ -3,12 +3,17 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, decode, read_bytes
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.readers.graph import OWL, Graph
+
+# A table's columns by role, as the user gives them.
+ColumnChoice = str | Mapping[str, Any] | None
 
 FORMATS = "OWL, RDFS or SKOS in any syntax, OBO, a wordnet, a table of concepts or lines such as 'A > B > C'"
 OWN_ENDINGS = ("owl", "rdf", "ttl", "obo", "owx", "ofn", "omn", "nt", "nq", "trig", "rdfs", "n3", "jsonld")
@@ -48,19 +53,25 @@ _LATE_START = re.compile(
 _JSON_LINES = re.compile(rb"[^\n{]*+\{[^\n]*\}[ \t\r]*+\n\s*+\{")
 
 
-def read_file(path: StrPath, base: str, graph: Graph, *, imported: bool = False) -> Draft | None:
+def read_file(
+    path: StrPath, base: str, graph: Graph, *, imported: bool = False, columns: ColumnChoice = None
+) -> Draft | None:
     """Adds the file's triples to `graph`, or returns a draft if its format is not made of triples.
 
     Each reader is imported when it is needed, to keep short commands quick.
     """
     if os.path.isdir(Path(path).expanduser()):  # noqa: PTH112 (it takes impossible names too)
+        refuse_columns(path, columns)
         return _read_folder(path)
     data = read_bytes(path)
-    match _syntax(data, path):
+    syntax = _syntax(data, path)
+    if syntax not in ("table", "JSON"):
+        refuse_columns(path, columns)
+    match syntax:
         case "XML":
             return _read_xml(data, path, base, graph)
         case "JSON" if _read_json(data, path, base, graph):
-            pass
+            refuse_columns(path, columns)
         case "Turtle":
             from hiernum.ontology.readers.rdf import read_turtle
 
@@ -88,8 +99,13 @@ def read_file(path: StrPath, base: str, graph: Graph, *, imported: bool = False)
         case _:
             from hiernum.ontology.readers.table import read_table
 
-            return read_table(path)
+            return read_table(path, columns, data)
     return None
+
+
+def refuse_columns(name: StrPath, columns: ColumnChoice) -> None:
+    if columns:
+        raise HiernumError(f"{name} is not a table, so it has no columns to choose. Leave --columns out.")
 
 
 def ending(path: StrPath) -> str:

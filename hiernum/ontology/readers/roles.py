@@ -3,16 +3,19 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from hiernum.errors import HiernumError
 from hiernum.ontology.names import fold
+from hiernum.ontology.readers.formats import ColumnChoice
 from hiernum.ontology.readers.paths import holds_paths
 from hiernum.tables.cells import filled, holds_codes, is_number, plain_name
-from hiernum.tables.table import Row, Table
+from hiernum.tables.table import HeaderTest, Row, Table, has_names
 
 log = logging.getLogger(__name__)
 
 Columns = defaultdict[str, list[tuple[int, str]]]  # by role: each column's index and language
+Chosen = list[tuple[str, str, str]]  # by the user: a role, its language, and a column's name or position
 
 # How databases and spreadsheets write that there is no value.
 PLACEHOLDERS = frozenset(["-", "null", "none", "nan", "na", "n/a", "#n/a", "\\n"])
@@ -47,6 +50,10 @@ LINKS = {
     "effects": ("causes", True),
     "opposites": ("opposites", False),
 }
+_ROLE_NAMES = (
+    "id, label, parent, synonyms, definition, children, part of, caused by, leads to, opposites, obsolete, "
+    "language, path and level"
+)
 _PATTERNS = {role: re.compile(names) for role, names in _ROLES.items()}
 _LANGUAGE = re.compile(r"(.+) ((?!id|of|no)[a-z]{2})")
 
@@ -62,6 +69,34 @@ def _role(cell: str) -> tuple[str | None, str]:
     return None, ""
 
 
+def parse_columns(choice: ColumnChoice) -> Chosen:
+    """Parse the `columns` option. A role may come several times, and an empty column switches it off.
+
+    >>> parse_columns("id=1, label_de=Name, kurz,parent=")
+    [('id', '', '1'), ('label', 'de', 'Name, kurz'), ('parent', '', '')]
+    """
+    if not choice:
+        return []
+    if isinstance(choice, Mapping):
+        items = [(k, one) for k, v in choice.items() for one in (v if isinstance(v, list | tuple) else [v])]
+    elif isinstance(choice, str) and "=" in choice.partition(",")[0]:
+        items = [item.partition("=")[::2] for item in re.split(r",(?=[^,=]*=)", choice.rstrip(", "))]
+    else:
+        raise HiernumError(f"Expected an ontology's columns as id=A,label=B,parent=C, not {choice!r}.")
+    chosen = []
+    for key, column in items:
+        role, language = ("level", "") if plain_name(str(key)) == "level" else _role(str(key))
+        if role is None or role == "category":
+            raise HiernumError(f"A column cannot have the role {key!r}. Choose from {_ROLE_NAMES}.")
+        chosen.append((role, language, "" if column is None else str(column).strip()))
+    return chosen
+
+
+def header_test(chosen: Chosen) -> HeaderTest:
+    wanted = [column for _, _, column in chosen if column]
+    return lambda row, below: has_names(row, wanted) or is_header(row, below)
+
+
 def is_header(row: Row, below: Sequence[Row]) -> bool:
     kinds = [kind for kind in map(_role, filled(row)) if kind[0]]
     roles = [role for role, _ in kinds]
@@ -72,14 +107,19 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
     return (len(set(kinds)) > 1 or roles.count("level") > 1) and not any(map(is_number, row))
 
 
-def find_columns(table: Table) -> Columns | None:
-    """None if the table does not describe concepts."""
+def find_columns(table: Table, chosen: Chosen) -> Columns | None:
+    """Give each column its role: the chosen one, or else that of its name. None if there are no concepts."""
+    given: Columns = defaultdict(list)
+    for own, language, column in chosen:
+        given[own] += [(table.locate(column), language)] if column else []
+    taken = {index for found in given.values() for index, _ in found}
     columns: Columns = defaultdict(list)
     for index, cell in enumerate(table.header or ()):
         role, language = _role(cell)
         # A file's path, or a count of levels, says nothing about the hierarchy.
-        if role != "path" or holds_paths(table.sample[index]):
+        if index not in taken and (role != "path" or holds_paths(table.sample[index])):
             columns[role or "other"].append((index, language))
+    columns |= given
     # Alone, a category is the concept. Beside levels or another name, it is what the concept is under.
     categories = columns.pop("category", [])
     if columns["level"]:
@@ -89,15 +129,19 @@ def find_columns(table: Table) -> Columns | None:
     elif categories and not (columns["parent"] or columns["path"]):
         columns["path" if holds_paths(table.sample[categories[0][0]]) else "parent"] = categories[:1]
     for role in ("id", "label", "parent"):
-        columns[role] = _plainest(table, columns[role], role)
-    if not table.header:
+        columns[role] = given.get(role, _plainest(table, columns[role], role))
+    if not table.header and not chosen:
         _guess_roles(table, columns)
-    if not any(columns[role] for role in (*LINKS, "path", "level") if role != "opposites"):
+    if "parent" not in given and not any(
+        columns[role] for role in (*LINKS, "path", "level") if role != "opposites"
+    ):
         _guess_hierarchy(table, columns)
     linked = any(columns[role] for role in LINKS)
     listed = table.header and (columns["synonyms"] or columns["definition"] or not columns["other"])
     named = columns["id"] or columns["label"]
-    return columns if columns["path"] or columns["level"] or (named and (linked or listed)) else None
+    return (
+        columns if columns["path"] or columns["level"] or (named and (linked or listed or chosen)) else None
+    )
 
 
 def _plainest(table: Table, found: list[tuple[int, str]], role: str) -> list[tuple[int, str]]:

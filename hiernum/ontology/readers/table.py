@@ -12,11 +12,20 @@ from hiernum.ontology.building import TRIVIAL
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.names import fold
 from hiernum.ontology.readers.dictionary import is_dictionary, read_dictionary
-from hiernum.ontology.readers.formats import FORMATS
+from hiernum.ontology.readers.formats import FORMATS, ColumnChoice, refuse_columns
 from hiernum.ontology.readers.paths import as_list, join_levels, split_ids, split_paths
-from hiernum.ontology.readers.roles import LINKS, NO_PARENT, PLACEHOLDERS, Columns, find_columns, is_header
+from hiernum.ontology.readers.roles import (
+    LINKS,
+    NO_PARENT,
+    PLACEHOLDERS,
+    Columns,
+    find_columns,
+    header_test,
+    is_header,
+    parse_columns,
+)
 from hiernum.tables.cells import filled, plain_name
-from hiernum.tables.reading import open_table, text_of
+from hiernum.tables.reading import parse_table, text_of
 from hiernum.tables.table import NoTableError, Table
 
 log = logging.getLogger(__name__)
@@ -29,19 +38,22 @@ _ITEM = rf"'(?:[^'\\\n\r\0]|{_ESCAPE})*+'|\"(?:[^\"\\\n\r\0]|{_ESCAPE})*+\"|0|[1
 _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM})(?:[,\s]++|(?=\])))*+\]")
 
 
-def read_table(path: StrPath) -> Draft:
-    """This is also the last resort for a file of no known format."""
+def read_table(path: StrPath, choice: ColumnChoice = None, data: bytes | None = None) -> Draft:
+    """Read a table of concepts, from `data` if given. This is the last resort for a file of no known format."""
+    chosen = parse_columns(choice)
+    data = read_bytes(path) if data is None else data
     try:
-        text = text_of(read_bytes(path), path) or ""
-        if is_dictionary(text):
-            return read_dictionary(text, str(path))
-        listed = as_list(text, str(path), is_header)
-        table = listed or open_table(path, is_header, texts=True)
+        text = text_of(data, path)
+        if is_dictionary(text or ""):
+            refuse_columns(path, choice)
+            return read_dictionary(text or "", str(path))
+        listed = None if chosen else as_list(text or "", str(path), is_header)
+        table = listed or parse_table(data, text, path, header_test(chosen), texts=not chosen)
     except NoTableError as error:
         raise HiernumError(f"{error} {_EXPECTED}") from error
     if not table.rows:
         raise HiernumError(f"{path} has no concepts. {_EXPECTED}")
-    if (columns := find_columns(table)) is None:
+    if (columns := find_columns(table, chosen)) is None:
         raise HiernumError(
             f"{table.origin} is not an ontology in a known form. {table.describe()}. {_EXPECTED}"
         )

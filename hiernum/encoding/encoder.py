@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast, overload
@@ -12,14 +13,17 @@ from numpy.typing import NDArray
 from hiernum.encoding import exporting, folder, scoring
 from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.explanation import Explanation, match_concepts
+from hiernum.encoding.fingerprint import Fingerprint
+from hiernum.encoding.inputs import Texts, as_list
 from hiernum.encoding.parts import sentence_vectors, whole
-from hiernum.encoding.reading import Texts, as_list, read
 from hiernum.encoding.record import Record
 from hiernum.encoding.scoring import Encoded
-from hiernum.errors import HiernumError
+from hiernum.errors import HiernumError, check_keywords
 from hiernum.files import StrPath
 from hiernum.ontology import Ontology
-from hiernum.routes import DEFAULT_BASE, Routes
+from hiernum.reading import read
+from hiernum.routes import Routes
+from hiernum.scripts import alphabet_of
 from hiernum.tagging import Tagger
 from hiernum.tokens import Reading
 
@@ -30,9 +34,14 @@ if TYPE_CHECKING:
     from hiernum.encoding.linking import Linker
     from hiernum.modeling import HiernumModel, HiernumTokenizer
 
+_HUB_OPTIONS = "revision", "token", "cache_dir", "subfolder", "force_download", "local_files_only"
+
 
 class Encoder:
     """A text encoder with an ontology: it gives vectors, scores pairs of texts, and says why.
+
+    A call whose texts are mostly in a script that the base cannot read is refused. A program that feeds its
+    texts in pieces calls `check_readable` once, and then passes `check_script=False`.
 
     Attributes:
         backend: What runs the model. Its `name` is "torch", "onnx", "int8" or "static".
@@ -44,37 +53,52 @@ class Encoder:
         model: HiernumModel | Backend,
         tokenizer: HiernumTokenizer | None = None,
         record: Record | None = None,
+        *,
+        mixed_precision: bool = True,
     ) -> None:
         if not isinstance(model, Backend):
             from hiernum.encoding.backends.pytorch import TorchBackend
+            from hiernum.modeling.concepts import check_tokenizer
 
             if tokenizer is None:
                 raise HiernumError("Give the model's tokenizer too, or use Encoder.from_pretrained.")
-            model = TorchBackend(model, tokenizer)
-        self.backend, self.record = model, record
+            check_tokenizer(model, tokenizer)
+            model = TorchBackend(model, tokenizer, mixed_precision)
+        self.backend, self.record, self._fingerprint = model, record, Fingerprint(model)
 
     @classmethod
     def from_ontology(
         cls,
         ontology: Any = None,
-        base: StrPath = DEFAULT_BASE,
+        base: StrPath | None = None,
         *,
         routes: Routes | str = "default",
         device: str | torch.device | None = None,
+        mixed_precision: bool = True,
+        columns: Mapping[str, str | int] | str | None = None,
+        encoding: str | None = None,
     ) -> Encoder:
-        """An untrained encoder.
+        """Make an untrained encoder.
 
         Args:
             ontology: An `Ontology`, whatever `Ontology.load` takes, or a `Tagger` with settings of your own.
-            base: The folder or Hugging Face id of a DistilBERT, BERT, MPNet, RoBERTa or XLM-R model.
+            base: The folder or Hugging Face id of a DistilBERT, BERT, MPNet, RoBERTa or XLM-R model. By
+                default MiniLM: the multilingual one if the ontology's language or names call for it.
             routes: A `Routes`, or "default", "paper" or "off".
             device: By default a GPU, if there is one.
+            mixed_precision: Whether a GPU works in bfloat16.
+            columns, encoding: As for `Ontology.load`.
         """
-        from hiernum.encoding.backends.pytorch import placed
+        from hiernum.bases import choose_base
+        from hiernum.encoding.backends.pytorch import TorchBackend, placed
         from hiernum.modeling.building import build
 
-        model, tokenizer = build(as_tagger(ontology), base, Routes.of(routes))
-        return cls(placed(model, device), tokenizer)
+        if columns is not None or encoding is not None:
+            ontology = Ontology.load(ontology, columns=columns, encoding=encoding)
+        tagger = as_tagger(ontology)
+        base = choose_base(tagger.ontology) if base is None else base
+        model, tokenizer = build(tagger, base, Routes.of(routes))
+        return cls(TorchBackend(placed(model, device), tokenizer, mixed_precision))
 
     @classmethod
     def from_pretrained(
@@ -94,6 +118,8 @@ class Encoder:
             mixed_precision: Whether a GPU works in bfloat16.
             hub_options: Such as `revision` and `token`, for the Hugging Face Hub.
         """
+        known = "backend", "device", "mixed_precision", *_HUB_OPTIONS
+        check_keywords("from_pretrained", hub_options, known)
         loaded, record = folder.load(folder_or_id, backend, device, mixed_precision, **hub_options)
         return cls(loaded, record=record)
 
@@ -108,26 +134,22 @@ class Encoder:
         exported = folder.open_export(*exporting.export(self._torch, format, progress), format)
         folder.save(path, exported, self.record)
 
-    def with_ontology(self, ontology: Any) -> Encoder:
-        """A new encoder that has all this one's training, and another release of its ontology.
+    def with_ontology(self, ontology: Any, *, force: bool = False) -> Encoder:
+        """Return a new encoder with this one's training and a new release of its ontology.
 
-        A file is read in the language and over the relations of the present one. Encode stored texts again.
+        A file is read as the present ontology was: the same language, relations, branches and so on. An
+        `Ontology` or a `Tagger` is taken as it is. One that looks cut off or unrelated is refused, unless
+        `force` is true. Encode stored texts again afterwards.
         """
+        from hiernum.encoding.updating import updated_tagger
         from hiernum.modeling.updating import update
 
-        if not isinstance(ontology, Tagger):
-            if not isinstance(ontology, Ontology):
-                ontology = Ontology.load(
-                    ontology, language=self.ontology.language, relations=self.ontology.relations
-                )
-            settings = self.tagger.settings
-            near = {word: ontology.get(concept) for word, concept in settings["neighbours"].items()}
-            settings["neighbours"] = {word: concept.id for word, concept in near.items() if concept}
-            ontology = Tagger(ontology, **settings)
-        model, tokenizer = update(self.model, self.tokenizer, ontology)
+        tagger = updated_tagger(self.tagger, ontology, force=force)
+        model, tokenizer = update(self.model, self.tokenizer, tagger)
         # The record's figures still tell how it was trained, but it is no longer that run's result.
         record = self.record and replace(self.record, fingerprint="")
-        return Encoder(model.to(self.model.device), tokenizer, record)
+        mixed_precision = self._torch.mixed_precision
+        return Encoder(model.to(self.model.device), tokenizer, record, mixed_precision=mixed_precision)
 
     @property
     def model(self) -> HiernumModel:
@@ -151,6 +173,15 @@ class Encoder:
         return self.backend.width
 
     @property
+    def fingerprint(self) -> str:
+        """A hash that is equal exactly when two encoders' vectors may be compared. Store it beside them.
+
+        It covers the weights, the ontology's names and links, the tagger's rules and settings, and the routes
+        that shape a vector. An ONNX export has its model's.
+        """
+        return self._fingerprint.of_vectors()
+
+    @property
     def routes(self) -> Routes:
         """Assign to switch a route or change its weight. The kind and widths of the tables are fixed."""
         return self.backend.routes
@@ -166,37 +197,58 @@ class Encoder:
                 )
         self.backend.routes = routes
 
-    def encode(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> NDArray:
+    def encode(
+        self,
+        texts: Texts,
+        *,
+        prompt_name: str | None = None,
+        progress: bool = False,
+        check_script: bool = True,
+    ) -> NDArray:
         """Unit float32 rows, or one vector for one string. `prompt_name` picks one of the base's prompts."""
-        vectors = sentence_vectors(self.backend, as_list(texts), self.prompt(prompt_name), progress)
+        (listed,) = self._listed(check_script, texts)
+        vectors = sentence_vectors(self.backend, listed, self.prompt(prompt_name), progress)
         return vectors[0] if isinstance(texts, str) else vectors
 
     @overload
-    def score(self, first: str, second: str, *, progress: bool = False) -> float: ...  # type: ignore[overload-overlap]
+    def score(self, first: str, second: str, *, progress: bool = ..., check_script: bool = ...) -> float: ...  # type: ignore[overload-overlap]
     @overload
-    def score(self, first: Texts, second: Texts, *, progress: bool = False) -> NDArray: ...
-    def score(self, first: Texts, second: Texts, *, progress: bool = False) -> float | NDArray:
+    def score(
+        self, first: Texts, second: Texts, *, progress: bool = ..., check_script: bool = ...
+    ) -> NDArray: ...
+    def score(
+        self, first: Texts, second: Texts, *, progress: bool = False, check_script: bool = True
+    ) -> float | NDArray:
         """From -1 to 1: a float for two strings, else an array. A lone string goes with each of a list."""
-        scores = scoring.score(
-            self.ontology, self.routes, self.similarities(first, second, progress=progress)
-        )
+        found = self.similarities(first, second, progress=progress, check_script=check_script)
+        scores = scoring.score(self.ontology, self.routes, found)
         return float(scores[0]) if isinstance(first, str) and isinstance(second, str) else scores
 
     def score_matrix(
-        self, queries: Texts | Encoded, documents: Texts | Encoded, *, progress: bool = False
+        self,
+        queries: Texts | Encoded,
+        documents: Texts | Encoded,
+        *,
+        progress: bool = False,
+        check_script: bool = True,
     ) -> NDArray:
         """(queries, documents): `score` for every pair. For texts that are used again, give their `parts`."""
-        if not isinstance(queries, Encoded) and not isinstance(documents, Encoded):
-            sides = self._both(as_list(queries), as_list(documents), progress)
-        else:
-            sides = self._encoded(queries, progress), self._encoded(documents, progress)
+        given = queries, documents
+        parts = [side for side in given if isinstance(side, Encoded)]
+        if parts and {side.fingerprint for side in parts} != {self._fingerprint.of_parts()}:
+            raise HiernumError(
+                "These parts are from another model, or from before this one was changed. Make them again."
+            )
+        texts = self._listed(check_script, *([] if isinstance(side, Encoded) else side for side in given))
+        made = self._both(texts[0], texts[1], progress)
+        sides = (side if isinstance(side, Encoded) else new for side, new in zip(given, made, strict=True))
         return scoring.score_matrix(self.ontology, self.routes, *sides)
 
-    def explain(self, first: str, second: str) -> Explanation:
+    def explain(self, first: str, second: str, *, check_script: bool = True) -> Explanation:
         """The score, each route's share of it, and the concepts that matched, with their common ancestors."""
         if not isinstance(first, str) or not isinstance(second, str):
             raise HiernumError("explain takes two strings. Call it once for each pair.")
-        found = self.similarities(first, second)
+        found = self.similarities(first, second, check_script=check_script)
         names = ("text", "channel", "correction")
         shares = scoring.shares(self.ontology, self.routes, found)
         return Explanation(
@@ -210,13 +262,21 @@ class Encoder:
             *match_concepts(self.tagger, self.routes.measure, first, second),
         )
 
-    def link(self, mentions: Texts, top_k: int = 5, *, progress: bool = False) -> Any:
+    def link(
+        self, mentions: Texts, top_k: int = 5, *, progress: bool = False, check_script: bool = True
+    ) -> Any:
         """For each mention its likeliest concepts, as a list of `Candidate`; one such list for one string."""
-        return self._linker(mentions, top_k, progress)
+        listed = as_list(mentions)
+        # The ontology's own names are linked by their wording, whatever the base can read.
+        if check_script and not all(one.isascii() or self.ontology.find(one) for one in listed):
+            self.check_readable(listed)
+        return self._linker(mentions if isinstance(mentions, str) else listed, top_k, progress)
 
-    def similarities(self, first: Texts, second: Texts, *, progress: bool = False) -> scoring.Similarities:
+    def similarities(
+        self, first: Texts, second: Texts, *, progress: bool = False, check_script: bool = True
+    ) -> scoring.Similarities:
         """The three similarities that `score` weighs, and the coverage that it weighs them by."""
-        left, right = as_list(first), as_list(second)
+        left, right = self._listed(check_script, first, second)
         if isinstance(first, str):
             left *= len(right)
         elif isinstance(second, str):
@@ -227,9 +287,22 @@ class Encoder:
             )
         return scoring.paired(self.ontology, self.routes, *self._both(left, right, progress))
 
-    def parts(self, texts: Texts, *, prompt_name: str | None = None, progress: bool = False) -> Encoded:
-        """What the model and the tagger make of these texts."""
-        return whole(self.backend, as_list(texts), self.prompt(prompt_name), progress)
+    def parts(
+        self,
+        texts: Texts,
+        *,
+        prompt_name: str | None = None,
+        progress: bool = False,
+        check_script: bool = True,
+    ) -> Encoded:
+        """Encode texts once, for reuse in `score_matrix`."""
+        (listed,) = self._listed(check_script, texts)
+        parts = whole(self.backend, listed, self.prompt(prompt_name), progress)
+        return replace(parts, fingerprint=self._fingerprint.of_parts())
+
+    def check_readable(self, texts: Texts) -> None:
+        """Refuse texts of which most are in a script that the base cannot read, and warn of a few such."""
+        self._listed(True, texts)
 
     def read(self, texts: list[str], prompt_name: str | None = None) -> list[Reading]:
         """The texts as the model takes them, after the base's prompt of this name or its usual one."""
@@ -243,15 +316,13 @@ class Encoder:
             raise HiernumError(f"Unknown prompt {name!r}. This model has: {known}.")
         return prompts[name]
 
-    def _encoded(self, texts: Texts | Encoded, progress: bool) -> Encoded:
-        if not isinstance(texts, Encoded):
-            return self.parts(texts, progress=progress)
-        if (texts.text.shape[1], texts.concepts.shape[1]) != (
-            self.backend.text_size,
-            self.backend.channel_size,
-        ):
-            raise HiernumError("These parts are from another model or other routes. Make them again.")
-        return texts
+    def _listed(self, check_script: bool, *arguments: Texts) -> list[list[str]]:
+        """Turn a call's arguments into lists of texts, and check all of those together."""
+        lists = list(map(as_list, arguments))
+        if check_script:
+            texts = [text for own in lists for text in own]
+            alphabet_of(self.backend.splitter).check(texts, self.backend.base_name)
+        return lists
 
     @property
     def _torch(self) -> TorchBackend:
@@ -269,7 +340,7 @@ class Encoder:
         return Linker(self)
 
     def _both(self, first: list[str], second: list[str], progress: bool) -> tuple[Encoded, Encoded]:
-        encoded = self.parts(first + second, progress=progress)
+        encoded = whole(self.backend, first + second, self.prompt(), progress)
         return encoded[: len(first)], encoded[len(first) :]
 
     def __repr__(self) -> str:

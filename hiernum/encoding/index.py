@@ -18,16 +18,18 @@ from tqdm.auto import tqdm
 
 from hiernum import __version__
 from hiernum.encoding import wording
+from hiernum.encoding.parts import whole
 from hiernum.errors import HiernumError
 from hiernum.files import cache_folder
 from hiernum.outputs import replacing
+from hiernum.tagging import RULES_VERSION
 
 if TYPE_CHECKING:
     from hiernum.encoding.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 2 << 30  # of all indexes; past this, those unused for longest are deleted
 _CHUNK = 4096
 
@@ -68,15 +70,16 @@ def _vectors(encoder: Encoder, names: list[str], progress: bool) -> NDArray:
     with tqdm(total=len(distinct), desc="Indexing", unit="name", disable=not progress, delay=2) as bar:
         for start in range(0, len(distinct), _CHUNK):
             chunk = distinct[start : start + _CHUNK]
-            vectors[start : start + _CHUNK] = encoder.parts(chunk).text
+            vectors[start : start + _CHUNK] = whole(encoder.backend, chunk, encoder.prompt(), False).text
             bar.update(len(chunk))
     places = {name: place for place, name in enumerate(distinct)}
     return vectors[[places[name] for name in names]]
 
 
 def _key(encoder: Encoder) -> str:
-    described = [FORMAT, __version__, encoder.backend.digest(), encoder.prompt(), encoder.tagger.settings]
-    return hashlib.sha256(json.dumps([described, encoder.ontology.contents.names]).encode()).hexdigest()
+    tagging = encoder.tagger.settings, RULES_VERSION, encoder.ontology.contents.names
+    described = [FORMAT, __version__, encoder.backend.digest(), encoder.prompt(), tagging]
+    return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
 def _digest(key: str, arrays: Mapping[str, NDArray]) -> bytes:

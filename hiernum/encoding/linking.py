@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from hiernum.encoding.index import Arrays, index_of, state_of
-from hiernum.encoding.reading import as_list
+from hiernum.encoding.inputs import as_list
+from hiernum.encoding.parts import whole
 from hiernum.encoding.wording import Word, Wording, words_of
 from hiernum.errors import HiernumError
 from hiernum.ontology.arrays import spread
@@ -81,7 +82,7 @@ class Linker:
         with tqdm(total=len(texts), desc="Linking", unit="mention", disable=not progress, delay=2) as bar:
             for start in range(0, len(texts), _CHUNK):
                 chunk = texts[start : start + _CHUNK]
-                vectors = self._encoder.parts(chunk).text
+                vectors = whole(self._encoder.backend, chunk, self._encoder.prompt(), False).text
                 for place, text in enumerate(chunk):
                     if place % block == 0:
                         cosines = vectors[place : place + block] @ names.vectors.T

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from hiernum import channel
 from hiernum.encoding.backends.base import Backend
-from hiernum.encoding.reading import read
 from hiernum.encoding.scoring import Encoded
 from hiernum.ontology.arrays import batches
 from hiernum.ontology.core import collector_paused
-from hiernum.tokens import Reading, Tokens
+from hiernum.reading import read
+from hiernum.tokens import Reading, own_tokens
 
 # A chunk has this many texts, or fewer if they are long.
 _CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
@@ -59,14 +59,24 @@ def _chunks(
 
 
 def _parts_of(backend: Backend, readings: list[Reading]) -> Encoded:
-    tables, tokens, count = backend.tables, Tokens.of(readings), len(readings)
+    tables, count = backend.tables, len(readings)
+    owners, ids, h_ids = own_tokens(readings)
     concepts = np.empty((count, 0), dtype=np.float32)
     if size := backend.channel_size:
-        concepts = channel.concept_vectors(np, tables, tokens.owners, tokens.h_ids, count, size)
-    coverage = channel.coverage(np, tables, tokens.owners, tokens.ids, tokens.h_ids, count)
-    return Encoded(
-        backend.text_vectors(readings), concepts, coverage, [reading.h_ids for reading in readings]
-    )
+        concepts = channel.concept_vectors(np, tables, owners, h_ids, count, size)
+    coverage = channel.coverage(np, tables, owners, ids, h_ids, count)
+    return Encoded(_text_vectors(backend, readings), concepts, coverage, [one.h_ids for one in readings])
+
+
+def _text_vectors(backend: Backend, readings: list[Reading]) -> NDArray[np.float32]:
+    """Run the model on all windows at once, and pool those of each text into a unit row."""
+    vectors = backend.text_vectors(readings + [window for one in readings for window in one.later_windows])
+    start = len(readings)
+    for row, reading in enumerate(readings):
+        if not reading.is_plain:
+            stop = start + len(reading.later_windows)
+            vectors[row], start = reading.pooled(np, vectors[[row, *range(start, stop)]]), stop
+    return vectors[: len(readings)]
 
 
 def _with_bar(chunks: Iterator[slice], total: int) -> Iterator[slice]:

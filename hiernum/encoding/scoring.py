@@ -21,18 +21,23 @@ _BLOCK_ROWS, _BLOCK_PAIRS, _TILE_PAIRS = 1024, 1 << 22, 1 << 16
 
 @dataclass(frozen=True)
 class Encoded:
-    """Texts as unit text vectors, unit or zero concept vectors, coverage by mentions, and distinct H-ids."""
+    """Texts as unit text vectors, unit or zero concept vectors, coverage by mentions, and distinct H-ids.
+
+    `fingerprint` is that of the encoder which made them, where they are handed to the user.
+    """
 
     text: NDArray[np.float32]
     concepts: NDArray[np.float32]
     coverage: NDArray[np.float32]
     h_ids: list[list[int]]
+    fingerprint: str = ""
 
     def __len__(self) -> int:
         return len(self.h_ids)
 
     def __getitem__(self, places: slice) -> Encoded:
-        return Encoded(self.text[places], self.concepts[places], self.coverage[places], self.h_ids[places])
+        arrays = self.text[places], self.concepts[places], self.coverage[places]
+        return Encoded(*arrays, self.h_ids[places], self.fingerprint)
 
 
 class Similarities(NamedTuple):

@@ -1,6 +1,7 @@
 """Filling a model's added layers from an ontology. Nothing here is learnt."""
 
 import hashlib
+import string
 
 import numpy as np
 import torch
@@ -8,10 +9,12 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
+from hiernum.errors import HiernumError
 from hiernum.modeling.layers import SLOTS, ConceptChannel
 from hiernum.modeling.model import HiernumModel
 from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.ontology import Ontology
+from hiernum.ontology.digest import ontology_digest
 
 # An H-id embedding starts at this fraction of a token's length: it should colour a word, not drown it.
 ENRICHMENT_SCALE = 0.4
@@ -23,8 +26,41 @@ OWN_PLACES = 1 / 8
 
 def settings_of(ontology: Ontology) -> dict[str, object]:
     """The fields of a model's configuration that describe its ontology."""
-    links = len(ontology.ancestry[1])
-    return {"concept_count": len(ontology), "concept_checksum": ontology.checksum, "ancestor_links": links}
+    return {
+        "concept_count": len(ontology),
+        "concept_checksum": ontology.checksum,
+        "ontology_digest": ontology_digest(ontology),
+        "ancestor_links": len(ontology.ancestry[1]),
+    }
+
+
+def check_tokenizer(model: object, tokenizer: object) -> None:
+    """Refuse a tokenizer whose H-ids or tokens mean something else to this model."""
+    if not isinstance(model, HiernumModel) or not isinstance(tokenizer, HiernumTokenizer):
+        raise HiernumError(
+            f"Expected a hiernum model and its tokenizer, not {type(model).__name__} and "
+            f"{type(tokenizer).__name__}. For a folder use Encoder.from_pretrained, and for a plain model "
+            "Encoder.from_ontology."
+        )
+    ontology, config = tokenizer.ontology, model.config
+    # A configuration may have no digest. The ids and the ancestors then have to tell.
+    if not (
+        config.concept_checksum == ontology.checksum
+        and np.array_equal(model.ancestry.ancestors.cpu(), ontology.ancestry[1] + 1)
+        and getattr(config, "ontology_digest", "") in ("", ontology_digest(ontology))
+    ):
+        raise HiernumError(
+            f"The tokenizer's ontology, {ontology.name}, is not the one that the model was made for. Load "
+            "both from one folder or, for a new release of the ontology, use Encoder.with_ontology."
+        )
+    # The fillers are token ids, so they also tell one vocabulary from another.
+    fillers = {*model.coverage.fillers.tolist(), tokenizer.unk_token_id}
+    probe = set(tokenizer.splitter.encode(" ".join(string.punctuation)).ids)
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings or not probe <= fillers:
+        raise HiernumError(
+            f"The tokenizer does not have the vocabulary of {config.base_name}. Load it from the model's "
+            "folder or, if you added tokens, call the model's resize_token_embeddings."
+        )
 
 
 def label_vectors(model: HiernumModel, tokenizer: HiernumTokenizer) -> Tensor:

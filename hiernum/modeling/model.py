@@ -1,5 +1,6 @@
 """Stock encoders that take `hierarchic_index_ids` beside `input_ids`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,9 @@ from hiernum.modeling.layers import (
 )
 from hiernum.modeling.pointer import Installed
 from hiernum.modeling.products import quick_products
+from hiernum.tokens import Reading, Tokens, own_tokens
+
+_WINDOWS_AT_ONCE = 32
 
 
 @dataclass
@@ -117,9 +121,17 @@ class HiernumModel(Installed, PreTrainedModel):
         position_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
         hierarchic_index_ids: Tensor | None = None,
+        prompt_mask: Tensor | None = None,
+        readings: Sequence[Reading | None] = (),
         **kwargs: Any,
     ) -> HiernumOutput | tuple[Any, ...]:
-        """`hierarchic_index_ids` has the shape of `input_ids`; left out, no token has a concept."""
+        """Run the base on enriched embeddings, and make a sentence vector for each text.
+
+        Args:
+            hierarchic_index_ids: Of the shape of `input_ids`. Left out, no token has a concept.
+            prompt_mask: Of the same shape, and 1 for the tokens of a prompt, which coverage leaves out.
+            readings: For each text None or, if its row does not say all of it, the tokenizer's reading.
+        """
         if (input_ids is None) == (inputs_embeds is None):
             raise HiernumError("Give the model exactly one of input_ids and inputs_embeds.")
         tokens = self.get_input_embeddings()(input_ids) if inputs_embeds is None else inputs_embeds
@@ -135,10 +147,21 @@ class HiernumModel(Installed, PreTrainedModel):
         base = self.read(enriched, attention_mask=attention_mask, position_ids=position_ids, **kwargs)
 
         mask = torch.ones_like(hierarchic_index_ids) if attention_mask is None else attention_mask
-        sentence = text = self.text_pooling(base.last_hidden_state, mask)
-        real = mask.nonzero(as_tuple=True)
+        text = self.text_pooling(base.last_hidden_state, mask)
+        own = mask.bool() if prompt_mask is None else mask.bool() & ~prompt_mask.bool()
+        real = own.nonzero(as_tuple=True)
         tables, owners, h_ids, count = self.tables, real[0], hierarchic_index_ids[real], len(mask)
         ids = torch.full_like(h_ids, -1) if input_ids is None else input_ids[real]
+        if whole := {row: reading for row, reading in enumerate(readings) if reading}:
+            rows = owners.new_tensor(list(whole))
+            text = text.index_copy(0, rows, torch.stack(list(map(self._whole_vector, whole.values()))))
+            places, *more = map(owners.new_tensor, own_tokens(list(whole.values())))
+            kept = ~torch.isin(owners, rows)
+            owners, ids, h_ids = (
+                torch.cat([old[kept], new])
+                for old, new in zip((owners, ids, h_ids), (rows[places], *more), strict=True)
+            )
+        sentence = text
         coverage, concepts = channel.coverage(torch, tables, owners, ids, h_ids, count), None
         if weight := self.config.get_routes().channel_weight:
             with torch.autocast(mask.device.type, enabled=False):
@@ -159,6 +182,17 @@ class HiernumModel(Installed, PreTrainedModel):
         return (
             output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
         )
+
+    def _whole_vector(self, reading: Reading) -> Tensor:
+        """Run the model on each window of a text, and pool them into its unit text vector."""
+        windows, vectors = reading.windows, []
+        for start in range(0, len(windows), _WINDOWS_AT_ONCE):
+            inputs = Tokens.of(windows[start : start + _WINDOWS_AT_ONCE]).padded()
+            ids, mask, h_ids = self.ancestry.offsets.new_tensor(inputs)
+            tokens = self.enrich(self.get_input_embeddings()(ids), h_ids)
+            states = self.read(tokens, attention_mask=mask, position_ids=self.positions(mask))
+            vectors.append(self.text_pooling(states.last_hidden_state, mask))
+        return reading.pooled(torch, torch.cat(vectors))
 
 
 class HiernumDistilBertModel(HiernumModel, DistilBertModel):

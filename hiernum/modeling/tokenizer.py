@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, ClassVar
 
+from tokenizers import Encoding, Tokenizer
 from transformers import BatchEncoding, TokenizersBackend
 
 from hiernum.errors import HiernumError
@@ -13,14 +15,17 @@ from hiernum.files import StrPath
 from hiernum.hub import ONTOLOGY_FILE
 from hiernum.modeling.pointer import MODULE, Installed, write_pointer, write_prompts
 from hiernum.ontology import Ontology
+from hiernum.reading import read
+from hiernum.scripts import alphabet_of
 from hiernum.tagging import Tagger
-from hiernum.tokens import H_IDS, Span, spans_in, token_h_ids
+from hiernum.tokens import H_IDS, PROMPT_MASK, Reading, Span, prompt_end, spans_in, token_h_ids
 
 
 class HiernumTokenizer(Installed, TokenizersBackend):
     """The base's tokenizer, whose output has `hierarchic_index_ids` as long as `input_ids`.
 
     An H-id is a concept's row in `ontology` plus one. It is 0 outside mentions and negative in negated ones.
+    If the base has prompts, the output also has a `prompt_mask`, which is 1 up to the end of a text's prompt.
     """
 
     vocab_files_names: ClassVar = {"tokenizer_file": "tokenizer.json", "ontology_file": ONTOLOGY_FILE}
@@ -48,12 +53,14 @@ class HiernumTokenizer(Installed, TokenizersBackend):
         self.tagger = tagger
         self.prompts = prompts or {}
         self.default_prompt_name = default_prompt_name
+        self._splitter: tuple[object, Any] = None, None
+        added = [H_IDS, PROMPT_MASK] if self.prompts else [H_IDS]
         # Whatever is passed on here is written to tokenizer_config.json, from the attribute of that name.
         super().__init__(
             tagger_settings=None,
             prompts=self.prompts,
             default_prompt_name=default_prompt_name,
-            model_input_names=list(dict.fromkeys([*model_input_names, H_IDS])),
+            model_input_names=list(dict.fromkeys([*model_input_names, *added])),
             **kwargs,
         )
 
@@ -72,10 +79,37 @@ class HiernumTokenizer(Installed, TokenizersBackend):
     def tagger_settings(self) -> dict[str, Any]:
         return self.tagger.settings
 
+    @property
+    def splitter(self) -> Tokenizer:
+        """A copy that threads can share, made again if the user has added tokens or changed the length."""
+        state = len(self.added_tokens_decoder), self.model_max_length, self.truncation_side
+        if state != self._splitter[0]:
+            copy = deepcopy(self.backend_tokenizer)
+            copy.no_padding()
+            copy.enable_truncation(self.model_max_length, direction=self.truncation_side)
+            self._splitter = state, copy
+        return self._splitter[1]
+
+    def _prompt_of(self, text: str) -> str:
+        """Find which of the base's prompts a text starts with. It is an instruction, and mentions nothing."""
+        return max(filter(text.startswith, self.prompts.values()), key=len, default="")
+
     def _spans_after_prompt(self, text: str) -> list[Span]:
-        """One of the base's prompts at the start of a text is an instruction, and mentions nothing."""
-        skip = max((len(prompt) for prompt in self.prompts.values() if text.startswith(prompt)), default=0)
+        skip = len(self._prompt_of(text))
         return spans_in(self.tagger, text[skip:], skip)
+
+    def _prompt_mask(self, encoding: Encoding, text: str) -> list[int]:
+        end = prompt_end(encoding, len(prompt)) if (prompt := self._prompt_of(text)) else 0
+        return [real * (place < end) for place, real in enumerate(encoding.attention_mask)]
+
+    def _reading(self, encoding: Encoding, text: str) -> Reading | None:
+        """Read a text again if it was truncated or is unreadable; None if `encoding` is all it takes."""
+        prompt, splitter = self._prompt_of(text), self.splitter
+        if encoding.overflowing or alphabet_of(splitter).unreadable(
+            text, encoding, encoding.ids, len(prompt)
+        ):
+            return read(splitter, self.tagger, [text[len(prompt) :]], prompt)[0]
+        return None
 
     @classmethod
     def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
@@ -83,8 +117,15 @@ class HiernumTokenizer(Installed, TokenizersBackend):
         return kwargs
 
     def _encode_plus(
-        self, text: Any, text_pair: Any = None, *, return_tensors: Any = None, **kwargs: Any
+        self,
+        text: Any,
+        text_pair: Any = None,
+        *,
+        return_tensors: Any = None,
+        whole_texts: bool = False,
+        **kwargs: Any,
     ) -> BatchEncoding:
+        """With `whole_texts`, add the `readings` by which the model gives just what `Encoder.encode` does."""
         encoded = super()._encode_plus(text, text_pair, **kwargs)
         split = kwargs.get("is_split_into_words", False)
         batched = _holds_texts(text, split)
@@ -106,14 +147,21 @@ class HiernumTokenizer(Installed, TokenizersBackend):
         ]
         single = not batched and not kwargs.get("return_overflowing_tokens")
         encoded[H_IDS] = rows[0] if single else rows
-        return encoded.convert_to_tensors(return_tensors, prepend_batch_axis=single)
+        if self.prompts:
+            firsts = [" ".join(sample[0]) if split else sample[0] for sample in samples]
+            masks = list(map(self._prompt_mask, encoded.encodings, (firsts[owner] for owner in owners)))
+            encoded[PROMPT_MASK] = masks[0] if single else masks
+        encoded.convert_to_tensors(return_tensors, prepend_batch_axis=single)
+        if whole_texts and not split and all(len(sample) == 1 for sample in samples):
+            encoded["readings"] = list(map(self._reading, encoded.encodings, texts))
+        return encoded
 
     def _pad(self, encoded_inputs: Any, *, padding_side: str | None = None, **kwargs: Any) -> dict[str, Any]:
         padded = super()._pad(encoded_inputs, padding_side=padding_side, **kwargs)
-        if H_IDS in padded:
-            ids = padded[H_IDS]
-            zeros = [0] * (len(padded["input_ids"]) - len(ids))
-            padded[H_IDS] = ids + zeros if (padding_side or self.padding_side) == "right" else zeros + ids
+        for name in padded.keys() & {H_IDS, PROMPT_MASK}:
+            row = padded[name]
+            zeros = [0] * (len(padded["input_ids"]) - len(row))
+            padded[name] = row + zeros if (padding_side or self.padding_side) == "right" else zeros + row
         return padded
 
     def _save_pretrained(

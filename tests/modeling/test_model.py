@@ -104,10 +104,11 @@ def test_the_bases_pooling_dense_layers_prompts_and_length_carry_over(zoo, tiny_
     base = SentenceTransformer(modules=modules, prompts={"query": "dog: ", "document": "d: "})
     base.default_prompt_name, base.max_seq_length = "document", 20
     base.save(str(tmp_path / "base"))
-    texts = [*TEXTS, "cat " * 15 + "and then some more"]
+    texts = [text[:12] for text in TEXTS]
     off = Encoder.from_ontology(zoo, tmp_path / "base", routes="off")
     on = Encoder.from_ontology(zoo, tmp_path / "base")
     on.save_pretrained(tmp_path / "on")
+    assert on.backend.max_length == 20
     for prompt in (None, "query"):
         for ours, theirs in ((off, base), (on, SentenceTransformer(str(tmp_path / "on")))):
             np.testing.assert_allclose(

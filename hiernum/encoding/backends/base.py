@@ -61,6 +61,10 @@ class Backend(ABC):
     def digest(self) -> str:
         """Of all that its text vectors depend on."""
 
+    def space(self) -> str:
+        """Name the space of its text vectors. Back ends whose vectors may be compared give the same name."""
+        return self.digest()
+
     def state(self) -> list[object]:
         """Quick to take, and differs once `digest` would."""
         return []

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import nullcontext
-from copy import deepcopy
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +31,10 @@ _ACCELERATOR_BATCHES = 65536, 16384
 _BFLOAT16_FROM = 2048
 # These bear on scores, or on nothing, but never on a text vector.
 _UNUSED_ROUTES = ("channel_weight", "correction_weight", "measure", "mu")
-_UNUSED_CONFIG = ("routes", "_name_or_path", "architectures", "auto_map", "dtype")
+_UNUSED_CONFIG = {
+    *("routes", "_name_or_path", "architectures", "auto_map", "dtype", "transformers_version"),
+    *("base_name", "hiernum_format", "ontology_digest"),
+}
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
@@ -61,7 +63,6 @@ class TorchBackend(Backend):
     ) -> None:
         self.model, self.tokenizer, self.mixed_precision = model.eval(), tokenizer, mixed_precision
         self.base_name, self.text_size = model.config.base_name, model.config.text_size
-        self._splitter: tuple[object, Any] = None, None
 
     @classmethod
     def load(
@@ -95,15 +96,7 @@ class TorchBackend(Backend):
 
     @property
     def splitter(self) -> Tokenizer:
-        """A copy, made again if the user has added tokens or changed the length."""
-        tokenizer = self.tokenizer
-        state = len(tokenizer.added_tokens_decoder), tokenizer.model_max_length, tokenizer.truncation_side
-        if state != self._splitter[0]:
-            copy = deepcopy(tokenizer.backend_tokenizer)
-            copy.no_padding()
-            copy.enable_truncation(tokenizer.model_max_length, direction=tokenizer.truncation_side)
-            self._splitter = state, copy
-        return self._splitter[1]
+        return self.tokenizer.splitter
 
     @property
     def prompts(self) -> dict[str | None, str]:

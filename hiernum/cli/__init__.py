@@ -2,8 +2,6 @@
 
 import gc
 import logging
-import sys
-from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -16,11 +14,11 @@ from hiernum.cli.export import export
 from hiernum.cli.fuse import fuse
 from hiernum.cli.inspect import inspect
 from hiernum.cli.link import link
+from hiernum.cli.process import guarding_streams, reporting_errors, unwinding_on_signals
 from hiernum.cli.score import score
 from hiernum.cli.tag import tag
 from hiernum.cli.train import train
 from hiernum.cli.update import update
-from hiernum.errors import HiernumError
 
 app = typer.Typer(
     help="Give a text encoder your ontology.",
@@ -68,13 +66,5 @@ def _start(
 def main() -> None:
     # Commands make millions of small objects and few cycles. Searching often would grow faster than the job.
     gc.set_threshold(200_000)
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
+    with guarding_streams(), unwinding_on_signals(), reporting_errors():
         app()
-    except HiernumError as error:
-        sys.exit(f"Error: {error}")
-    except SystemExit as stop:
-        if stop.code == 130:  # how Typer ends on Ctrl-C
-            print("\nInterrupted.", file=sys.stderr)
-        raise

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hiernum.errors import HiernumError
+from hiernum.columns import ontology_columns, split_columns  # noqa: F401
 
 if TYPE_CHECKING:
     from hiernum.files import StrPath
@@ -40,6 +40,9 @@ Columns = Annotated[
         help=f"The columns of the pairs, by name or position. {_ROLES}. Repeat it to give both.",
     ),
 ]
+Column = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of texts, by name or position, if unclear.")
+]
 
 
 def _use_encoding(context: typer.Context, name: str | None) -> str | None:
@@ -60,28 +63,6 @@ Encoding = Annotated[
         help="The encoding of the files, such as cp1251. By default it is detected.",
     ),
 ]
-
-
-def split_columns(given: list[str] | None) -> tuple[str | None, str | None]:
-    """Sort the values of --columns into those of pairs and those of an ontology, which have an `=`.
-
-    >>> split_columns(["id=code", "a,b,score", "label=term"])
-    ('a,b,score', 'id=code,label=term')
-    """
-    plain = [value for value in given or () if "=" not in value]
-    if len(plain) > 1:
-        raise HiernumError(f"--columns is given as both {plain[0]!r} and {plain[1]!r}. Leave one out.")
-    return next(iter(plain), None), ",".join(value for value in given or () if "=" in value) or None
-
-
-def ontology_columns(given: list[str] | None) -> str | None:
-    """Join the values of --columns, for a command that reads no pairs."""
-    plain, roles = split_columns(given)
-    if plain is not None:
-        raise HiernumError(
-            f"Name an ontology's columns by their roles, as id=NAME,label=NAME,parent=NAME, not {plain!r}."
-        )
-    return roles
 
 
 def load_ontology(

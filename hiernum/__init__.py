@@ -7,6 +7,7 @@ import wrapt
 
 from hiernum.algebra import HierNum
 from hiernum.errors import HiernumError
+from hiernum.lazy import import_submodule
 
 if TYPE_CHECKING:
     from hiernum.alignment import align
@@ -21,7 +22,7 @@ __version__ = "0.1.0"
 __all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "align", "evaluate", "fuse", "train"]
 
 # Imported on first use, so that `import hiernum` costs neither torch nor NumPy.
-_ROOMS = {
+_MODULES = {
     "Encoder": "encoding",
     "Ontology": "ontology",
     "Tagger": "tagging",
@@ -33,9 +34,9 @@ _ROOMS = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ROOMS:
-        raise AttributeError(f"module 'hiernum' has no attribute {name!r}")
-    return getattr(import_module(f"hiernum.{_ROOMS[name]}"), name)
+    if name not in _MODULES:
+        return import_submodule(__name__, name)
+    return getattr(import_module(f"hiernum.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

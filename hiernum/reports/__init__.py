@@ -1,5 +1,8 @@
 """Pictures and pages. A page is one HTML file that needs no network and runs no script."""
 
+from functools import partial
+
+from hiernum.lazy import import_submodule
 from hiernum.reports.comparison import write_evaluation_report
 from hiernum.reports.drawing import check_picture
 from hiernum.reports.explanation import format_explanation, write_explanation_report
@@ -16,3 +19,4 @@ __all__ = [
     "write_explanation_report",
     "write_training_report",
 ]
+__getattr__ = partial(import_submodule, __name__)

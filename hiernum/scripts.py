@@ -66,12 +66,13 @@ class Alphabet:
         found = [_if_half(text, spans) for text in texts if (spans := self._foreign_spans(text))]
         if not (foreign := [one.characters for one in found if one]):
             return
-        ((script, _),) = Counter(script_of(characters[0]) for characters in foreign).most_common(1)
+        scripts = Counter(script_of(characters[0]) for characters in foreign).most_common(3)
+        names = ", ".join("Chinese characters" if name == "CJK" else name.title() for name, _ in scripts)
         total = sum(bool(text.strip()) for text in texts)
-        count = "The text" if total == 1 else f"{len(foreign):,} of the {total:,} texts"
-        name = "Chinese characters" if script == "CJK" else f"the {script.title()} script"
+        which = "The text" if total == 1 else f"{len(foreign):,} of the {total:,} texts"
+        verb = "is" if len(foreign) == 1 else "are"
+        fault = f"{which} {verb} in a script that {base_name} cannot read ({names})"
         better = _WIDEST_BASE if self._knows("CYRILLIC") and self._knows("CJK") else MULTILINGUAL_BASE
-        fault = f"{count} {'is' if len(foreign) == 1 else 'are'} in {name}, which {base_name} cannot read"
         fix = f"Make the model from a base that can, such as --base {better} (base= in Python)."
         if 2 * len(foreign) > total:
             raise HiernumError(f"{fault}. {fix}")

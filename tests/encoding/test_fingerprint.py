@@ -69,7 +69,7 @@ def test_a_tokenizer_of_another_ontology_is_refused(make, difference):
 
 def test_a_tokenizer_of_another_base_is_refused(make):
     with pytest.raises(HiernumError, match="vocabulary"):
-        Encoder(make().model, make(kind="xlm-roberta").tokenizer)
+        Encoder(make(kind="roberta").model, make().tokenizer)
     with pytest.raises(HiernumError, match="Expected a hiernum model"):
         Encoder("models/hpo", make().tokenizer)
 

@@ -106,7 +106,7 @@ def test_a_script_that_is_only_spelt_out_is_unreadable(caplog):
     letters = [mark + letter for mark in ("", "##") for letter in "войнамирβ"]
     tokens = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters])
     alphabet = Alphabet(BertTokenizer(vocab={t: i for i, t in enumerate(tokens)}).backend_tokenizer)
-    with pytest.raises(HiernumError, match="2 of the 3 texts are in the Cyrillic script, which tiny cannot"):
+    with pytest.raises(HiernumError, match=r"2 of the 3 texts are .* tiny cannot read \(Cyrillic"):
         alphabet.check(["война", "мир 24", "war"], "tiny")
     with caplog.at_level(logging.WARNING):
         alphabet.check(["β", "5 μm", "Tiếng Việt", "the word мир is Russian"], "tiny")

@@ -104,9 +104,10 @@ def match_concepts(
         matching.concepts_of(ontology, text, list(map(h_id, own)))
         for text, own in zip(texts, mentions, strict=True)
     ]
-    if all(h_ids):
-        keys = matching.keys(ontology, measure, *h_ids)
-        for side, closest in enumerate(np.unravel_index(keys.argmax(), keys.shape)):
+    if all(h_ids) and any(isinstance(own, matching.Senses) for own in h_ids):
+        forth, _ = matching.best_matches(ontology, measure, *h_ids)
+        row = forth.keys.argmax()
+        for side, closest in enumerate((row, forth.places[row])):
             if isinstance(h_ids[side], matching.Senses):
                 mentions[side] = [replace(mentions[side][0], concept=ontology.ids[h_ids[side][closest] - 1])]
 
@@ -118,21 +119,19 @@ def match_concepts(
     if not all(sides):
         return phrases[0], phrases[1], ()
 
-    keys = matching.keys(ontology, measure, list(sides[0]), list(sides[1]))
-    worths = matching.worth(keys)
+    forth, back = matching.best_matches(ontology, measure, list(sides[0]), list(sides[1]))
     left, right = (list(side.values()) for side in sides)
-    best = {
-        *enumerate(keys.argmax(axis=1)),
-        *((row, column) for column, row in enumerate(keys.argmax(axis=0))),
-    }
+    pairs = [*enumerate(forth.places), *((row, column) for column, row in enumerate(back.places))]
+    keys = np.concatenate([forth.keys, back.keys])
+    best = dict(zip(pairs, zip(keys, matching.worth(keys), strict=True), strict=True))
     matches = []
-    for row, column in sorted(best):
+    for (row, column), (key, worth) in sorted(best.items()):
         a, b = left[row], right[column]
-        if keys[row, column] & 1:
-            relation = "same" if a.concept == b.concept else "related" if worths[row, column] else "unrelated"
+        if key & 1:
+            relation = "same" if a.concept == b.concept else "related" if worth else "unrelated"
         else:
             relation = "opposite" if a.negated == b.negated else "negated"
         ancestor = ontology.common_ancestor(a.concept, b.concept, measure)
         named = (ancestor.id, ancestor.label) if ancestor else (None, None)
-        matches.append(Match(a, b, relation, float(worths[row, column]), *named))
+        matches.append(Match(a, b, relation, float(worth), *named))
     return phrases[0], phrases[1], tuple(matches)

@@ -8,13 +8,16 @@ The average is the quadratic mean, in which one close match counts for more than
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.errors import HiernumError
 from hiernum.ontology.arrays import batches, spread
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LOOSE, fold
+from hiernum.ontology.nearest import nearest, pack, unpack
 from hiernum.threads import in_threads
 
 HIds = Sequence[int]
@@ -28,10 +31,19 @@ _CELLS_AT_ONCE = 1 << 16
 # A table of keys has at most so many entries, and so many H-ids on its short side.
 _TABLE_KEYS, _TABLE_WIDTH = 1 << 24, 1024
 _TILE = 256  # texts of the long side
+# The paper's measure is a sum over ancestors, so it has to compare every concept with every other.
+MAX_PAPER_CELLS = 25_000_000
 
 
 class Senses(list[int]):
     """The H-ids of a text that is just one name of several concepts. Its closest sense stands for it."""
+
+
+class Best(NamedTuple):
+    """For each H-id of a text, the key of its best match and that match's place in the other text."""
+
+    keys: Keys
+    places: NDArray
 
 
 def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
@@ -54,6 +66,47 @@ def keys(ontology: Ontology, measure: str, first: HIds | NDArray, second: HIds |
     left, right = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
     closeness = ontology.similarity_of_rows(np.abs(left) - 1, np.abs(right) - 1, measure)
     return _keys(ontology, measure, closeness, left[:, None], right)
+
+
+def best_matches(
+    ontology: Ontology, measure: str, first: HIds | NDArray, second: HIds | NDArray
+) -> tuple[Best, Best]:
+    """Match two texts' distinct H-ids, both ways. Of equally good matches the first is taken."""
+    left, right = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
+    cells = len(left) * len(right)
+    if cells > _CELLS_AT_ONCE and measure != "paper":
+        return _searched(ontology, measure, left, right), _searched(ontology, measure, right, left)
+    if cells > MAX_PAPER_CELLS:
+        raise HiernumError(
+            f"Two texts have {len(left):,} and {len(right):,} distinct concepts, and the measure 'paper' "
+            f"compares at most {MAX_PAPER_CELLS:,} pairs of them. Split the texts, or use another measure."
+        )
+    table = keys(ontology, measure, left, right)
+    return Best(table.max(axis=1), table.argmax(axis=1)), Best(table.max(axis=0), table.argmax(axis=0))
+
+
+def _searched(ontology: Ontology, measure: str, own: NDArray, others: NDArray) -> Best:
+    """Find the best matches in linear time. Each is the nearest concept of one sign, or an opposite."""
+    candidates, own_order, order = [], own.argsort(), others.argsort()
+    for sign in 1, -1:
+        if len(places := np.flatnonzero(others * sign > 0)):
+            found = nearest(ontology, measure, abs(own) - 1, abs(others[places]) - 1)
+            candidates.append([np.arange(len(own)), places[found]])
+        opposed = sign * (ontology.counterparts + 1)
+        a, b = opposed[np.isin(opposed[:, 0], own) & np.isin(opposed[:, 1], others)].T
+        candidates.append(
+            [own_order[own.searchsorted(a, sorter=own_order)], order[others.searchsorted(b, sorter=order)]]
+        )
+    rows, columns = np.concatenate(candidates, axis=1)
+    best = np.zeros(len(own), np.uint64)
+    np.maximum.at(best, rows, pack(_paired_keys(ontology, measure, own[rows], others[columns]), columns))
+    return Best(*unpack(best))
+
+
+def _paired_keys(ontology: Ontology, measure: str, left: NDArray, right: NDArray) -> Keys:
+    """Return the key of each H-id of `left` with the one at the same place in `right`."""
+    closeness = ontology.paired_similarity(abs(left) - 1, abs(right) - 1, measure)
+    return _keys(ontology, measure, closeness, left, right)
 
 
 def _keys(ontology: Ontology, measure: str, closeness: NDArray, left: NDArray, right: NDArray) -> Keys:
@@ -96,16 +149,16 @@ def paired(ontology: Ontology, measure: str, first: Sequence[HIds], second: Sequ
     cells = left.counts * right.counts
     for pair in np.flatnonzero(cells > _LISTED_CELLS):
         i, j = (slice(side.starts[pair], side.starts[pair] + side.counts[pair]) for side in (left, right))
-        matches = keys(ontology, measure, left.h_ids[i], right.h_ids[j])
-        forth[i], back[j] = matches.max(axis=1), matches.max(axis=0)
+        forth[i], back[j] = (
+            best.keys for best in best_matches(ontology, measure, left.h_ids[i], right.h_ids[j])
+        )
     listed = np.flatnonzero(cells <= _LISTED_CELLS)
     for batch in batches(cells[listed], _CELLS_AT_ONCE):
         pairs = listed[batch]
         each = pairs.repeat(left.counts[pairs])
         rows = spread(left.starts[pairs], left.counts[pairs]).repeat(right.counts[each])
         columns = spread(right.starts[each], right.counts[each])
-        a, b = left.h_ids[rows], right.h_ids[columns]
-        matches = _keys(ontology, measure, ontology.paired_similarity(abs(a) - 1, abs(b) - 1, measure), a, b)
+        matches = _paired_keys(ontology, measure, left.h_ids[rows], right.h_ids[columns])
         np.maximum.at(forth, rows, matches)
         np.maximum.at(back, columns, matches)
     result[places] = np.sqrt((left.pooled(forth) + right.pooled(back)) / 2)
@@ -116,9 +169,26 @@ def crossed(ontology: Ontology, measure: str, first: Sequence[HIds], second: Seq
     """`paired` for every text of one side with every text of the other."""
     result = np.empty((len(first), len(second)), dtype=np.float32)
     short, long, target = (first, second, result) if len(first) <= len(second) else (second, first, result.T)
+    large = _fill_by_tables(ontology, measure, short, long, target)
+    if large:
+        # With the sides swapped, only pairs of two large texts remain.
+        texts, rest = [short[place] for place in large], np.empty((len(long), len(large)), np.float32)
+        for place in _fill_by_tables(ontology, measure, long, texts, rest):
+            rest[place] = paired(ontology, measure, [long[place]] * len(texts), texts)
+        target[large] = rest.T
+    return result
+
+
+def _fill_by_tables(
+    ontology: Ontology, measure: str, short: Sequence[HIds], long: Sequence[HIds], target: NDArray
+) -> list[int]:
+    """Fill `target`, of shape (short, long). Return the rows left out, whose texts have too many H-ids."""
     target[[not h_ids for h_ids in short]] = np.nan
     others = _Texts(long)
     h_ids, rows = np.unique(others.h_ids, return_inverse=True)
+    fitting = _TABLE_KEYS // max(len(h_ids), 1)
+    largest = max(_TABLE_WIDTH, fitting)
+    small = [text if len(text) <= largest else () for text in short]
     tiles = [
         (slice(n, n + _TILE), _Layers(others, rows, slice(n, n + _TILE))) for n in range(0, len(long), _TILE)
     ]
@@ -138,8 +208,8 @@ def crossed(ontology: Ontology, measure: str, first: Sequence[HIds], second: Seq
             total = block.pooled(closest, _squared(closest)) + tile.pooled(best, squares).T
             target[places, span] = np.sqrt(total / 2)
 
-    in_threads(fill, list(_blocks(short, min(_TABLE_WIDTH, _TABLE_KEYS // max(len(h_ids), 1)))))
-    return result
+    in_threads(fill, list(_blocks(small, min(_TABLE_WIDTH, fitting))))
+    return [place for place, text in enumerate(short) if len(text) > largest]
 
 
 def _squared(matches: Keys) -> NDArray[np.float32]:

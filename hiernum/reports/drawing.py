@@ -26,6 +26,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6
 GREY = "#8c959f"
 
 _FORMATS = (".png", ".svg", ".pdf")
+_DPI, _MAX_PIXELS = 150, 30_000_000  # a larger picture gets a lower resolution
 _NO_GLYPH = "Glyph .* missing|Matplotlib currently does not support"
 _STYLE: dict[Any, Any] = {
     # Users' text stays text, and "$5 to $10" is no formula.
@@ -39,7 +40,6 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "savefig.bbox": "tight",
-    "savefig.dpi": 150,
 }
 
 logger = logging.getLogger(__name__)
@@ -93,12 +93,13 @@ def save_picture(figure: "Figure", path: StrPath) -> None:
             return
         with warnings.catch_warnings(record=True) as caught:
             warnings.filterwarnings("always", _NO_GLYPH)
-            figure.savefig(scratch, format=kind)
+            dpi = min(_DPI, (_MAX_PIXELS / figure.get_size_inches().prod()) ** 0.5)
+            figure.savefig(scratch, format=kind, dpi=dpi)
     if any(re.match(_NO_GLYPH, str(warning.message)) for warning in caught):
         logger.warning("The font lacks some letters of the labels in %s. Write it as .svg to see them.", path)
 
 
 def _svg(figure: "Figure") -> bytes:
     stream = BytesIO()
-    figure.savefig(stream, format="svg", metadata={"Date": None})
+    figure.savefig(stream, format="svg", dpi=_DPI, metadata={"Date": None})
     return stream.getvalue()

@@ -1,5 +1,6 @@
 """The drawing of an ontology's network, with each concept's numbers."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise
@@ -13,7 +14,10 @@ from hiernum.reports.layering import Point, lay_out
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+logger = logging.getLogger(__name__)
+
 WHOLE_UP_TO = 60
+MAX_FOCUS = 40  # concepts to draw around
 _ANCESTORS, _DESCENDANTS, _CHILDREN = 30, 30, 12
 # In inches: a box, and the cell of the grid that holds it.
 _WIDTH, _HEIGHT, _COLUMN, _ROW = 1.8, 0.84, 2.3, 0.94
@@ -23,12 +27,15 @@ _LETTERS, _DIGITS = 24, 30
 def draw_network(path: StrPath, ontology: Ontology, around: Iterable[str] = ()) -> None:
     """Draw the concepts with these ids, their ancestors, opposites, and nearest descendants or siblings.
 
-    With no ids it draws the whole ontology or, if that has more than 60 concepts, its top. The path ends
-    in .png, .svg or .pdf.
+    With no ids it draws the whole ontology or, if that has more than 60 concepts, its top. Of more than 40
+    ids it takes the first 40. The path ends in .png, .svg or .pdf.
     """
     check_picture(path)
     hierarchy = ontology.hierarchy
-    focus = [hierarchy.nodes.item(ontology.row(concept)) for concept in around]
+    focus = list(dict.fromkeys(hierarchy.nodes.item(ontology.row(concept)) for concept in around))
+    if len(focus) > MAX_FOCUS:
+        logger.warning("The picture shows the first %d of these %s concepts.", MAX_FOCUS, f"{len(focus):,}")
+        del focus[MAX_FOCUS:]
     opposed = hierarchy.nodes[ontology.counterparts].tolist()
     shown = _choose(ontology, focus, opposed)
     places, ways = lay_out({node: [one for one in hierarchy.parents[node] if one in shown] for node in shown})
@@ -63,9 +70,8 @@ def _choose(ontology: Ontology, focus: list[int], opposed: list[list[int]]) -> d
     nodes = list(range(hierarchy.count))
     if focus or len(ontology) > WHOLE_UP_TO:
         starts = focus or [hierarchy.top]
-        above = _nearest(
-            starts + [b for a, b in opposed if a in focus], hierarchy.parents.__getitem__, _ANCESTORS
-        )
+        opposites = list(dict.fromkeys(b for a, b in opposed if a in focus))[:MAX_FOCUS]
+        above = _nearest(starts + opposites, hierarchy.parents.__getitem__, max(_ANCESTORS, 2 * len(focus)))
         most = _CHILDREN if focus else _DESCENDANTS
         nodes = above + _nearest(starts, lambda node: hierarchy.children[node][:most], _DESCENDANTS)
         leaves = [node for node in focus if not hierarchy.children[node]]
@@ -122,6 +128,7 @@ def _draw_curve(axes: "Axes", points: list[tuple[float, float]], **style: Any) -
 def _draw_node(
     axes: "Axes", place: tuple[float, float], concepts: list[Concept], hidden: dict[str, int], focused: bool
 ) -> None:
+    from matplotlib.backends.backend_agg import RendererAgg
     from matplotlib.patches import FancyBboxPatch
 
     x, y = place
@@ -136,7 +143,9 @@ def _draw_node(
         lines[1] = f"and {numbers.total - 1:,} more numbers" if numbers.total < 1e9 else "and billions more"
     name = label(" = ".join(concept.label for concept in concepts) or "(top)", _LETTERS, 3)
     text = axes.text(x, y - 0.18, name, size=8, ha="center", va="center", linespacing=1.05)
-    if (crowding := text.get_window_extent().width / axes.figure.dpi / (_WIDTH - 0.1)) > 1:
+    # Left to itself, each text would be measured on a canvas of its own, as large as the whole picture.
+    width = text.get_window_extent(RendererAgg(1, 1, axes.figure.dpi)).width / axes.figure.dpi
+    if (crowding := width / (_WIDTH - 0.1)) > 1:
         text.set_fontsize(8 / crowding)
     axes.text(
         x, y + 0.15, "\n".join(lines), size=6.5, ha="center", va="center", color=COLOURS[0], linespacing=1.05

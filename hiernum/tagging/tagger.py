@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import Any
 
-from hiernum.errors import HiernumError
+from hiernum.errors import HiernumError, check_keywords
+from hiernum.ontology import Ontology
 from hiernum.ontology.core import collector_paused
 from hiernum.ontology.names import fold
 from hiernum.tagging.abbreviations import as_defined
@@ -20,8 +22,7 @@ from hiernum.tagging.negation import negated
 from hiernum.tagging.passage import Passage, Span, outermost, uncontested
 from hiernum.tagging.prepared import read, write
 
-if TYPE_CHECKING:
-    from hiernum.ontology import Ontology
+_OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,7 @@ class Mention:
 class Tagger:
     """Finds an ontology's concepts in text. It can be pickled, and shared between threads.
 
+    onto: an `Ontology`, or whatever `Ontology.load` takes, such as a file's path.
     nested: also give the mentions inside longer ones.
     ignore: names to leave out, in any letter case.
     vectors: word vectors, as a mapping from word to vector or gensim's KeyedVectors. A word in which nothing
@@ -48,7 +50,7 @@ class Tagger:
 
     def __init__(
         self,
-        onto: Ontology,
+        onto: Any,
         *,
         nested: bool = False,
         ignore: Iterable[str] = (),
@@ -56,10 +58,14 @@ class Tagger:
         threshold: float | None = None,
         neighbours: Mapping[str, str] | None = None,
         prepared: tuple[bytes, str] | None = None,
+        **unknown: Any,
     ) -> None:
-        self.ontology, self._ids, self._nested = onto, onto.ids, nested
-        self._ignore = sorted({ignore} if isinstance(ignore, str) else set(ignore))
-        self._neighbours = dict(neighbours or {})
+        check_keywords("Tagger", unknown, _OPTIONS)
+        ignore = list(ignore) if isinstance(ignore, Iterable) and not isinstance(ignore, str) else [ignore]
+        _check_options(nested, ignore, threshold, neighbours)
+        self.ontology = onto = Ontology.load(onto)
+        self._ids, self._nested = onto.ids, bool(nested)
+        self._ignore, self._neighbours = sorted(set(ignore)), dict(neighbours or {})
         with collector_paused():
             self._lexicon = (prepared and read(prepared[0], self._key(prepared[1]))) or self._build()
         if vectors is not None:
@@ -124,6 +130,19 @@ class Tagger:
         with collector_paused():
             names = self._kept(self._names())
             return Lexicon(names + self._kept(listed_items(names) + near))
+
+
+def _check_options(nested: Any, ignore: list[Any], threshold: Any, neighbours: Any) -> None:
+    if not isinstance(nested, Hashable) or nested not in {True, False, None}:
+        raise HiernumError(f"nested is True or False, not {nested!r}.")
+    if wrong := [name for name in ignore if not isinstance(name, str)]:
+        raise HiernumError(f"ignore takes a name or a list of names, not {wrong[0]!r}. Pass strings.")
+    if threshold is not None and not isinstance(threshold, Real):
+        raise HiernumError(f"The threshold is a number, such as 0.75, not {threshold!r}.")
+    if neighbours is not None and not (
+        isinstance(neighbours, Mapping) and all(isinstance(word, str) for word in neighbours)
+    ):
+        raise HiernumError("neighbours takes a dict from words to concept ids, as in `tagger.settings`.")
 
 
 def _in_order(spans: Iterable[Span]) -> list[Span]:

@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
+SUPPORTED := -c "import sys; sys.exit(sys.version_info < (3, 11))"
+# Empty while .venv has a Python that runs and is new enough. Otherwise it is made anew.
+VENV := $(shell $(BIN)/python $(SUPPORTED) 2>/dev/null || echo new-venv)
 
-.PHONY: demo test check wheel
+.PHONY: demo test check wheel new-venv
 
 demo: .venv/.installed
 	$(BIN)/hiernum train --out models/demo
@@ -21,13 +24,14 @@ check: .venv/.installed-dev
 wheel: .venv/.installed-dev
 	.ci/wheel
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+new-venv:
+	@$(PYTHON) $(SUPPORTED) || { echo "hiernum needs Python 3.11 or later. Name one, as in: make PYTHON=python3.11" >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed: pyproject.toml constraints.txt $(VENV)
 	$(INSTALL) .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed-dev: pyproject.toml constraints.txt $(VENV)
 	$(INSTALL) ".[dev]"
 	touch $@ .venv/.installed

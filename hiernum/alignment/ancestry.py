@@ -1,6 +1,6 @@
 """Which concepts lie above which, and dropping the matches that would turn that order round.
 
-A deep hierarchy has far more pairs of a concept and an ancestor than concepts, so they are handled in batches.
+A deep hierarchy has very many pairs of a concept and an ancestor, so they are handled in batches.
 """
 
 import numpy as np
@@ -46,8 +46,8 @@ def inverting(pairs: ndarray, chances: ndarray, left: Graph, right: Graph) -> nd
         blocks.append(left.ancestors[a[batch]][:, a].multiply(descendants[b[batch]][:, b]))
         if (count := count + blocks[-1].nnz) > MAX_CLASHES:
             raise HiernumError(
-                f"{left.name} and {right.name} put the same concepts in opposite orders, in more pairs than the "
-                f"limit of {MAX_CLASHES:,}. Check that neither has its parents and children swapped."
+                f"{left.name} and {right.name} put the same concepts in opposite orders, in more pairs than "
+                f"the limit of {MAX_CLASHES:,}. Check that neither has its parents and children swapped."
             )
     clashes = vstack(blocks, format="csr", dtype=np.float32)
     clashes = sparse.ordered(clashes + clashes.T)

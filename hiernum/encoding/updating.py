@@ -118,8 +118,14 @@ def _load_like(old: Ontology, source: Any, options: dict[str, Any]) -> Ontology:
     if isinstance(source, str | PathLike) and find_snapshot(source):
         return Ontology.load(source, **options)
     choices = _choices(old)
-    remembered = {"individuals": choices.individuals, "reason": choices.reason, "columns": choices.columns}
-    new = Ontology.load(source, **remembered | options)
+    remembered = {name: getattr(choices, name) for name in ("individuals", "reason", "columns", "header")}
+    try:
+        new = Ontology.load(source, **remembered | options)
+    except HiernumError:
+        if not choices.columns or "columns" in options:
+            raise
+        # The release may have other columns, or be no table any more.
+        new = Ontology.load(source, **remembered | options | {"columns": None})
     if not old.contents.choices and "individuals" not in options and (gone := Changes.between(old, new).gone):
         # Nothing records whether the model has individuals. If it does, they are among the missing ids.
         wider = Ontology.load(source, individuals=True, **options)
@@ -156,8 +162,8 @@ def _inferred_branches(old: Ontology, new: Ontology, force: bool) -> tuple[str, 
     if beside >= len(old) and not force:
         check_release(old, new)
         raise HiernumError(
-            f"{new.name} has {beside:,} concepts outside {_listed(new, roots)}, and the model does not record "
-            f"whether it was limited to that branch. {_BRANCH}"
+            f"{new.name} has {beside:,} concepts outside {_listed(new, roots)}, and the model does not "
+            f"record whether it was limited to that branch. {_BRANCH}"
         )
     return ()
 

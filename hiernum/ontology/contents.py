@@ -26,13 +26,14 @@ class Choices:
     """How an ontology was taken from its file, so that a new release can be taken in the same way.
 
     Attributes:
-        individuals, reason, columns: The arguments of `Ontology.load`, as JSON values.
+        individuals, reason, columns, header: The arguments of `Ontology.load`, as JSON values.
         branches: The ids that were given to `Ontology.subset`; empty for the whole ontology.
     """
 
     individuals: bool = False
     reason: bool = False
     columns: Any = None
+    header: bool | None = None
     branches: tuple[str, ...] = ()
 
 
@@ -176,7 +177,8 @@ def _checked(saved: dict[str, Any]) -> Contents:
 def _choices(saved: dict[str, Any]) -> Choices:
     individuals, reason, branches = saved["individuals"], saved["reason"], saved["branches"]
     _expect(type(individuals) is type(reason) is bool and _are_texts(branches), "choices")
-    return Choices(individuals, reason, saved["columns"], tuple(branches))
+    _expect(isinstance(header := saved.get("header"), bool | None), "choices")
+    return Choices(individuals, reason, saved["columns"], header, tuple(branches))
 
 
 def _are_texts(values: object) -> bool:

@@ -5,7 +5,7 @@ import json
 import logging
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from os import PathLike
@@ -27,6 +27,13 @@ _EXCEL_ENCODINGS = ["cp1251", "cp1252"]
 
 _encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 has_header: ContextVar[bool | None] = ContextVar("has_header", default=None)
+# `outputs.protecting` sets this, to refuse a file that the running call is going to overwrite.
+before_reading: ContextVar[Callable[[StrPath], None]] = ContextVar("before_reading", default=lambda _: None)
+
+
+def user_path(path: StrPath) -> Path:
+    """Expand `~`. Unlike `Path.expanduser`, accept a name such as `~$book.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @contextmanager
@@ -61,8 +68,9 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 @contextmanager
 def unpacked(path: StrPath) -> Iterator[Any]:
     """The file as a stream of bytes, unpacked if it is gzipped."""
+    before_reading.get()(path)
     try:
-        with Path(path).expanduser().open("rb") as stream:
+        with user_path(path).open("rb") as stream:
             yield gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise HiernumError(f"{path} is a damaged or cut-off gzip file ({error}). Fetch it again.") from error
@@ -116,6 +124,12 @@ def _detect_encoding(data: bytes, path: StrPath) -> str:
         *(path, match.encoding),
     )
     return match.encoding
+
+
+def broken_character(where: str, surrogate: str) -> HiernumError:
+    return HiernumError(
+        f"{where}: a broken character, such as half of an emoji ({surrogate}). Delete or complete it."
+    )
 
 
 def cache_folder() -> Path:

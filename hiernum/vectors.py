@@ -17,7 +17,15 @@ from zipfile import BadZipFile
 import numpy as np
 
 from hiernum.errors import HiernumError
-from hiernum.files import MAX_PACKING_RATIO, StrPath, decode, read_bytes, using_encoding
+from hiernum.files import (
+    MAX_PACKING_RATIO,
+    StrPath,
+    before_reading,
+    decode,
+    read_bytes,
+    user_path,
+    using_encoding,
+)
 from hiernum.outputs import replacing
 
 MAX_LINE = 1 << 20
@@ -138,7 +146,8 @@ def holds_vectors(path: StrPath) -> bool:
 @contextmanager
 def _opened(path: StrPath) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """The first block, and the others. These files are too large to be read whole."""
-    file = Path(path).expanduser()
+    before_reading.get()(path)
+    file = user_path(path)
     try:
         with file.open("rb") as raw:
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
@@ -320,7 +329,7 @@ def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
 
 def _read_npy(path: StrPath) -> tuple[list[str], np.ndarray]:
     """A bare matrix, whose words stand one a line in a file of the same stem."""
-    file = Path(str(path).removesuffix(".gz")).expanduser()
+    file = user_path(str(path).removesuffix(".gz"))
     beside = [file.with_suffix(ending) for ending in _WORD_LISTS]
     if not (names := next((one for one in beside if one.is_file()), None)):
         raise HiernumError(f"{path} has no words. Put them beside it, one a line, as {beside[0].name}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from hiernum.alignment.graphs import Entity, Graph, make_graph
 from hiernum.alignment.reading import graph_of_statements, names_in_iris
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, decode, read_bytes
+from hiernum.files import StrPath, decode, read_bytes, user_path
 from hiernum.ontology.readers.graph import Term
 from hiernum.tables.delimited import split_lines
 
@@ -16,7 +16,7 @@ _LITERAL = re.compile(r'"(.*)"(?:@([\w-]+)|\^\^\S+)?\s*\.?')
 
 def read_folder(path: StrPath) -> tuple[Graph, Graph]:
     """The folder's links are not read."""
-    folder = Path(path).expanduser()
+    folder = user_path(path)
     for first, read in ("ent_ids_1", _numbered), ("rel_triples_1", _spelled_out):
         if _find(folder, first):
             return read(folder, 1), read(folder, 2)

@@ -6,12 +6,11 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from hiernum.alignment.graphs import MAX_NAME, Graph
 from hiernum.errors import HiernumError
-from hiernum.files import cache_folder
+from hiernum.files import cache_folder, user_path
 from hiernum.hub import loading, locate
 from hiernum.ontology.names import fold
 from hiernum.tables import read_pairs
@@ -29,7 +28,7 @@ def translated(graph: Graph, translator: Any, prompt: str = "") -> Graph:
         return graph
     names = sorted({entity.names[0] for entity in graph.entities if entity.names})
     is_path = isinstance(translator, str | os.PathLike)
-    if is_path and not Path(translator).expanduser().is_file() and ending(translator) not in ENDINGS:
+    if is_path and not user_path(translator).is_file() and ending(translator) not in ENDINGS:
         found = _by_model(names, os.fspath(translator), prompt)
     else:
         found = _by_table(names, translator)
@@ -57,7 +56,7 @@ def _by_table(names: list[str], table: Any) -> dict[str, str]:
 
 
 def _by_model(names: list[str], model: str, prompt: str) -> dict[str, str]:
-    folder = Path(model).expanduser()
+    folder = user_path(model)
     # A folder's model may be trained further, so its files count too.
     files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.glob("*"))
     key = repr((str(folder.resolve()) if files else model, files, prompt))

@@ -6,6 +6,7 @@ import gc
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,10 +17,10 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, using_encoding, using_header
+from hiernum.files import StrPath, has_header, user_path, using_encoding, using_header
 from hiernum.ontology.arrays import Links, pairs_array
 from hiernum.ontology.building import build, chosen_relations
-from hiernum.ontology.contents import IS_A, Contents, find_snapshot, read_snapshot, write_snapshot
+from hiernum.ontology.contents import IS_A, Choices, Contents, find_snapshot, read_snapshot, write_snapshot
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.hierarchy import Hierarchy
 from hiernum.ontology.names import KINDS, LOOSE, Name, fold, language_tag
@@ -160,9 +161,12 @@ class Ontology(Mapping[str, Concept]):
             if not isinstance(source, Ontology):
                 from hiernum.ontology.readers import read
 
-                name = Path(source).expanduser().absolute().name if is_path else "the ontology"
+                name = user_path(source).absolute().name if is_path else "the ontology"
                 draft = read(source, reason=reason, columns=columns)
-                return cls(build(draft, name, language, chosen or (IS_A,), individuals))
+                contents = build(draft, name, language, chosen or (IS_A,), individuals)
+                stored = columns if isinstance(columns, str | None) else dict(columns)
+                choices = Choices(bool(individuals), bool(reason), stored, has_header.get())
+                return cls(replace(contents, choices=choices))
         same_language = language is None or language_tag(language) == source.language
         if individuals or reason or columns or not same_language or chosen not in (None, source.relations):
             raise HiernumError(
@@ -203,10 +207,11 @@ class Ontology(Mapping[str, Concept]):
 
     def subset(self, ids: str | Iterable[str]) -> Ontology:
         """The branches under these concepts, numbered anew."""
+        ids = [ids] if isinstance(ids, str) else list(ids)
         nodes = self.hierarchy.branches(self._nodes_of_ids(ids))
         if not len(nodes):
             raise HiernumError(f"A subset of {self.name} needs the id of at least one concept.")
-        return Ontology(self.contents.keep(self.hierarchy.concept_rows(nodes)))
+        return Ontology(self.contents.keep(self.hierarchy.concept_rows(nodes), [self[one].id for one in ids]))
 
     def similarity(self, a: str, b: str, measure: str = "best-pair") -> float:
         """By "best-pair" or "information", in 0..1; or by "paper", the paper's S, which can pass 1."""

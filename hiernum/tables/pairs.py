@@ -25,12 +25,16 @@ _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|итого|всег
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Row i of the table is `first[i]`, `second[i]` and `scores[i]`; `extra` has its other columns."""
+    """Row i of the table is `first[i]`, `second[i]` and `scores[i]`; `extra` has its other columns.
+
+    `names` has the header cells of the two texts and of the score, and is empty without a header.
+    """
 
     first: list[str]
     second: list[str]
     scores: NDArray[np.float64] | None = None
     extra: dict[str, list[str]] = field(default_factory=dict)
+    names: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.first)
@@ -76,7 +80,8 @@ def read_pairs(
     first, second = (list(map(str.strip, table.column(index))) for index in used[:2])
     values = _read_scores(table, used[2]) if len(used) == 3 else None
     _check_texts(table, first, second, used[:2])
-    return Pairs(first, second, values, _other_columns(table, used))
+    names = tuple(table.header[index].strip() for index in used) if table.header else ()
+    return Pairs(first, second, values, _other_columns(table, used), names)
 
 
 def _read_scores(table: Table, index: int) -> NDArray[np.float64]:

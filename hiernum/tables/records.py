@@ -1,18 +1,20 @@
 """Data that names its own columns: JSON, Parquet, and tables held in memory."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
-from hiernum.errors import HiernumError
-from hiernum.files import StrPath, unpacked
+from hiernum.errors import HiernumError, check_ordered
+from hiernum.files import StrPath, broken_character, unpacked
 from hiernum.tables.cells import to_text
 from hiernum.tables.delimited import split_lines
 from hiernum.tables.table import Table
 
 _PARQUET_ROWS = 16384
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # Numbers stay as they were written, so that an id such as 1.10 is not changed.
 _parse = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
 
@@ -101,7 +103,7 @@ def read_object(source: Any) -> Table:
         columns = source.with_format(None)[:]
         for name, feature in source.features.items():
             # Three or more classes, such as entailment, neutral and contradiction, are not a scale.
-            if len(classes := getattr(feature, "names", ())) > 2:
+            if len(classes := getattr(feature, "names", ())) > 2 or "entailment" in classes:
                 columns[name] = [dict(enumerate(classes)).get(value) for value in columns[name]]
         return _from_columns(columns, origin)
     if hasattr(source, "columns") and hasattr(source, "isna"):
@@ -109,18 +111,21 @@ def read_object(source: Any) -> Table:
         return _from_columns({name: column.tolist() for name, column in source.items()}, origin)
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise HiernumError(f"Expected a path, a Dataset, a DataFrame or a list of rows, not {source!r:.60}.")
+    check_ordered(rows=source)
     items = list(source)
     return _from_items(items, origin, range(1, len(items) + 1), "item")
 
 
-def _from_columns(columns: Mapping[Any, Iterable[object]], origin: str) -> Table:
+def _from_columns(
+    columns: Mapping[Any, Iterable[object]], origin: str, lines: Sequence[int] = (), unit: str = "row"
+) -> Table:
     cells = [[v if type(v) is str else to_text(v) for v in column] for column in columns.values()]
     if len(set(map(len, cells))) > 1:
         sizes = ", ".join(f"{name!r} has {len(column)}" for name, column in zip(columns, cells, strict=True))
         raise HiernumError(f"{origin} has columns of different lengths: {sizes}. Make them the same.")
     rows, header = list(zip(*cells, strict=True)), tuple(map(str, columns))
     numbered = header == tuple(map(str, range(len(header))))
-    return Table(origin, rows, range(1, len(rows) + 1), "row", None if numbered else header)
+    return _checked(Table(origin, rows, lines or range(1, len(rows) + 1), unit, None if numbered else header))
 
 
 def _from_items(items: list[Any], origin: str, lines: Sequence[int], unit: str) -> Table:
@@ -130,7 +135,7 @@ def _from_items(items: list[Any], origin: str, lines: Sequence[int], unit: str) 
         cells = (
             item if isinstance(item, Iterable) and not isinstance(item, str) else [item] for item in items
         )
-        return Table(origin, [tuple(map(to_text, row)) for row in cells], lines, unit)
+        return _checked(Table(origin, [tuple(map(to_text, row)) for row in cells], lines, unit))
     if not all(records):
         odd = records.index(False)
         raise HiernumError(
@@ -138,5 +143,12 @@ def _from_items(items: list[Any], origin: str, lines: Sequence[int], unit: str) 
             f"not {items[odd]!r:.60}. Correct or delete it."
         )
     keys = dict.fromkeys(chain.from_iterable(items))
-    table = _from_columns({key: [item.get(key) for item in items] for key in keys}, origin)
-    return Table(origin, table.rows, lines, unit, table.header)
+    return _from_columns({key: [item.get(key) for item in items] for key in keys}, origin, lines, unit)
+
+
+def _checked(table: Table) -> Table:
+    """Refuse a lone surrogate, which JSON and Python can hold and which no tokenizer or writer takes."""
+    for row, cells in enumerate([table.header or (), *table.rows], -1):
+        if not (text := "".join(cells)).isascii() and (found := _SURROGATE.search(text)):
+            raise broken_character(table.where(row) if row >= 0 else f"{table.origin}, the header", found[0])
+    return table

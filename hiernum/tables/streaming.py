@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from io import TextIOWrapper
-from pathlib import Path
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, unpacked
+from hiernum.files import StrPath, unpacked, user_path
 from hiernum.tables.delimited import never_quotes, split_lines, split_table
 from hiernum.tables.reading import check_text, ending, grid_of, holds_json, is_parquet, one_a_line
 from hiernum.tables.records import is_json, parquet_tables, read_json_lines
@@ -25,7 +24,7 @@ _OPENING = re.compile(r'[{[]+\s*$|\[\s*\{\s*"')
 def stream_texts(path: StrPath, *, column: str | int | None = None) -> Iterator[list[str]]:
     """`read_texts` in parts. A pipe, a workbook, and JSON that is not one record a line, are read whole."""
     head = b""
-    if Path(path).expanduser().is_file():
+    if user_path(path).is_file():
         with unpacked(path) as stream:
             head = stream.read(BLOCK)
     if len(head) < BLOCK or is_workbook(head) or _is_one_document(head, path):

@@ -9,7 +9,7 @@ from io import BytesIO, StringIO
 from numbers import Integral, Real
 from typing import Any
 
-from hiernum.errors import HiernumError
+from hiernum.errors import HiernumError, well_formed
 from hiernum.files import StrPath
 from hiernum.outputs import replacing
 from hiernum.tables.cells import FORMULA, is_number, to_text
@@ -36,6 +36,7 @@ def write_table(
     everything else as text. `comments` are lines to put above a delimited table, each behind a `#`.
     """
     check_ending(path)
+    header = list(map(well_formed, header))
     kind, values = ending(path), [[_value(cell) for cell in row] for row in rows]
     if kind == ".xlsx":
         data = _workbook([list(header), *values], path)
@@ -58,14 +59,16 @@ def write_bytes(path: StrPath, data: bytes) -> None:
 
 
 def _value(cell: Any) -> Value:
-    if type(cell) in (str, int, bool) or cell is None:
+    if type(cell) is str:
+        return well_formed(cell)
+    if type(cell) in (int, bool) or cell is None:
         return cell
     if isinstance(cell, Integral):
         return cell if isinstance(cell, bool) else int(cell)
     if isinstance(cell, Real) and math.isfinite(cell):
         # Through its text, so that the float32 0.1 is not written as 0.10000000149.
         return float(str(cell))
-    return None if cell != cell else to_text(cell)
+    return None if cell != cell else well_formed(to_text(cell))
 
 
 def _delimited(rows: list[list[Value]], separator: str) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 from hiernum.ontology.draft import Draft, Entry
 from hiernum.ontology.readers.formats import ColumnChoice, read_file, refuse_columns
 from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, Term, instances, relative, resolve
@@ -76,15 +76,15 @@ def _read_with_imports(
             f"{source} is an address, and hiernum fetches nothing. Download it and give the file."
         )
     folder_at = cache(Folder)
-    home = Path(source).expanduser().parent
+    home = user_path(source).parent
     drafts, missing = [], []
-    queue, seen = [(source, base)], {os.path.realpath(Path(source).expanduser())}
+    queue, seen = [(source, base)], {os.path.realpath(user_path(source))}
     for path, own_base in queue:
         before = len(graph[OWL + "imports"])
         if draft := read_file(path, own_base, graph, imported=path is not source, columns=columns):
             drafts.append(draft)
         imports = draft.imports if draft else [iri for _, iri in graph[OWL + "imports"][before:]]
-        importer = Path(path).expanduser()
+        importer = user_path(path)
         for stated in dict.fromkeys(_text(iri) for iri in imports):
             iri = resolve(stated, own_base)
             file = folder_at(home).find(relative(iri), importer)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, decode, read_bytes
+from hiernum.files import StrPath, decode, read_bytes, user_path
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.readers.graph import OWL, Graph
 
@@ -60,7 +60,7 @@ def read_file(
 
     Each reader is imported when it is needed, to keep short commands quick.
     """
-    if os.path.isdir(Path(path).expanduser()):  # noqa: PTH112 (it takes impossible names too)
+    if os.path.isdir(user_path(path)):  # noqa: PTH112 (it takes impossible names too)
         refuse_columns(path, columns)
         return _read_folder(path)
     data = read_bytes(path)
@@ -148,7 +148,7 @@ def _syntax(data: bytes, path: StrPath) -> str:
 def _read_folder(path: StrPath) -> Draft:
     from hiernum.ontology.readers.wordnet import database_files, read_database
 
-    folder = Path(path).expanduser()
+    folder = user_path(path)
     if files := database_files(folder):
         return read_database(files)
     inside = sorted(file.name for file in folder.glob("*") if ending(file) in (*OWN_ENDINGS, "xml"))

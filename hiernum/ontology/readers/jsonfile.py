@@ -3,13 +3,12 @@
 import json
 import re
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from pyoxigraph import RdfFormat
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, decode, read_bytes
+from hiernum.files import StrPath, broken_character, decode, read_bytes, user_path
 from hiernum.ontology.readers.axioms import add_axiom
 from hiernum.ontology.readers.graph import (
     MAX_NESTING,
@@ -39,11 +38,18 @@ _EDGES = {
     "inverseOf": OWL + "inverseOf",
     "type": TYPE,
 }
+# An escaped backslash, a whole surrogate pair, or (captured) half of one.
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]|(ud[89a-f]..))", re.IGNORECASE)
 
 
 def load_json(data: bytes, path: StrPath) -> Any:
+    text = decode(data, path)
+    for escape in _ESCAPE.finditer(text) if "\\ud" in text or "\\uD" in text else ():
+        if escape[1]:
+            line = text.count("\n", 0, escape.start()) + 1
+            raise broken_character(f"{path}, line {line}", escape[0])
     try:
-        return json.loads(decode(data, path), strict=False, parse_int=_integer)
+        return json.loads(text, strict=False, parse_int=_integer)
     except json.JSONDecodeError as error:
         raise malformed(path, error.lineno, "JSON", error.msg.removesuffix(" at").lower()) from error
     except RecursionError as error:
@@ -104,7 +110,7 @@ def _has_long_chain(context: dict[str, Any]) -> bool:
 def _saved_context(address: str, path: StrPath) -> tuple[list[Any], int]:
     """The context in the file beside the ontology that has the address's last segment as its name."""
     name = re.split(r"[/\\:]", address.rstrip("/#"))[-1]
-    own = Path(path).expanduser()
+    own = user_path(path)
     for file in own.parent / name, own.parent / f"{name}.jsonld":
         if is_file(file) and not file.samefile(own):
             saved = load_json(data := read_bytes(file), file)

@@ -39,7 +39,7 @@ _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM})(?:[,\s]++|(?=\])))*+\]")
 
 
 def read_table(path: StrPath, choice: ColumnChoice = None, data: bytes | None = None) -> Draft:
-    """Read a table of concepts, from `data` if given. This is the last resort for a file of no known format."""
+    """Read a table of concepts, from `data` if given. It is the last resort for a file of no known format."""
     chosen = parse_columns(choice)
     data = read_bytes(path) if data is None else data
     try:

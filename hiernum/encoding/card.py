@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict
+from typing import Any
 
 from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.record import Record
@@ -18,8 +19,7 @@ pipeline_tag: sentence-similarity
 
 # A sentence encoder with an ontology
 
-This is {base} with the {concepts:,} concepts of {ontology}, saved in version {format} of hiernum's
-format. It reads up to {length} tokens and gives unit vectors of {width} numbers.
+{summary}
 
 The folder holds the ontology's names, definitions and links, so the ontology's licence applies to it, as well
 as the base model's.
@@ -45,6 +45,17 @@ print(encoder.explain("one text", "another"))
 {training}
 """
 
+_SUMMARY = """\
+This is {base} with the {concepts:,} concepts of {ontology}, saved in version {format} of hiernum's
+format. It gives unit vectors of {width} numbers, and reads long texts whole, in windows of {length} tokens.\
+"""
+# The summary as any release has worded it.
+_ANY_SUMMARY = re.compile(
+    r"This is `[^`]*` with the [\d,]+ concepts of `[^`]*`, saved in version \d+ of hiernum's\nformat\. "
+    r"(It reads up to \d+ tokens and gives unit vectors of \d+ numbers"
+    r"|It gives unit vectors of \d+ numbers, and reads long texts whole, in windows of \d+ tokens)\."
+)
+
 _USES = {
     None: "After `import hiernum` it also loads with `AutoModel`, `AutoTokenizer`, `pipeline` and "
     "`SentenceTransformer`.",
@@ -55,20 +66,62 @@ _USES = {
 
 
 def model_card(backend: Backend, record: Record | None) -> str:
-    is_hub_id = re.fullmatch(r"[\w.-]+/[\w.-]+", backend.base_name)
     return _CARD.format(
-        base_model=f"base_model: {json.dumps(backend.base_name)}\n" if is_hub_id else "",
+        base_model=_base_line(backend.base_name),
         library=backend.export or "sentence-transformers",
+        summary=_summary(backend),
+        use=_USES[backend.export],
+        routes=_settings(asdict(backend.routes)),
+        training="\n\n".join(_training(record)),
+    )
+
+
+def updated_card(
+    card: bytes,
+    old_config: dict[str, Any],
+    old_record: Record | None,
+    backend: Backend,
+    record: Record | None,
+) -> bytes:
+    """Make the card of the model that is being replaced describe the new one, and keep the user's edits.
+
+    A passage is rewritten only if it still reads as it was generated for the old model.
+    """
+    newline = "\r\n" if b"\r\n" in card else "\n"
+    before = card.decode(errors="surrogateescape").replace(newline, "\n")
+    text = _ANY_SUMMARY.sub(lambda _: _summary(backend), before, count=1)
+    old_base = _base_line(str(old_config.get("base_name")))
+    if old_base or "\nbase_model:" not in text:
+        tag = "pipeline_tag: sentence-similarity\n"
+        text = text.replace(tag + old_base, tag + _base_line(backend.base_name), 1)
+    old_routes, old, new = old_config.get("routes") or {}, _training(old_record), _training(record)
+    passages = [
+        (_settings({name: old_routes.get(name)}), _settings({name: value}))
+        for name, value in asdict(backend.routes).items()
+    ]
+    passages += zip(old, new, strict=True) if len(old) == len(new) else [("\n\n".join(old), "\n\n".join(new))]
+    for generated, present in passages:
+        text = text.replace(f"\n{generated}\n", f"\n{present}\n", 1)
+    return card if text == before else text.replace("\n", newline).encode(errors="surrogateescape")
+
+
+def _base_line(name: str) -> str:
+    return f"base_model: {json.dumps(name)}\n" if re.fullmatch(r"[\w.-]+/[\w.-]+", name) else ""
+
+
+def _summary(backend: Backend) -> str:
+    return _SUMMARY.format(
         base=_code(backend.base_name),
         concepts=len(backend.tagger.ontology),
         ontology=_code(backend.tagger.ontology.name),
         format=FORMAT,
         length=backend.max_length,
         width=backend.width,
-        use=_USES[backend.export],
-        routes=_settings(asdict(backend.routes)),
-        training=f"{_settings(record.recipe)}\n\n```\n{record}\n```" if record else "None.",
     )
+
+
+def _training(record: Record | None) -> list[str]:
+    return [_settings(record.recipe), f"```\n{record}\n```"] if record else ["None."]
 
 
 def _code(text: str) -> str:

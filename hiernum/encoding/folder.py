@@ -2,38 +2,51 @@
 
 import json
 import logging
-import shutil
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from hiernum.confinement import check_inside
 from hiernum.encoding import exporting
 from hiernum.encoding.backends.base import Backend
 from hiernum.encoding.backends.runtime import OnnxBackend
 from hiernum.encoding.backends.static import StaticBackend
-from hiernum.encoding.card import model_card
+from hiernum.encoding.card import model_card, updated_card
 from hiernum.encoding.record import Record, Result
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
-from hiernum.hub import check_format, loading, locate, read_config, read_json
+from hiernum.hub import check_format, loading, locate, open_model, read_config, read_json
 from hiernum.outputs import visible_names
-from hiernum.swapping import is_swapping, swapping
+from hiernum.swapping import MODEL_FILES, SAME_IN_ALL, is_swapping, save_elsewhere, swapping, writing
 
 log = logging.getLogger(__name__)
 
 RECORD_FILE = "training.json"
 REPORT_FILE = "report.html"
+CARD_FILE = "README.md"
 # The export that each back end runs on.
 BACKENDS = {"torch": None, "onnx": "onnx", "int8": "onnx", "static": "static"}
 
 
 def check_output(folder: StrPath, export: str | None = None) -> None:
     """Refuse a place that cannot be written, or that holds anything but hidden files and such a model."""
-    path, visible = Path(folder).expanduser(), visible_names(folder)
-    if not visible or is_swapping(path):
+    if visible_names(folder):
+        with writing(folder) as path:
+            _check_contents(path, export, finished=False)
+
+
+def _check_contents(folder: Path, export: str | None, finished: bool) -> None:
+    """Refuse a locked folder. For a `finished` result, only files that it would replace are in the way."""
+    # A first save that was killed may have moved these in.
+    leftovers = SAME_IN_ALL if is_swapping(folder) else ()
+    visible = [name for name in visible_names(folder) if name not in leftovers]
+    if finished:
+        visible = [name for name in visible if name in (*MODEL_FILES, REPORT_FILE) and name != CARD_FILE]
+    if not visible:
         return
     try:
-        config = read_config(str(path))
+        config = read_config(str(folder))
         version, held = config["hiernum_format"], config.get("export")
     except (HiernumError, KeyError):
         raise HiernumError(
@@ -52,23 +65,56 @@ def _kind(export: str | None) -> str:
 
 
 def save(folder: StrPath, backend: Backend, record: Record | None) -> None:
-    check_output(folder, backend.export)
-    stored = Path(folder, RECORD_FILE).expanduser()
+    """Save a model in a folder that is new, empty or such a model's."""
+    visible_names(folder)
+    with writing(folder) as path:
+        _check_contents(path, backend.export, finished=False)
+        _write(path, backend, record)
+
+
+def save_result(folder: StrPath, backend: Backend, record: Record | None) -> None:
+    """Save the result of a run that called `check_output` when it began.
+
+    Files that have appeared since then stay. If one is in the way, the model is saved in a new folder, which
+    the error names.
+    """
+    try:
+        with writing(folder) as path:
+            _check_contents(path, backend.export, finished=True)
+            _write(path, backend, record)
+    except HiernumError as refusal:
+        raise save_elsewhere(folder, refusal, lambda spare: save(spare, backend, record)) from None
+
+
+def _write(folder: Path, backend: Backend, record: Record | None) -> None:
+    stored, card = folder / RECORD_FILE, folder / CARD_FILE
     content = json.dumps(record and asdict(record)).encode() + b"\n"
-    outdates_report = stored.exists() and stored.read_bytes() != content
+    outdates_report = stored.is_symlink() or (stored.is_file() and stored.read_bytes() != content)
     with swapping(folder) as scratch:
         try:
             backend.write(scratch)
+        except HiernumError:
+            raise
         # On a full disk safetensors and tokenizers raise types of their own.
         except Exception as error:
             raise OSError(str(error)) from error
         (scratch / RECORD_FILE).write_bytes(content)
-        (scratch / "README.md").write_text(model_card(backend, record), encoding="utf-8")
-        # Some of the files are written for their owner alone, which would hide them from a server.
-        for file in scratch.iterdir():
-            shutil.copymode(scratch / "README.md", file)
+        if card.is_file() and not card.is_symlink():
+            text = updated_card(card.read_bytes(), *_described(folder), backend, record)
+            (scratch / CARD_FILE).write_bytes(text)
+        elif not card.is_symlink() and not card.exists():
+            (scratch / CARD_FILE).write_bytes(model_card(backend, record).encode())
     if outdates_report:
-        stored.with_name(REPORT_FILE).unlink(missing_ok=True)
+        (folder / REPORT_FILE).unlink(missing_ok=True)
+
+
+def _described(folder: Path) -> tuple[dict[str, Any], Record | None]:
+    """Return the configuration and the record that the folder's card was made from, as far as they load."""
+    config: dict[str, Any] = {}
+    with suppress(HiernumError):
+        config = read_config(str(folder))
+        return config, find_record(folder)
+    return config, None
 
 
 def load(
@@ -77,41 +123,50 @@ def load(
     if wanted is not None and wanted not in BACKENDS:
         raise HiernumError(f"Unknown backend {wanted!r}. Give one of {', '.join(BACKENDS)}.")
     place = locate(name)
+    with loading(place):
+        backend, record = open_model(
+            place,
+            lambda: _read(place, wanted, device, mixed_precision, **hub_options),
+            hub_options.get("subfolder"),
+        )
+    if wanted and not backend.export and (export := BACKENDS[wanted]):
+        log.warning("Exporting %s first. To do that just once: hiernum export --format %s", name, export)
+        backend = open_export(*exporting.export(backend, export, progress=False), wanted)
+    return backend, record
+
+
+def _read(
+    place: str, wanted: str | None, device: Any, mixed_precision: bool, **hub_options: Any
+) -> tuple[Backend, Record | None]:
     config = read_config(place, **hub_options)
     if "hiernum_format" not in config:
         raise HiernumError(
-            f"{name} is a plain {config['model_type']} model, with no ontology. "
+            f"{place} is a plain {config['model_type']} model, with no ontology. "
             "Make one from it with `hiernum train --base` or Encoder.from_ontology."
         )
-    check_format(config["hiernum_format"], str(name))
+    check_format(config["hiernum_format"], place)
     held = config.get("export")
     wanted = wanted or held or "torch"
     if held and BACKENDS.get(wanted) != held:
         raise HiernumError(
-            f"{name} is {_kind(held)}, which the backend {wanted!r} cannot run. "
+            f"{place} is {_kind(held)}, which the backend {wanted!r} cannot run. "
             "Leave the backend out, or give the model that was exported."
         )
     if wanted != "torch" and str(device or "cpu") != "cpu":
         raise HiernumError(f"The backend {wanted!r} runs on the CPU alone. For {str(device)!r}, use 'torch'.")
 
     backend: Backend
-    with loading(place):
-        if held:
-            backend = open_export(_fetched(place, **hub_options), config, wanted)
-        else:
-            from hiernum.encoding.backends.pytorch import TorchBackend
+    if held:
+        backend = open_export(_fetched(place, **hub_options), config, wanted)
+    else:
+        from hiernum.encoding.backends.pytorch import TorchBackend
 
-            backend = TorchBackend.load(place, config["model_type"], device, mixed_precision, **hub_options)
-        if backend.tagger.ontology.checksum != config["concept_checksum"]:
-            raise HiernumError(
-                f"The ontology in {name} is not the one that its weights were made for. "
-                "Copy the folder again."
-            )
-        record = _read_record(place, **hub_options)
-    if not held and (export := BACKENDS[wanted]):
-        log.warning("Exporting %s first. To do that just once: hiernum export --format %s", name, export)
-        backend = open_export(*exporting.export(backend, export, progress=False), wanted)
-    return backend, record
+        backend = TorchBackend.load(place, config["model_type"], device, mixed_precision, **hub_options)
+    if backend.tagger.ontology.checksum != config["concept_checksum"]:
+        raise HiernumError(
+            f"The ontology in {place} is not the one that its weights were made for. Copy the folder again."
+        )
+    return backend, _read_record(place, **hub_options)
 
 
 def open_export(folder: Any, config: dict[str, Any], backend: str) -> Backend:
@@ -138,5 +193,6 @@ def _read_record(place: str, **hub_options: Any) -> Record | None:
 def find_record(folder: StrPath) -> Record | None:
     """That of the model in a folder, which may be empty or not there."""
     path = Path(folder).expanduser()
+    check_inside(path, [path / RECORD_FILE])
     with loading(folder):
         return _read_record(str(path)) if path.is_dir() else None

@@ -26,6 +26,7 @@ class HiernumConfig(Installed, PreTrainedConfig):
         base_name: The model that this one was made from.
         concept_count: H-ids run from 1 to this.
         concept_checksum: Of the concepts' ids in order, to tell that a tokenizer belongs to these weights.
+        ontology_digest: Of the concepts' ids, names and links; empty in older folders.
         ancestor_links: How many (concept, ancestor) pairs there are.
         filler_count: How many tokens are special ones, punctuation or function words.
         routes: The fields of `Routes`.
@@ -37,6 +38,7 @@ class HiernumConfig(Installed, PreTrainedConfig):
     base_name: str = ""
     concept_count: int = 0
     concept_checksum: str = ""
+    ontology_digest: str = ""
     ancestor_links: int = 0
     filler_count: int = 0
     routes: dict[str, Any] | None = None

@@ -4,11 +4,12 @@ The configuration and the tokenizer write them, so that a folder has them whiche
 """
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hiernum.files import StrPath
-from hiernum.swapping import finish_swap
+from hiernum.hub import open_model
 
 MODULE = "hiernum_classes"
 
@@ -53,9 +54,10 @@ class Installed:
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: StrPath | None, *args: Any, **kwargs: Any) -> Any:
-        if pretrained_model_name_or_path is not None:
-            finish_swap(pretrained_model_name_or_path)
-        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)  # type: ignore[misc]
+        load = partial(super().from_pretrained, pretrained_model_name_or_path, *args, **kwargs)  # type: ignore[misc]
+        if pretrained_model_name_or_path is None:
+            return load()
+        return open_model(pretrained_model_name_or_path, load, kwargs.get("subfolder"))
 
     @classmethod
     def register_for_auto_class(cls, auto_class: object = None) -> None:

@@ -1,10 +1,9 @@
 """A fused source's folder. docs/fusion.md describes its files.
 
 The manifest names one folder of data. A new one is written beside it before the manifest is replaced, so a
-kill at any moment leaves the old source or the new one, whole.
+kill at any moment leaves the old source or the new one, whole. Saves take turns by the folder's lock.
 """
 
-import hashlib
 import json
 import re
 import secrets
@@ -14,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from hiernum.checksums import checksums, verify
+from hiernum.confinement import check_inside, check_model
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, read_bytes
 from hiernum.ontology import Ontology
@@ -26,6 +27,7 @@ from hiernum.sources.panel import VOTING_METHODS, Panel
 from hiernum.sources.scores import TableSource
 from hiernum.sources.votes import as_weights
 from hiernum.sources.words import WordSource
+from hiernum.swapping import mode_of, read_whole, save_elsewhere, writing
 from hiernum.tables import Pairs
 from hiernum.vectors import Vectors
 
@@ -72,42 +74,74 @@ def check_savable(source: Source) -> None:
 
 
 def save(source: Source, folder: StrPath) -> None:
+    """Save a source in a folder that is new, empty or a fused source's."""
     check_savable(source)
-    check_folder(folder)
-    path = Path(folder).expanduser()
-    old = str(_manifest(path).get("data")) if holds_fusion(path) else ""
-    data = path / f"data-{secrets.token_hex(4)}"
-    with replacing(path / MANIFEST) as manifest:
+    visible_names(folder)
+    with writing(folder) as path:
+        check_folder(folder)
+        _replace(source, path)
+
+
+def save_result(source: Source, folder: StrPath) -> None:
+    """Save the result of a run that called `check_folder` when it began.
+
+    Files that have appeared since then stay. If one is in the way, the source is saved in a new folder, which
+    the error names.
+    """
+    check_savable(source)
+    try:
+        with writing(folder) as path:
+            _replace(source, path)
+    except HiernumError as refusal:
+        raise save_elsewhere(folder, refusal, lambda spare: save(source, spare)) from None
+
+
+def _replace(source: Source, folder: Path) -> None:
+    check_inside(folder, [folder / MANIFEST])
+    # Only what the manifest names is surely ours: a user's data-20240101 has such a name too.
+    named = str(_manifest(folder).get("data")) if holds_fusion(folder) else ""
+    old = folder / named if _DATA.fullmatch(named) and not (folder / named).is_symlink() else None
+    data = folder / f"data-{secrets.token_hex(4)}"
+    with replacing(folder / MANIFEST) as manifest:
         scratch = manifest.with_name(data.name)
         content = {"format": FORMAT, "version": VERSION, "source": _write(source, scratch), "data": data.name}
-        manifest.write_text(json.dumps(content | {"files": _checksums(scratch)}, indent=1) + "\n")
+        listed = checksums(scratch, _names(scratch))
+        manifest.write_text(json.dumps(content | {"files": listed}, indent=1) + "\n")
+        manifest.chmod(usual := mode_of(folder / MANIFEST) or manifest.stat().st_mode)
+        # Set for every file, since safetensors writes for the owner alone, which hides it from a server.
+        for name in listed:
+            (scratch / name).chmod((old and mode_of(old / name)) or usual)
         scratch.replace(data)
-    # Only what the manifest named is surely ours: a user's data-20240101 has such a name too.
-    if _DATA.fullmatch(old):
-        shutil.rmtree(path / old, ignore_errors=True)
+        if old and (mode := mode_of(old)):
+            data.chmod(mode)
+    if old:
+        shutil.rmtree(old, ignore_errors=True)
 
 
 def load(folder: StrPath) -> Source:
     path = Path(folder).expanduser()
+    return read_whole(path, lambda: _load(path), MANIFEST)
+
+
+def _load(path: Path) -> Source:
     manifest = _manifest(path)
     try:
         if not _DATA.fullmatch(manifest["data"]):
             raise ValueError("'data' is not valid")
         data, listed = path / manifest["data"], manifest["files"]
-        found = _checksums(data)
-        for name in sorted(listed.keys() | found.keys()):
-            if found.get(name) != listed.get(name):
-                fault = "is gone" if name not in found else "has changed" if name in listed else "was added"
-                raise HiernumError(
-                    f"The fused source {folder} is not as it was saved: {data.name}/{name} {fault}. "
-                    "Copy the folder again, or fuse its sources anew."
-                )
+        check_inside(path, [data])
+        check_inside(path, [*data.rglob("[!.]*"), *(data / name for name in listed)])
+        advice = "Copy the fused source's folder again, or fuse its sources anew."
+        verify(data, listed, advice)
+        if added := set(_names(data)) - listed.keys():
+            raise HiernumError(f"{data / min(added)} was added since the source was saved. {advice}")
         return _read(manifest["source"], data)
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise _damaged(path, error) from error
 
 
 def _manifest(folder: Path) -> Entry:
+    check_inside(folder, [folder / MANIFEST])
     try:
         manifest = json.loads(read_bytes(folder / MANIFEST))
         if manifest["format"] != FORMAT or manifest["version"] < 1:
@@ -129,16 +163,9 @@ def _damaged(folder: Path, error: Exception) -> HiernumError:
     )
 
 
-def _checksums(data: Path) -> dict[str, str]:
-    """File managers leave hidden files of their own, so those do not count."""
-    checksums = {}
-    for file in sorted(data.rglob("[!.]*")):
-        if file.is_file():
-            with file.open("rb") as stream:
-                checksums[file.relative_to(data).as_posix()] = hashlib.file_digest(
-                    stream, "sha256"
-                ).hexdigest()
-    return checksums
+def _names(data: Path) -> list[str]:
+    """List the files under `data`. File managers leave hidden files of their own, so those do not count."""
+    return [file.relative_to(data).as_posix() for file in data.rglob("[!.]*") if file.is_file()]
 
 
 def _write(source: Source, place: Path) -> Entry:
@@ -186,9 +213,6 @@ def _write_model(source: Any, place: Path) -> None:
     # On a full disk safetensors and tokenizers raise types of their own.
     except Exception as error:
         raise OSError(str(error)) from error
-    # Weights are written for their owner alone, which would hide them from a server.
-    for file in place.rglob("*.safetensors"):
-        file.chmod(place.stat().st_mode & 0o666)
 
 
 def _read(entry: Entry, place: Path) -> Source:
@@ -229,4 +253,6 @@ def _read_kind(entry: Entry, place: Path) -> Source:
         raise ValueError(f"the kind {kind!r} is unknown")
     from hiernum.sources.models import load_model, model_source
 
+    for folder in (place, *(inner for inner in place.rglob("*") if inner.is_dir())):
+        check_model(folder)
     return model_source(load_model(str(place.absolute())), name)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor
 
+from hiernum.checksums import UNSEALED, seal, verify_seal
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.outputs import replacing
@@ -50,18 +51,21 @@ class Checkpoint:
     def save(self, tensors: dict[str, Tensor], progress: Progress) -> None:
         with replacing(self.path) as scratch:
             try:
-                save_file(tensors, scratch, {"progress": json.dumps(vars(progress))})
+                save_file(tensors, scratch, {"progress": json.dumps(vars(progress))} | UNSEALED)
             except SafetensorError as error:
                 raise OSError(str(error)) from error
+            seal(scratch)
 
     def load(self) -> tuple[dict[str, Tensor], Progress]:
+        advice = "Leave --resume out to start again."
         try:
-            with safe_open(self.path, "pt") as file:
-                return load_file(self.path), Progress(**json.loads(file.metadata()["progress"]))
+            verify_seal(self.path, advice)
+            # Not memory-mapped: the optimizer keeps these tensors, and Windows cannot replace a mapped file.
+            with safe_open(self.path, "pt", backend="pread") as file:
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                return tensors, Progress(**json.loads(file.metadata()["progress"]))
         except (OSError, SafetensorError) as error:
-            raise HiernumError(
-                f"The checkpoint {self.path} is damaged ({error}). Leave --resume out to start again."
-            ) from error
+            raise HiernumError(f"The checkpoint {self.path} is damaged ({error}). {advice}") from error
 
     def clear(self) -> None:
         """Remove this run's file, and what a kill left half written. Other runs keep theirs."""

@@ -1,9 +1,7 @@
 """An exported model's folder, which opens without torch. models/README.md describes its files."""
 
-import hashlib
 import json
 import shutil
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -12,14 +10,17 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from hiernum.channel import Tables
+from hiernum.checksums import checksum, checksums, combined, verify
+from hiernum.confinement import check_model
 from hiernum.encoding.backends.base import Backend
-from hiernum.hub import FORMAT, ONTOLOGY_FILE
+from hiernum.errors import HiernumError
+from hiernum.hub import FORMAT, ONTOLOGY_FILE, TOKENIZER_FILE
 from hiernum.ontology import Ontology
 from hiernum.routes import Routes
-from hiernum.swapping import CONFIG_FILE
+from hiernum.swapping import CONFIG_FILE, MODEL_FILES
 from hiernum.tagging import Tagger
 
-_TOKENIZER_FILE, _TABLES_FILE, _LEXICON_FILE = "tokenizer.json", "tables.safetensors", "lexicon.jsonl"
+_TABLES_FILE, _LEXICON_FILE = "tables.safetensors", "lexicon.jsonl"
 
 
 class Exported(Backend):
@@ -30,12 +31,13 @@ class Exported(Backend):
     def __init__(self, folder: Any, config: dict[str, Any], name: str) -> None:
         self._kept, self._config, self.name = folder, config, name
         self.folder = Path(folder if isinstance(folder, str) else folder.name)
+        self._verify()
         self.base_name, self.text_size = config["base_name"], config["text_size"]
         self.routes = Routes(**config["routes"])
         self._tables = Tables(**load_file(self.folder / _TABLES_FILE))
-        self._splitter = Tokenizer.from_file(str(self.folder / _TOKENIZER_FILE))
+        self._splitter = Tokenizer.from_file(str(self.folder / TOKENIZER_FILE))
         snapshot = self.folder / ONTOLOGY_FILE
-        prepared = (self.folder / _LEXICON_FILE).read_bytes(), _digest([snapshot])
+        prepared = (self.folder / _LEXICON_FILE).read_bytes(), _lexicon_key(snapshot)
         self._tagger = Tagger(Ontology.load(snapshot), **config["tagger_settings"], prepared=prepared)
 
     @property
@@ -55,12 +57,29 @@ class Exported(Backend):
         return {None: self._config["default_prompt"], **self._config["prompts"]}
 
     def write(self, folder: Path) -> None:
-        # Only plain names, lest a stranger's configuration have some other file copied.
+        check_model(self.folder)
         for name in self._config["files"]:
-            shutil.copyfile(self.folder / Path(name).name, folder / Path(name).name)
-        if _digest(folder.iterdir()) != self._config["digest"]:
+            shutil.copyfile(self.folder / name, folder / name)
+        if not _has_digest(folder, self._config):
             raise OSError(f"the files in {self.folder} have changed since this model was loaded from them")
         _write_config(folder, self._present_config())
+
+    def _verify(self) -> None:
+        """Refuse the folder unless it holds the files that the configuration describes."""
+        config = self._config
+        check_model(self.folder)
+        if others := {*config["files"], *config.get("checksums", ())} - {*MODEL_FILES}:
+            raise HiernumError(
+                f"{self.folder / CONFIG_FILE} lists {min(others)!r}, which is not a file of an export. "
+                "Export the model again."
+            )
+        if "checksums" in config:
+            verify(self.folder, config["checksums"])
+        elif not _has_digest(self.folder, config):
+            raise HiernumError(
+                f"{self.folder} is damaged: one of {', '.join(config['files'])} has changed since it was "
+                "saved. Copy the folder again."
+            )
 
     def digest(self) -> str:
         return f"{self.name} {self._config['digest']}"
@@ -80,10 +99,10 @@ class Exported(Backend):
 def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
     """Add what every export has to a folder that holds its weights, and return its configuration."""
     save_file(source.tables._asdict(), folder / _TABLES_FILE)
-    source.splitter.save(str(folder / _TOKENIZER_FILE), pretty=False)
+    source.splitter.save(str(folder / TOKENIZER_FILE), pretty=False)
     source.tagger.ontology.save(folder / ONTOLOGY_FILE)
-    (folder / _LEXICON_FILE).write_bytes(source.tagger.prepare(_digest([folder / ONTOLOGY_FILE])))
-    prompts = source.prompts
+    (folder / _LEXICON_FILE).write_bytes(source.tagger.prepare(_lexicon_key(folder / ONTOLOGY_FILE)))
+    prompts, listed = source.prompts, checksums(folder, (file.name for file in folder.iterdir()))
     config = {
         "model_type": f"hiernum-{export}",
         "hiernum_format": FORMAT,
@@ -95,19 +114,23 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
         "tagger_settings": source.tagger.settings,
         "default_prompt": prompts.pop(None),
         "prompts": prompts,
-        "files": sorted(file.name for file in folder.iterdir()),
-        "digest": _digest(folder.iterdir()),
+        "files": list(listed),
+        "checksums": listed,
+        "digest": combined(listed),
     }
     _write_config(folder, config)
     return config
 
 
-def _digest(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for file in sorted(files):
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
+def _has_digest(folder: Path, config: dict[str, Any]) -> bool:
+    return any(
+        combined(checksums(folder, config["files"], unix_newlines=converted)) == config["digest"]
+        for converted in (False, True)
+    )
+
+
+def _lexicon_key(snapshot: Path) -> str:
+    return combined({snapshot.name: checksum(snapshot)})
 
 
 def _write_config(folder: Path, config: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """An exported graph under ONNX Runtime, in float32 or int8."""
 
+import mmap
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from hiernum.encoding.backends.base import batches
 from hiernum.encoding.backends.exported import Exported
 from hiernum.errors import HiernumError, require
-from hiernum.hub import read_config
+from hiernum.swapping import read_whole
 from hiernum.threads import in_threads, thread_count
 from hiernum.tokens import H_IDS, Reading, Tokens
 
@@ -52,9 +53,13 @@ class OnnxBackend(Exported):
     @cached_property
     def _alone(self) -> Any:
         """A session without threads of its own, unless the folder no longer holds this model."""
-        with suppress(HiernumError):
-            if read_config(str(self.folder)).get("digest") == self._config["digest"]:
-                return self._session(1)
+
+        def reopen() -> Any:
+            self._verify()
+            return self._session(1)
+
+        with suppress(HiernumError, OSError):
+            return read_whole(self.folder, reopen)
         return self._shared
 
     def _session(self, threads: int) -> Any:
@@ -62,9 +67,18 @@ class OnnxBackend(Exported):
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 4
-        return onnxruntime.InferenceSession(
-            self.folder / GRAPHS[self.name],
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it replaces
-        )
+        graph = self.folder / GRAPHS[self.name]
+        weights = graph.with_name(f"{graph.name}.data")
+        # Given the weights in memory, ONNX Runtime copies them, and opens no file that the graph names. By
+        # itself it would keep the file mapped, and refuse one that a Hugging Face cache links to.
+        with weights.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY) as data:
+            options.add_external_initializers_from_files_in_memory([weights.name], [data], [len(data)])
+            session = onnxruntime.InferenceSession(
+                graph,
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it replaces
+            )
+        # A fallback would build the session again, from the memory that has just been released.
+        session.disable_fallback()
+        return session

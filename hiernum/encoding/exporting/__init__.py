@@ -1,5 +1,6 @@
 """From a torch model to an export. Its modules import torch; this one does not."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,15 +19,32 @@ def check_export(format: str) -> None:
 
 
 def export(source: Any, format: str, progress: bool) -> tuple[TemporaryDirectory, dict[str, Any]]:
-    """From a torch back end, the export's folder and its configuration."""
+    """Export a torch back end to a temporary folder, and return that folder and its configuration."""
     check_export(format)
-    folder = TemporaryDirectory(prefix="hiernum-")
+    try:
+        with ExitStack() as on_failure:
+            folder = TemporaryDirectory(prefix="hiernum-")
+            config = _write(source, format, Path(on_failure.enter_context(folder)), progress)
+            on_failure.pop_all()
+    except Exception as error:
+        cause = error.__cause__ if isinstance(error, HiernumError) else error
+        # safetensors and tokenizers report a failed write in types of their own.
+        if not isinstance(cause, OSError) and "(os error" not in str(cause):
+            raise
+        raise HiernumError(
+            f"Cannot write the export's temporary files: {getattr(cause, 'strerror', None) or cause}. "
+            "Make room in the temporary folder, or set TMPDIR to another."
+        ) from error
+    return folder, config
+
+
+def _write(source: Any, format: str, folder: Path, progress: bool) -> dict[str, Any]:
     if format == "onnx":
         from hiernum.encoding.exporting.graphs import write_graphs
 
-        write_graphs(source.model, Path(folder.name))
+        write_graphs(source.model, folder)
     else:
         from hiernum.encoding.exporting.distilling import write_vectors
 
-        write_vectors(source, Path(folder.name), progress)
-    return folder, complete(Path(folder.name), source, format)
+        write_vectors(source, folder, progress)
+    return complete(folder, source, format)

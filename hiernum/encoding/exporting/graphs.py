@@ -7,6 +7,7 @@ from pathlib import Path
 
 import onnx
 import torch
+from onnx.external_data_helper import set_external_data
 from torch import Tensor, nn
 
 from hiernum.encoding.backends.runtime import GRAPHS, INPUTS
@@ -16,6 +17,8 @@ from hiernum.modeling.packing import UNSEEN
 
 _OPSET = 20
 _ROWS_AT_ONCE = 8192
+# Smaller tensors, such as shapes, stay in the graph.
+_EXTERNAL_BYTES = 1024
 
 
 class _Folded(nn.Module):
@@ -52,7 +55,11 @@ def write_graphs(model: HiernumModel, folder: Path) -> None:
     graph = _trace(deepcopy(model).to("cpu", torch.float32))
     # One at a time: saving moves a graph's weights out of it.
     for name, one in (("int8", quantise(deepcopy(graph))), ("onnx", graph)):
-        onnx.save(one, folder / GRAPHS[name], save_as_external_data=True, location=f"{GRAPHS[name]}.data")
+        # `save_as_external_data` would fail if the working folder held a file of this name.
+        for tensor in one.graph.initializer:
+            if len(tensor.raw_data) >= _EXTERNAL_BYTES:
+                set_external_data(tensor, f"{GRAPHS[name]}.data")
+        onnx.save(one, folder / GRAPHS[name])
 
 
 @torch.no_grad()

@@ -1,0 +1,98 @@
+"""SHA-256 checksums of stored files, by which a damaged one is refused when it is loaded."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from hiernum.errors import HiernumError
+from hiernum.threads import in_threads
+
+# Metadata that reserves room in a safetensors header, so that `seal` need not copy the file.
+UNSEALED = {"sha256": "0" * 64}
+
+
+def checksum(file: Path, *, unix_newlines: bool = False) -> str:
+    """Hash a file. With `unix_newlines`, JSON is hashed as it was before Git on Windows checked it out."""
+    if unix_newlines and file.suffix in (".json", ".jsonl"):
+        return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def checksums(folder: Path, names: Iterable[str], *, unix_newlines: bool = False) -> dict[str, str]:
+    """Hash these files of a folder in parallel, and return the checksums sorted by name."""
+    found = dict.fromkeys(sorted(names), "")
+    in_threads(
+        lambda name: found.update({name: checksum(folder / name, unix_newlines=unix_newlines)}), list(found)
+    )
+    return found
+
+
+def combined(listed: Mapping[str, str]) -> str:
+    """Reduce several files' checksums to one."""
+    return hashlib.sha256(b"".join(bytes.fromhex(listed[name]) for name in sorted(listed))).hexdigest()
+
+
+def verify(folder: Path, listed: Mapping[str, str], advice: str = "Copy the folder again.") -> None:
+    """Refuse a folder in which a listed file is missing or has another checksum."""
+    found = checksums(folder, (name for name in listed if (folder / name).is_file()))
+    for name, expected in listed.items():
+        if name not in found:
+            raise HiernumError(f"{folder / name} is gone. {advice}")
+        if found[name] != expected and checksum(folder / name, unix_newlines=True) != expected:
+            raise HiernumError(f"{folder / name} has changed since it was saved. {advice}")
+
+
+def seal(file: Path) -> None:
+    """Write a safetensors file's checksum into its own metadata.
+
+    A library that saves the tensors again writes new metadata, so the checksum cannot go stale.
+    """
+    with file.open("r+b") as stream:
+        header = read_header(stream)
+        start, metadata = stream.tell(), header.setdefault("__metadata__", {})
+        metadata.pop("sha256", None)
+        metadata["sha256"] = _tensors_checksum(header, stream)
+        text = json.dumps(header, separators=(",", ":")).encode()
+        if len(text) <= start - 8:
+            stream.seek(8)
+            stream.write(text.ljust(start - 8))
+            return
+        text += b" " * (-len(text) % 8)
+        longer = file.with_name(f".{file.name}.sealed")
+        longer.unlink(missing_ok=True)
+        with longer.open("xb") as copy:
+            shutil.copymode(file, longer)
+            copy.write(len(text).to_bytes(8, "little") + text)
+            stream.seek(start)
+            shutil.copyfileobj(stream, copy)
+    longer.replace(file)
+
+
+def verify_seal(file: Path, advice: str = "Copy the folder again.") -> bool:
+    """Refuse a safetensors file that does not match the checksum in it. Return whether it has one."""
+    with file.open("rb") as stream:
+        try:
+            header = read_header(stream)
+        except ValueError as error:
+            raise HiernumError(f"{file} is damaged: it has no safetensors header. {advice}") from error
+        expected = (header.get("__metadata__") or {}).pop("sha256", None)
+        if expected and _tensors_checksum(header, stream) != expected:
+            raise HiernumError(f"{file} is damaged: it has changed since it was saved. {advice}")
+    return bool(expected)
+
+
+def read_header(stream: BinaryIO) -> dict[str, Any]:
+    """Parse a safetensors header, and leave the stream at the first tensor."""
+    size = int.from_bytes(stream.read(8), "little")
+    if size > 100_000_000:  # the format's own limit
+        raise ValueError("the header is too large")
+    return json.loads(stream.read(size))
+
+
+def _tensors_checksum(header: dict[str, Any], stream: Any) -> str:
+    described = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+    return hashlib.file_digest(stream, lambda: described).hexdigest()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from hiernum.errors import HiernumError
+from hiernum.swapping import set_mode
 from hiernum.threads import in_threads
 
 # Metadata that reserves room in a safetensors header, so that `seal` need not copy the file.
@@ -65,7 +66,7 @@ def seal(file: Path) -> None:
         longer = file.with_name(f".{file.name}.sealed")
         longer.unlink(missing_ok=True)
         with longer.open("xb") as copy:
-            shutil.copymode(file, longer)
+            set_mode(longer, file.stat().st_mode)
             copy.write(len(text).to_bytes(8, "little") + text)
             stream.seek(start)
             shutil.copyfileobj(stream, copy)

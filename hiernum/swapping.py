@@ -21,11 +21,11 @@ from hiernum.files import StrPath
 Loaded = TypeVar("Loaded")
 
 CONFIG_FILE = "config.json"
-# sentence-transformers looks for these before anything of ours runs, so they go ahead.
-SAME_IN_ALL = "sentence_bert_config.json", "modules.json"
+# sentence-transformers looks for these before anything of ours runs, so they go ahead. They suit any model.
+FIRST_MOVED = "sentence_bert_config.json", "modules.json"
 # Every name that a save of a model or of an export can write.
 MODEL_FILES = (
-    *(*SAME_IN_ALL, CONFIG_FILE, "README.md", "training.json", "ontology.json", "tokenizer.json"),
+    *(*FIRST_MOVED, CONFIG_FILE, "README.md", "training.json", "ontology.json", "tokenizer.json"),
     *("model.safetensors", "tokenizer_config.json", "chat_template.jinja", "checksums.json"),
     *("config_sentence_transformers.json", "hiernum_classes.py"),
     *("tables.safetensors", "lexicon.jsonl", "vectors.safetensors"),
@@ -86,9 +86,9 @@ def swapping(folder: StrPath) -> Iterator[Path]:
             usual = mode_of(target / CONFIG_FILE) or scratch.stat().st_mode & 0o666
             for file in scratch.iterdir():
                 if file.is_file():
-                    file.chmod(mode_of(target / file.name) or usual)
+                    set_mode(file, mode_of(target / file.name) or usual)
             scratch.replace(written)
-            for name in (*(name for name in SAME_IN_ALL if (written / name).exists()), CONFIG_FILE):
+            for name in (*(name for name in FIRST_MOVED if (written / name).exists()), CONFIG_FILE):
                 (written / name).replace(target / name)
         finally:
             _remove(scratch)
@@ -98,6 +98,12 @@ def swapping(folder: StrPath) -> Iterator[Path]:
 def mode_of(path: Path) -> int | None:
     """Return the permission bits of a file or folder; None for a link, or if there is none."""
     return path.stat().st_mode & 0o777 if not path.is_symlink() and path.exists() else None
+
+
+def set_mode(path: Path, mode: int) -> None:
+    """Set permission bits, where the file system has them."""
+    with suppress(OSError):
+        path.chmod(mode)
 
 
 def read_whole(folder: StrPath, read: Callable[[], Loaded], marker: str = CONFIG_FILE) -> Loaded:

@@ -18,7 +18,7 @@ from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.hub import check_format, loading, locate, open_model, read_config, read_json
 from hiernum.outputs import visible_names
-from hiernum.swapping import MODEL_FILES, SAME_IN_ALL, is_swapping, save_elsewhere, swapping, writing
+from hiernum.swapping import FIRST_MOVED, MODEL_FILES, is_swapping, save_elsewhere, swapping, writing
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def check_output(folder: StrPath, export: str | None = None) -> None:
 def _check_contents(folder: Path, export: str | None, finished: bool) -> None:
     """Refuse a locked folder. For a `finished` result, only files that it would replace are in the way."""
     # A first save that was killed may have moved these in.
-    leftovers = SAME_IN_ALL if is_swapping(folder) else ()
+    leftovers = FIRST_MOVED if is_swapping(folder) else ()
     visible = [name for name in visible_names(folder) if name not in leftovers]
     if finished:
         visible = [name for name in visible if name in (*MODEL_FILES, REPORT_FILE) and name != CARD_FILE]

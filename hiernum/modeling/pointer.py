@@ -33,6 +33,7 @@ def write_modules(folder: StrPath) -> None:
         "modality_config": {"text": {"method": "forward", "method_output_name": "sentence_embedding"}},
         "module_output_name": "sentence_embedding",
         "unpad_inputs": False,
+        "processing_kwargs": {"text": {"whole_texts": True}},
     }
     _write(Path(folder, "sentence_bert_config.json"), settings)
 

@@ -27,7 +27,7 @@ from hiernum.sources.panel import VOTING_METHODS, Panel
 from hiernum.sources.scores import TableSource
 from hiernum.sources.votes import as_weights
 from hiernum.sources.words import WordSource
-from hiernum.swapping import mode_of, read_whole, save_elsewhere, writing
+from hiernum.swapping import mode_of, read_whole, save_elsewhere, set_mode, writing
 from hiernum.tables import Pairs
 from hiernum.vectors import Vectors
 
@@ -107,13 +107,13 @@ def _replace(source: Source, folder: Path) -> None:
         content = {"format": FORMAT, "version": VERSION, "source": _write(source, scratch), "data": data.name}
         listed = checksums(scratch, _names(scratch))
         manifest.write_text(json.dumps(content | {"files": listed}, indent=1) + "\n")
-        manifest.chmod(usual := mode_of(folder / MANIFEST) or manifest.stat().st_mode)
+        usual = mode_of(folder / MANIFEST) or manifest.stat().st_mode
         # Set for every file, since safetensors writes for the owner alone, which hides it from a server.
         for name in listed:
-            (scratch / name).chmod((old and mode_of(old / name)) or usual)
+            set_mode(scratch / name, (old and mode_of(old / name)) or usual)
         scratch.replace(data)
         if old and (mode := mode_of(old)):
-            data.chmod(mode)
+            set_mode(data, mode)
     if old:
         shutil.rmtree(old, ignore_errors=True)
 

@@ -84,6 +84,10 @@ class Exported(Backend):
     def digest(self) -> str:
         return f"{self.name} {self._config['digest']}"
 
+    def space(self) -> str:
+        """An ONNX export, in float32 or int8, shares the space of the model that it was made from."""
+        return self._config.get("space") or self._config["digest"]
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the folder again."""
         return type(self), (str(self.folder), self._present_config(), self.name)
@@ -118,6 +122,8 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
         "checksums": listed,
         "digest": combined(listed),
     }
+    if export == "onnx":
+        config["space"] = source.space()
     _write_config(folder, config)
     return config
 

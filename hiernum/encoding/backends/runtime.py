@@ -37,9 +37,7 @@ class OnnxBackend(Exported):
         vectors = np.empty((len(readings), self.text_size), dtype=np.float32)
 
         def fill(session: Any, group: list[int]) -> None:
-            tokens = Tokens.of([readings[place] for place in group])
-            inputs = np.zeros((3, len(group), tokens.lengths.max()), dtype=np.int64)
-            inputs[:, tokens.owners, tokens.positions] = tokens.ids, np.ones_like(tokens.ids), tokens.h_ids
+            inputs = Tokens.of([readings[place] for place in group]).padded()
             (vectors[group],) = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
 
         groups = list(batches(readings, *_BATCHES))

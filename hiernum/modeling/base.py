@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from torch import nn
+from transformers import PreTrainedModel
 from transformers.utils import logging as transformers_logging
 
 from hiernum.errors import HiernumError
@@ -46,14 +47,49 @@ def check_base(name: StrPath) -> None:
         )
 
 
+def load_checked(kind: Any, name: StrPath, device: str | None = None, **model_options: Any) -> Any:
+    """Load a `SentenceTransformer` or a `CrossEncoder`, and refuse it if its weights do not fit its class.
+
+    transformers gives random values to the weights that it does not find, and only warns.
+    """
+    # Weights of a wrong shape then count as missing, and get the same message.
+    model_options["ignore_mismatched_sizes"] = True
+    with loading(name), quiet():
+        model = kind(locate(name), device=device, model_kwargs=model_options)
+    stock = next((module for module in model.modules() if isinstance(module, PreTrainedModel)), None)
+    if stock is not None and (fault := _misfit(stock)):
+        raise HiernumError(
+            f"The weights of {name} do not fit the {type(stock).__name__} that its config.json describes: "
+            f"{fault}. Its scores would be wrong. Choose a model that needs no code of its own or, if you "
+            "saved it yourself, save the unwrapped model again with save_pretrained."
+        )
+    return model
+
+
+def _misfit(model: PreTrainedModel) -> str | None:
+    """Say what keeps a loaded model from being the one that was saved, if anything does."""
+    # sentence-transformers does not pass the loading report on, but transformers marks each weight it loads.
+    missing = [
+        name
+        for name, weight in model.named_parameters()
+        # Only a head reads the pooler, and under a head its name has the encoder's prefix.
+        if not getattr(weight, "_is_hf_initialized", False) and not name.startswith("pooler.")
+    ]
+    if missing:
+        return f"{missing[0]} is missing or has another shape (such weights: {len(missing)})"
+    positions = getattr(model.config, "position_embedding_type", None) or "absolute"
+    if model.config.model_type in MODELS and positions != "absolute":
+        return f"they are for {positions} position embeddings, which that class lacks"
+    return None
+
+
 def load_base(name: StrPath) -> "SentenceTransformer":
     """The base as a transformer, its pooling, and any dense layers. A plain encoder gets mean pooling."""
     check_base(name)
-    with loading(name), quiet():
+    with loading(name):
         from sentence_transformers import SentenceTransformer
 
-        base = SentenceTransformer(locate(name), device="cpu", model_kwargs={"dtype": "float32"})
-
+    base = load_checked(SentenceTransformer, name, device="cpu", dtype="float32")
     kinds = [type(module).__name__ for module in base]
     if kinds[-1] == "Normalize":
         del base[-1], kinds[-1]
@@ -70,6 +106,11 @@ def load_base(name: StrPath) -> "SentenceTransformer":
     # A folder that lacks its tokenizer's files loads all the same, with only the special tokens.
     if len(base.tokenizer) <= len(base.tokenizer.all_special_tokens):
         raise HiernumError(f"The base {name} has no tokenizer. Save the tokenizer in the same folder.")
+    if not hasattr(base.tokenizer, "backend_tokenizer"):
+        raise HiernumError(
+            f"The base {name} has no fast tokenizer, only a {type(base.tokenizer).__name__}, which cannot say "
+            "where a concept's tokens are. Choose a base whose tokenizer runs on the tokenizers library."
+        )
     return base
 
 

@@ -57,7 +57,8 @@ class HiernumForSequenceClassification(HiernumModel):
         parts = [part for part in (output.text_embedding, output.concept_embedding) if part is not None]
         # Entries of about 1, like the hidden states for which the usual learning rates were chosen.
         features = torch.cat([part * part.shape[1] ** 0.5 for part in parts], dim=1)
-        logits = self.classifier(features.to(self.dtype))
+        # `self.dtype` looks for parameters, and a replica under DataParallel lists none.
+        logits = self.classifier(features.to(self.classifier.weight.dtype))
         return SequenceClassifierOutput(
             loss=None if labels is None else ForSequenceClassificationLoss(labels, logits, self.config),
             logits=logits,

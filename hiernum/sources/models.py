@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 
 from hiernum.encoding import Encoder
 from hiernum.errors import HiernumError
-from hiernum.hub import loading, locate, read_config
+from hiernum.hub import locate, read_json
 from hiernum.sources.base import Scores, Source, VectorSource
 from hiernum.sources.concepts import sample_labels
 from hiernum.sources.distances import COSINE
+from hiernum.swapping import CONFIG_FILE
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder, SentenceTransformer
@@ -71,23 +73,22 @@ def load_model(folder_or_id: str) -> Any:
     """An `Encoder`, a `CrossEncoder` or a `SentenceTransformer`, whichever the model is."""
     place = locate(folder_or_id)
     try:
-        config = read_config(place)
-    # sentence-transformers also takes static models, and its own models' names without their owner.
+        config = read_json(place, CONFIG_FILE)
     except HiernumError:
-        config = {}
+        # sentence-transformers also takes its own models' names without their owner, and cached static models.
+        if Path(place).is_dir() or ("/" in place and not read_json(place, "modules.json")):
+            raise
+        config = None
+    config = config if isinstance(config, dict) else {}
     if "hiernum_format" in config:
         return Encoder.from_pretrained(place)
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    from hiernum.modeling.base import quiet
+    from hiernum.modeling.base import load_checked
 
-    with loading(place), quiet():
-        classifies = any(
-            name.endswith("ForSequenceClassification") for name in config.get("architectures") or ()
-        )
-        if classifies and len(config.get("id2label", ())) == 1:
-            return CrossEncoder(place)
-        return SentenceTransformer(place)
+    classifies = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
+    scores_pairs = classifies and len(config.get("id2label", ())) == 1
+    return load_checked(CrossEncoder if scores_pairs else SentenceTransformer, place)
 
 
 def model_source(model: Any, name: str | None = None) -> Source:

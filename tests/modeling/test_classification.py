@@ -56,3 +56,24 @@ def test_the_stock_trainer_teaches_it_classes_that_carry_over_to_unseen_relative
         ["собака", "convulsions", "hound"]
     )
     assert [one["label"] for one in found] == ["animal", "state", "animal"]
+
+
+def replica_of(module):
+    """Copy a module as DataParallel does for each GPU: its weights are plain attributes, not parameters."""
+    replica = module._replicate_for_data_parallel()
+    for name, child in module._modules.items():
+        replica._modules[name] = None if child is None else replica_of(child)
+    for name, weight in module._parameters.items():
+        setattr(replica, name, None if weight is None else weight * 1)
+    return replica
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_a_replica_under_data_parallel_gives_the_same_logits(zoo, tiny_base, tmp_path, kind):
+    encoder = Encoder.from_ontology(zoo, tiny_base(kind))
+    encoder.save_pretrained(tmp_path)
+    model = AutoModelForSequenceClassification.from_pretrained(tmp_path)
+    replica = replica_of(model)
+    assert not list(replica.parameters())
+    inputs = encoder.tokenizer(["a dog", "no war at all"], padding=True, return_tensors="pt")
+    torch.testing.assert_close(replica(**inputs).logits, model(**inputs).logits)

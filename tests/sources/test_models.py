@@ -41,3 +41,15 @@ def test_a_damaged_model(tiny_base, tmp_path):
     (tmp_path / "config.json").write_bytes((tiny_base() / "config.json").read_bytes())
     with pytest.raises(HiernumError, match="Cannot load the model"):
         as_source(tmp_path)
+
+
+def test_a_hub_id_that_is_refused_keeps_its_reason(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("the repository is gated")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    monkeypatch.setattr(
+        SentenceTransformer, "__init__", lambda *_, **__: pytest.fail("The reason was dropped")
+    )
+    with pytest.raises(HiernumError, match="gated"):
+        as_source("someone/some-model")

@@ -26,17 +26,18 @@ _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 400, 300
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
-def choose_base(ontology: Ontology, texts: Iterable[str] = ()) -> str:
+def choose_base(ontology: Ontology, texts: Iterable[str] = (), more_texts: Iterable[str] = ()) -> str:
     """Return the id of the default base for this ontology and these texts, and log a multilingual choice.
 
     That is made if the ontology was loaded in a language other than English, or if 30% of its labels, or
-    of the texts, are in one. Translations beside English labels do not count.
+    of the texts, are in one. Translations beside English labels do not count. `more_texts` are judged
+    apart, so that a large body of text does not drown a small one.
     """
     if ontology.language and not _is_english(ontology.language):
         reason = f"the language is {ontology.language}"
     elif not ontology.language and _has_foreign_labels(ontology):
         reason = f"the names in {ontology.name} are not English"
-    elif _are_foreign(list(dict.fromkeys(texts))):
+    elif any(_are_foreign(list(dict.fromkeys(own))) for own in (texts, more_texts)):
         reason = "the texts are not English"
     else:
         return DEFAULT_BASE

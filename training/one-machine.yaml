@@ -5,5 +5,5 @@ distributed_type: MULTI_GPU
 num_machines: 1
 num_processes: 2
 gpu_ids: all
-# Use fp16 on GPUs older than Ampere.
-mixed_precision: bf16
+# The recipe's mixed_precision chooses bfloat16 where the GPUs have it. On GPUs older than Ampere, put fp16 here.
+mixed_precision: "no"

@@ -10,4 +10,5 @@ main_process_port: 29500
 rdzv_backend: static
 same_network: true
 gpu_ids: all
-mixed_precision: bf16
+# The recipe's mixed_precision chooses bfloat16 where the GPUs have it. On GPUs older than Ampere, put fp16 here.
+mixed_precision: "no"

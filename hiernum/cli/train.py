@@ -2,16 +2,26 @@
 
 import logging
 import sys
-from contextlib import redirect_stdout
-from itertools import count
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
+from hiernum.cli.options import (
+    Branches,
+    Columns,
+    Encoding,
+    Individuals,
+    Language,
+    Reason,
+    Relations,
+    load_ontology,
+)
 from hiernum.cli.output import AsJson, print_json
-from hiernum.cli.score import Columns
+from hiernum.columns import split_columns
+from hiernum.files import using_header
+from hiernum.outputs import protecting
 from hiernum.routes import DEFAULT_BASE
 
 logger = logging.getLogger(__name__)
@@ -22,7 +32,11 @@ def train(
         str | None, typer.Argument(help="An ontology file. By default, the bundled one of political news.")
     ] = None,
     base: Annotated[
-        str | None, typer.Option(metavar="ID", help=f"The model to start from. By default {DEFAULT_BASE}.")
+        str | None,
+        typer.Option(
+            metavar="ID",
+            help=f"The model to start from. By default {DEFAULT_BASE} or a multilingual one.",
+        ),
     ] = None,
     pairs: Annotated[
         str | None, typer.Option(metavar="FILE", help="A table of scored pairs, positive pairs or triplets.")
@@ -50,54 +64,62 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from where this same command stopped.")
     ] = False,
+    device: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Such as cpu, cuda:1 or mps. By default a GPU other than Apple's."),
+    ] = None,
+    trust_scores: Annotated[
+        bool, typer.Option("--trust-scores", help="Train on scores that run against the base's similarities.")
+    ] = False,
     language: Language = None,
     relations: Relations = None,
     individuals: Individuals = False,
     reason: Reason = False,
     branches: Branches = None,
+    encoding: Encoding = None,
+    header: Annotated[
+        bool | None,
+        typer.Option(help="Whether a table's first row is a header, where its names do not show that."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Fine-tune a model on an ontology, and compare it with its base."""
-    loaded = load_ontology(ontology, language, relations, individuals, reason, branches)
-    out = out or _own_folder(Path("models", loaded.name.partition(".")[0] or "model"), resume)
+    pair_columns, roles = split_columns(columns)
+    with ExitStack() as stack:
+        stack.enter_context(using_header(header))
+        with protecting([ontology, config], outputs=[out]):
+            loaded = load_ontology(ontology, language, relations, individuals, reason, branches, roles)
 
-    from accelerate import PartialState
+        from accelerate import PartialState
 
-    from hiernum.encoding.folder import REPORT_FILE
-    from hiernum.reports import write_training_report
-    from hiernum.sources import teaching
-    from hiernum.training.recipe import make_recipe
+        from hiernum.encoding.folder import REPORT_FILE
+        from hiernum.reports import write_training_report
+        from hiernum.sources import teaching
+        from hiernum.training.output import default_folder
+        from hiernum.training.recipe import make_recipe
 
-    recipe = make_recipe(config, teacher is not None, base=base, max_steps=max_steps, seed=seed)
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        recipe = make_recipe(config, teacher is not None, base=base, max_steps=max_steps, seed=seed)
+        stem = Path("models", loaded.name.partition(".")[0] or "model")
+        folder = out or stack.enter_context(default_folder(stem, resume))
+        stack.enter_context(redirect_stdout(sys.stderr if as_json else sys.stdout))
         encoder = teaching.train(
             loaded,
             pairs=pairs,
-            columns=columns,
+            columns=pair_columns,
             text=text,
             column=column,
             teacher=teacher,
-            output_dir=out,
+            output_dir=folder,
             resume=resume,
+            device=device,
+            trust_scores=trust_scores,
             **vars(recipe),
         )
     if not PartialState().is_main_process:
         return
-    write_training_report(out.expanduser() / REPORT_FILE, encoder, recipe.base)
-    logger.info("The report is %s", out / REPORT_FILE)
+    report = folder / REPORT_FILE
+    write_training_report(report.expanduser(), encoder, recipe.base or encoder.backend.base_name)
+    logger.info("The report is %s", report)
     if as_json and (record := encoder.record):
         results = [result._asdict() for result in record.results]
-        print_json({"model": str(out), "recipe": record.recipe, "results": results})
-
-
-def _own_folder(wished: Path, resume: bool) -> Path:
-    """A new one, since a model is replaced only when its folder is named; or the latest, to resume in."""
-    from hiernum.training.checkpoint import FOLDER
-
-    latest = None
-    for number in count(1):
-        folder = wished if number == 1 else Path(f"{wished}-{number}")
-        if not folder.exists():
-            break
-        latest = folder if (folder / FOLDER).exists() else latest
-    return latest if resume and latest else folder
+        print_json({"model": str(folder), "recipe": record.recipe, "results": results})

@@ -108,8 +108,8 @@ def load_base(name: StrPath) -> "SentenceTransformer":
         raise HiernumError(f"The base {name} has no tokenizer. Save the tokenizer in the same folder.")
     if not hasattr(base.tokenizer, "backend_tokenizer"):
         raise HiernumError(
-            f"The base {name} has no fast tokenizer, only a {type(base.tokenizer).__name__}, which cannot say "
-            "where a concept's tokens are. Choose a base whose tokenizer runs on the tokenizers library."
+            f"The base {name} has no fast tokenizer, only a {type(base.tokenizer).__name__}, which cannot "
+            "say where a concept's tokens are. Choose a base whose tokenizer runs on the tokenizers library."
         )
     return base
 

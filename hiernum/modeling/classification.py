@@ -39,6 +39,7 @@ class HiernumForSequenceClassification(HiernumModel):
         inputs_embeds: Tensor | None = None,
         hierarchic_index_ids: Tensor | None = None,
         labels: Tensor | None = None,
+        prompt_mask: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
@@ -51,6 +52,7 @@ class HiernumForSequenceClassification(HiernumModel):
             position_ids,
             inputs_embeds,
             hierarchic_index_ids,
+            prompt_mask=prompt_mask,
             **{name: value for name, value in asked.items() if value is not None},
             return_dict=True,
         )

@@ -75,7 +75,7 @@ def load_model(folder_or_id: str) -> Any:
     try:
         config = read_json(place, CONFIG_FILE)
     except HiernumError:
-        # sentence-transformers also takes its own models' names without their owner, and cached static models.
+        # sentence-transformers also takes its own models without their owner, and cached static models.
         if Path(place).is_dir() or ("/" in place and not read_json(place, "modules.json")):
             raise
         config = None

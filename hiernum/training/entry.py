@@ -3,23 +3,31 @@
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
 from typing import Any
 
-from accelerate import Accelerator
+import torch
 
 from hiernum import __version__
-from hiernum.encoding import Encoder, folder
+from hiernum.bases import choose_base
+from hiernum.columns import split_columns
+from hiernum.encoding import Encoder
 from hiernum.encoding.encoder import as_tagger
-from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.errors import HiernumError, check_ordered
+from hiernum.files import StrPath, using_encoding, using_header
 from hiernum.modeling.base import check_base
+from hiernum.ontology import Ontology
+from hiernum.outputs import protecting
 from hiernum.tables import read_texts
 from hiernum.tagging import Tagger
 from hiernum.training.checkpoint import Checkpoint
+from hiernum.training.checks import check_direction
+from hiernum.training.output import has_finished, reserved, save_result
 from hiernum.training.pairs import read_examples
 from hiernum.training.parameters import check_lora
+from hiernum.training.processes import choose_device, make_accelerator, on_main_process
 from hiernum.training.prose import sentences_of
 from hiernum.training.recipe import Recipe, make_recipe
 from hiernum.training.run import Run
@@ -33,13 +41,17 @@ def train(
     base: StrPath | None = None,
     *,
     pairs: Any = None,
-    columns: str | Sequence[str | int] | None = None,
+    columns: str | Sequence[Any] | Mapping[str, Any] | None = None,
     text: Any = None,
     column: str | int | None = None,
     teacher: Any = None,
     output_dir: StrPath | None = None,
     config: StrPath | None = None,
     resume: bool = False,
+    device: str | torch.device | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    trust_scores: bool = False,
     verbose: bool = True,
     **settings: Any,
 ) -> Encoder:
@@ -47,59 +59,86 @@ def train(
 
     Args:
         ontology: As for `Encoder.from_ontology`; by default the bundled one.
-        base: The model to start from.
+        base: The model to start from. By default MiniLM: the multilingual one if the language, the
+            ontology's names or the texts call for it.
         pairs: A table's path, a `Dataset` or a list, of scored pairs, positive pairs or triplets.
-        columns: The names or positions of its two texts and of its score, if they cannot be told.
+        columns: The names or positions of its two texts and of its score, if they cannot be told. Or an
+            ontology table's columns, as a dict or as "id=code,label=term". Or a list of both.
         text: Raw text of the domain: a file's path, a `Dataset` or a list.
         column: The name or position of its column of texts, if that cannot be told.
         teacher: A source to imitate, on `text` or else on its own words. It takes the place of the ontology's
-            examples. `hiernum.train` takes whatever `as_source` does, and this room only a `Teacher`.
+            examples. `hiernum.train` takes whatever `as_source` does, and this function only a `Teacher`.
         output_dir: Where to save the model: a new or empty folder, or a hiernum model's.
         config: A TOML file of the settings of `Recipe`.
         resume: Whether to go on from the checkpoint that this same call left in `output_dir`, if any.
+        device: By default a GPU other than Apple's, if there is one.
+        encoding, header: As for `Ontology.load`. They apply to every file.
+        trust_scores: Whether to train on scores even if they run against the base's own similarities.
         verbose: Whether to show the progress bar and print the comparison, which is also in `.record`.
         settings: Those of `Recipe`, such as `max_steps`, `seed` and `routes`. They override the file's.
     """
-    recipe = make_recipe(config, teacher is not None, base=base, **settings)
+    with using_encoding(encoding):
+        recipe = make_recipe(config, teacher is not None, base=base, **settings)
     check_lora(recipe)
-    if output_dir is not None:
-        folder.check_output(output_dir)
-    elif resume:
+    check_ordered(pairs=pairs, text=text)
+    pair_columns, roles = split_columns(columns)
+    if pair_columns and pairs is None:
+        raise HiernumError(
+            f"The columns {pair_columns!r} are those of pairs, but there is no --pairs. Name an ontology's "
+            "columns as id=NAME,label=NAME,parent=NAME, and that of --text with --column."
+        )
+    if resume and output_dir is None:
         raise HiernumError(
             "To resume, give the folder of the unfinished run as --out (output_dir= in Python)."
         )
-    examples = [] if pairs is None else read_examples(pairs, columns)
-    texts = [] if text is None else read_texts(text, column=column)
-    sentences = sentences_of(texts) if text is not None and teacher is None else []
-    tagger = as_tagger(ontology)
-    course = None if teacher is None else Course.of(teacher, texts, tagger.ontology, recipe.seed)
-    check_base(recipe.base)
-
-    accelerator = Accelerator()
+    accelerator = make_accelerator(recipe.mixed_precision)
+    placement: dict[str, Any] = {
+        "device": choose_device(accelerator, device),
+        "mixed_precision": recipe.mixed_precision,
+    }
     verbose = verbose and accelerator.is_main_process
-    data = examples, sentences, course and course.signature(), accelerator.num_processes
-    fingerprint = _fingerprint(recipe, tagger, *data)
-    checkpoint = None if output_dir is None else Checkpoint(output_dir, fingerprint)
-    if (
-        output_dir is not None
-        and resume
-        and (record := folder.find_record(output_dir))
-        and record.fingerprint == fingerprint
-    ):
-        logger.info("This run has already finished, in %s", output_dir)
-        encoder = Encoder.from_pretrained(output_dir, device=accelerator.device)
-    else:
-        if checkpoint and resume:
-            checkpoint.check_resumable()
-        encoder = Run(accelerator, recipe, tagger, examples, sentences, course, verbose).finish(
-            checkpoint, resume, fingerprint
-        )
-        if output_dir is not None and accelerator.is_main_process:
-            encoder.save_pretrained(output_dir)
-            logger.info("Saved to %s", output_dir)
-    if checkpoint and accelerator.is_main_process:
-        checkpoint.clear()
-    accelerator.wait_for_everyone()
+
+    with ExitStack() as stack:
+        if output_dir is not None:
+            stack.enter_context(reserved(output_dir))
+        inputs = ontology, recipe.base, pairs, text, config
+        with protecting(inputs, outputs=[output_dir]), using_encoding(encoding), using_header(header):
+            tagger = as_tagger(Ontology.load(ontology, columns=roles) if roles else ontology)
+            examples = [] if pairs is None else read_examples(pairs, pair_columns, tagger.ontology)
+            texts = [] if text is None else read_texts(text, column=column)
+            sentences = sentences_of(texts) if text is not None and teacher is None else []
+        course = None if teacher is None else Course.of(teacher, texts, tagger.ontology, recipe.seed)
+        paired = [text for one in examples for text in (one.first, one.second, one.negative) if text]
+        given = paired, course.texts if course else sentences
+        base = choose_base(tagger.ontology, *given) if recipe.base is None else recipe.base
+        check_base(base)
+        recipe = replace(recipe, base=base)
+
+        data = examples, sentences, course and course.signature(), accelerator.num_processes
+        fingerprint = _fingerprint(recipe, tagger, *data)
+        checkpoint = None if output_dir is None else Checkpoint(output_dir, fingerprint)
+        if (
+            output_dir is not None
+            and resume
+            and on_main_process(lambda: has_finished(output_dir, fingerprint))
+        ):
+            logger.info("This run has already finished, in %s", output_dir)
+            encoder = Encoder.from_pretrained(output_dir, **placement)
+        else:
+            concepts, name = f"{len(tagger.ontology):,}", tagger.ontology.name
+            logger.info("Giving %s the %s concepts of %s, on %s", base, concepts, name, placement["device"])
+            encoder = Encoder.from_ontology(tagger, base, routes=recipe.routes or "default", **placement)
+            # Synonyms are not checked, since translations that the base cannot read do no harm.
+            for own in (*given, [concept.label for concept in tagger.ontology.values()]):
+                encoder.check_readable(own)
+            if not trust_scores:
+                check_direction(examples, encoder)
+            run = Run(accelerator, recipe, encoder, examples, sentences, course, verbose)
+            run.finish(checkpoint, resume, fingerprint)
+            if output_dir is not None:
+                on_main_process(lambda: save_result(encoder, output_dir))
+        if checkpoint:
+            on_main_process(checkpoint.clear)
     if verbose:
         print(encoder.record)
     return encoder

@@ -52,7 +52,9 @@ def optimise(
     """
     with learning(encoder.model, recipe) as groups:
         state = _State(groups, recipe.anchor)
-        objective = Objective(encoder, recipe.tag_dropout, bfloat16=_takes_bfloat16(accelerator, recipe))
+        objective = Objective(
+            encoder, recipe.tag_dropout, bfloat16=_takes_bfloat16(accelerator, recipe, encoder.model.device)
+        )
         objective, optimizer = accelerator.prepare(objective, state.optimizer)
         if plan.resume and plan.checkpoint and plan.checkpoint.path.exists():
             state.restore(*plan.checkpoint.load(), accelerator.scaler)
@@ -102,10 +104,10 @@ def _rate_share(step: int, steps: int) -> float:
     return min(step / warmup, (steps + 1 - step) / (steps + 1 - warmup))
 
 
-def _takes_bfloat16(accelerator: Accelerator, recipe: Recipe) -> bool:
+def _takes_bfloat16(accelerator: Accelerator, recipe: Recipe, device: torch.device) -> bool:
     """Only where the hardware multiplies it, and accelerate was not launched with a precision."""
     unset = recipe.mixed_precision and accelerator.mixed_precision == "no"
-    return unset and multiplies_bfloat16(accelerator.device)
+    return unset and multiplies_bfloat16(device)
 
 
 class _State:

@@ -73,7 +73,8 @@ Task = Retrieval | Correlation
 
 def similarities(encoder: Encoder, tasks: Sequence[Task]) -> Iterator[scoring.Similarities]:
     """For each task. A text that several have is encoded once."""
-    encoded = encoder.parts([text for task in tasks for text in (*task.first, *task.second)])
+    texts = [text for task in tasks for text in (*task.first, *task.second)]
+    encoded = encoder.parts(texts, check_script=False)
     for task in tasks:
         middle, end = len(task.first), len(task.first) + len(task.second)
         yield task.compare(encoder.ontology, encoder.routes, encoded[:middle], encoded[middle:end])
@@ -88,7 +89,7 @@ def measure(encoder: Encoder, tasks: Sequence[Task]) -> list[float]:
 
 
 class Material(NamedTuple):
-    """`examples` never ends, and has about `size` different ones.
+    """`examples` repeats about `size` different ones for ever, unless all are withheld.
 
     Checkpoints and weights are chosen on `validation`. Only `test` is reported.
     No other source may teach the texts in `withheld`.

@@ -4,15 +4,19 @@ import logging
 import random
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from dataclasses import replace
+from itertools import count, islice
 from os import PathLike
 from typing import Any
 
 from datasets import Dataset
 
 from hiernum.errors import HiernumError
-from hiernum.tables import read_pairs
+from hiernum.ontology import Ontology
+from hiernum.tables import Pairs, read_pairs
 from hiernum.tables.cells import is_id_name, is_number, plain_name
+from hiernum.tables.scores import NLI_SCORES, as_similarities
+from hiernum.training.checks import check_not_labelled
 from hiernum.training.material import Correlation, Example, Material, Retrieval, Task, hold_out
 
 logger = logging.getLogger(__name__)
@@ -21,15 +25,18 @@ HELD_OUT_SHARE = 0.15
 MOST_HELD_OUT = 500
 # Held-out texts look for their partners among this many more, lest the task be too easy to tell models apart.
 RIVALS = 500
+_ROUNDS = 20
 _NEGATIVE = re.compile(r"(?:hard )?neg(?:atives?)?\b")
 
 
-def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> list[Example]:
+def read_examples(
+    source: Any, columns: str | Sequence[str | int] | None, ontology: Ontology | None = None
+) -> list[Example]:
     """Scored pairs if there are scores, triplets if a column is named `negative`, and else positive pairs."""
     if isinstance(source, list | tuple) and source and all(map(_is_triplet, source)) and _varied(source):
         source = [dict(zip(("anchor", "positive", "negative"), row, strict=True)) for row in source]
-    named = len(columns.split(",") if isinstance(columns, str) else columns or ())
-    pairs = read_pairs(source, scores=False if named == 2 else None, columns=columns)
+    named = columns.split(",") if isinstance(columns, str) else list(columns or ())
+    pairs = _read(source, named, ontology)
     name = source if isinstance(source, str | PathLike) else "the table of pairs"
     texts = list(zip(pairs.first, pairs.second, strict=True))
     if pairs.scores is not None:
@@ -48,8 +55,8 @@ def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> lis
     if others and not negatives and not named:
         raise HiernumError(
             f"{name} has no scores, but has a column {others[0]!r}. If that is the score, write it in "
-            "numbers; if it is an unlike text, head the columns anchor, positive and negative; if every pair "
-            "is alike, name the two texts with --columns A,B (columns= in Python)."
+            "numbers and name it with --columns A,B,SCORE (columns= in Python); if it is an unlike text, "
+            "head the columns anchor, positive and negative; if every pair is alike, give --columns A,B."
         )
     logger.info(
         "%s has no scores, so its %s are taken to be alike", name, "first two texts" if negatives else "pairs"
@@ -63,6 +70,25 @@ def read_examples(source: Any, columns: str | Sequence[str | int] | None) -> lis
     ]
 
 
+def _read(source: Any, columns: Sequence[str | int], ontology: Ontology | None) -> Pairs:
+    try:
+        pairs = read_pairs(source, scores=False if len(columns) == 2 else None, columns=columns)
+    except HiernumError as error:
+        # The texts alone may show why: one of them is an id, or the named score is an NLI label in words.
+        try:
+            pairs = read_pairs(source, scores=False, columns=columns[:2] or [1, 2])
+        except HiernumError:
+            raise error from None
+        check_not_labelled(pairs, ontology)
+        named = {name: cells for name, cells in pairs.extra.items() if name in columns[2:]}
+        pairs = as_similarities(replace(pairs, extra=named), source)
+        if pairs.scores is None:
+            raise
+        return pairs
+    check_not_labelled(pairs, ontology)
+    return as_similarities(pairs, source, named=len(columns) == 3)
+
+
 def _is_triplet(row: object) -> bool:
     return (
         isinstance(row, list | tuple) and len(row) == 3 and isinstance(row[2], str) and not is_number(row[2])
@@ -71,7 +97,11 @@ def _is_triplet(row: object) -> bool:
 
 def _varied(rows: Sequence[Sequence[str]]) -> bool:
     """A few words over and over, such as "yes" and "no", are labels and not negatives."""
-    return len({row[2] for row in rows}) > min(10, len(rows) // 2)
+    distinct = {row[2] for row in rows}
+    return (
+        len(distinct) > min(10, len(rows) // 2)
+        and not set(map(plain_name, distinct)) - {""} <= NLI_SCORES.keys()
+    )
 
 
 def split_examples(examples: list[Example], seed: int) -> Material:
@@ -95,9 +125,19 @@ def split_examples(examples: list[Example], seed: int) -> Material:
 
 
 def without_texts(material: Material, withheld: frozenset[str]) -> Material:
-    """The user's held-out pairs may be the ontology's too, as a synonym and its label are."""
-    allowed = (one for one in material.examples if len(pair := _pair(one)) == 1 or pair.isdisjoint(withheld))
-    return material._replace(examples=allowed)
+    """Drop the examples that have a withheld text: the user's pairs may be the ontology's synonyms too.
+
+    The examples end if none is left, which shows when they have come round many times without one.
+    """
+
+    def allowed() -> Iterator[Example]:
+        while found := next(filter(is_allowed, islice(material.examples, _ROUNDS * material.size)), None):
+            yield found
+
+    def is_allowed(example: Example) -> bool:
+        return len(pair := _pair(example)) == 1 or pair.isdisjoint(withheld)
+
+    return material._replace(examples=allowed())
 
 
 def _pair(example: Example) -> frozenset[str]:

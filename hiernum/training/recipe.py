@@ -7,7 +7,7 @@ from typing import Any
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, decode, read_bytes
-from hiernum.routes import DEFAULT_BASE, Routes, check_settings, is_count, is_number
+from hiernum.routes import Routes, check_settings, is_count, is_number
 
 MIX: dict[str, float] = {"synonym": 8, "definition": 3, "parent": 1, "opposite": 1, "list": 3}
 TEACHER_RATE = 3e-4
@@ -18,7 +18,7 @@ class Recipe:
     """The settings of a training run, each also a keyword of `train` and a key of its TOML file.
 
     Attributes:
-        base: The folder or Hugging Face id of the model to start from.
+        base: The folder or Hugging Face id of the model to start from. None chooses by language.
         max_steps: How many steps to take. None chooses from the amount of data; 0 leaves the weights alone.
         batch_size: Examples a step on each process.
         learning_rate: For the base's layers. The added layers learn `new_layer_factor` times as fast.
@@ -30,7 +30,7 @@ class Recipe:
         routes: None starts from the defaults, and fits their weights on the validation data.
     """
 
-    base: StrPath = DEFAULT_BASE
+    base: StrPath | None = None
     max_steps: int | None = None
     seed: int = 0
     batch_size: int = 48
@@ -50,7 +50,7 @@ class Recipe:
         steps = self.max_steps
         checks = {
             "base": (
-                isinstance(self.base, str) or hasattr(self.base, "__fspath__"),
+                isinstance(self.base, str | None) or hasattr(self.base, "__fspath__"),
                 "a folder or a model's id",
             ),
             "max_steps": (steps is None or (type(steps) is int and steps >= 0), "a whole number, 0 or more"),
@@ -93,13 +93,16 @@ def make_recipe(config: StrPath | None, taught: bool = False, /, **overrides: An
             _checked(Recipe, settings)
         except (tomllib.TOMLDecodeError, HiernumError) as error:
             raise HiernumError(f"The recipe {config} is not right: {error}") from error
-    return _checked(
-        Recipe, settings | {name: value for name, value in overrides.items() if value is not None}
-    )
+    _check_names(Recipe, overrides)
+    return Recipe(**settings | {name: value for name, value in overrides.items() if value is not None})
 
 
 def _checked(kind: type, settings: dict[str, Any]) -> Any:
+    _check_names(kind, settings)
+    return kind(**settings)
+
+
+def _check_names(kind: type, settings: dict[str, Any]) -> None:
     known = [one.name for one in fields(kind)]
     if unknown := settings.keys() - known:
         raise HiernumError(f"Unknown setting {min(unknown)!r}. The settings are {', '.join(known)}.")
-    return kind(**settings)

@@ -44,7 +44,7 @@ class Run:
         self,
         accelerator: Accelerator,
         recipe: Recipe,
-        tagger: Tagger,
+        encoder: Encoder,
         examples: list[Example],
         sentences: list[str],
         course: Course | None,
@@ -52,8 +52,7 @@ class Run:
     ) -> None:
         self._accelerator, self._recipe, self._verbose = accelerator, recipe, verbose
         self._fitted: dict[float, Routes] = {}  # by the quality that validation found with them
-        ontology = tagger.ontology
-        logger.info("Giving %s the %s concepts of %s", recipe.base, f"{len(ontology):,}", ontology.name)
+        self._encoder, ontology = encoder, encoder.ontology
         languages = {tag.partition("-")[0] for own in ontology.contents.names for _, tag, _ in own} - {""}
         if len(languages) > 2:
             logger.info(
@@ -61,12 +60,10 @@ class Run:
                 "to Ontology.load).",
                 len(languages),
             )
-        routes = recipe.routes or "default"
-        self._encoder = Encoder.from_ontology(tagger, recipe.base, routes=routes, device=accelerator.device)
         taught = [text for example in examples for text in (example.first, example.second, example.negative)]
-        curriculum = Curriculum(ontology, recipe.seed, tagger.settings["ignore"], taught)
+        curriculum = Curriculum(ontology, recipe.seed, encoder.tagger.settings["ignore"], taught)
         # A held-out synonym that the tagger knew would be no test.
-        self._pupil = _without_names(self._encoder, curriculum.withheld_names)
+        self._pupil = _without_names(self._encoder, curriculum.withheld_names, recipe.mixed_precision)
         self._own = curriculum.material(recipe.mix)
         self._pairs = split_examples(examples, recipe.seed) if examples else None
         if self._pairs:
@@ -142,7 +139,9 @@ class Run:
             routes, own = fit_routes(*self._validation)
         else:
             routes, own = self._encoder.routes, fmean(measure(*self._validation[:2]))
-        quality = float(self._accelerator.reduce(torch.tensor(own, device=self._accelerator.device), "mean"))
+        quality = float(
+            self._accelerator.reduce(torch.tensor(own, device=self._encoder.model.device), "mean")
+        )
         self._fitted[quality] = routes
         return quality
 
@@ -193,10 +192,10 @@ class Run:
             yield drawn[self._accelerator.process_index]
 
 
-def _without_names(encoder: Encoder, names: set[str]) -> Encoder:
+def _without_names(encoder: Encoder, names: set[str], mixed_precision: bool) -> Encoder:
     """An encoder with the very same model, whose tagger does not know these names."""
     tokenizer = copy(encoder.tokenizer)
     settings = tokenizer.tagger.settings
     settings["ignore"] = {*settings["ignore"], *names}
     tokenizer.tagger = Tagger(encoder.ontology, **settings)
-    return Encoder(encoder.model, tokenizer)
+    return Encoder(encoder.model, tokenizer, mixed_precision=mixed_precision)

@@ -79,7 +79,7 @@ def lessons(course: Course, pupil: Encoder, size: int, seed: int, verbose: bool)
     teacher, texts = course
     chance = np.random.default_rng(seed)
     logger.info("Asking %s about %s texts", teacher.name, f"{len(texts):,}")
-    vectors = pupil.parts(texts, progress=verbose).text
+    vectors = pupil.parts(texts, progress=verbose, check_script=False).text
     parts = list(_related(vectors, np.arange(len(texts)), GROUP[teacher.quick_matrix]))
     # Groups drawn by chance say how far apart the topics are.
     if len(parts) > 1:

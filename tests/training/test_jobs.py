@@ -130,11 +130,16 @@ from pathlib import Path
 from accelerate import PartialState
 from safetensors.torch import save_file
 from hiernum import train
+from hiernum.training.output import default_folder
 
 base, out = sys.argv[1], Path(sys.argv[2])
 pairs = [(f"war {n}", f"attack {'xy'[n % 2]}", n % 2) for n in range(200)]
 encoder = train(base=base, pairs=pairs, output_dir=out / "model", max_steps=8, learning_rate=1e-3)
 state = PartialState()
+with default_folder(out / "own", resume=False) as folder:
+    state.wait_for_everyone()
+    (folder / str(state.process_index)).touch()
+    state.wait_for_everyone()
 save_file(encoder.model.state_dict(), out / f"rank-{state.process_index}-of-{state.num_processes}")
 """
 
@@ -145,6 +150,7 @@ def test_two_cpu_ranks_end_with_equal_weights(tiny_base, two_ranks, tmp_path):
     assert done.stdout.count("held-out task") == 1
     for rank in (0, 1):
         assert_same(load_file(tmp_path / f"rank-{rank}-of-2"), weights(tmp_path / "model"))
+    assert sorted(tmp_path.glob("own*/*")) == [tmp_path / "own" / "0", tmp_path / "own" / "1"]
     record = Encoder.from_pretrained(tmp_path / "model").record
     assert record.best_step > 0
 
@@ -153,3 +159,4 @@ def test_two_cpu_ranks_end_with_equal_weights(tiny_base, two_ranks, tmp_path):
 def test_accelerate_reads_the_configurations(name, machines):
     config = load_config_from_file(str(Path(__file__).parents[2] / "training" / f"{name}.yaml"))
     assert (config.distributed_type.value, config.num_machines) == ("MULTI_GPU", machines)
+    assert config.mixed_precision == "no"

@@ -50,8 +50,10 @@ def test_a_saved_fusion_teaches_from_the_command_line(cli, zoo_file, tiny_base, 
 
 def test_another_teacher_is_another_run(zoo, tiny_base, tmp_path):
     options = {"output_dir": tmp_path, "resume": True, "max_steps": 1, "text": WORDS[:30]}
-    first, same, other = (train(zoo, tiny_base(), teacher=by_letter(n), **options).record for n in (0, 0, 1))
-    assert first.fingerprint == same.fingerprint != other.fingerprint
+    first, same = (train(zoo, tiny_base(), teacher=by_letter(0), **options).record for _ in range(2))
+    assert first == same
+    with pytest.raises(HiernumError, match="other data or settings"):
+        train(zoo, tiny_base(), teacher=by_letter(1), **options)
 
 
 def test_a_teacher_and_pairs_teach_together(zoo, tiny_base):

@@ -14,6 +14,7 @@ from hiernum.training import run
 from hiernum.training.recipe import Recipe, make_recipe
 
 RECIPES = Path(__file__).parents[2] / "training"
+CASES = Path(__file__).parents[1] / "faults" / "cases"
 
 
 def scored_pairs(count):
@@ -217,6 +218,24 @@ class TestBeforeAnyTraining:
         Path("recipe.toml").write_text(recipe)
         assert message in refused("--config", "recipe.toml")
 
-    def test_a_wrong_keyword(self):
+    @pytest.mark.parametrize("value", [2, None])
+    def test_a_wrong_keyword(self, value):
         with pytest.raises(HiernumError, match="Unknown setting 'epochs'"):
-            train(Ontology.load(), epochs=2)
+            train(Ontology.load(), epochs=value)
+
+    @pytest.mark.parametrize(
+        "given", [{"pairs": {("a", "b")}}, {"text": {"a b c d"}}, {"pairs": [("a", "b")], "columns": {1, 2}}]
+    )
+    def test_a_set(self, given):
+        with pytest.raises(HiernumError, match="a set has none"):
+            train(**given)
+
+    def test_columns_of_pairs_that_are_not_given(self, refused):
+        assert "id=NAME" in refused("--columns", "code,term")
+
+    @pytest.mark.parametrize("ontology", [[CASES / "weaknesses.csv"], []])
+    def test_labelled_texts(self, refused, ontology):
+        assert "--labelled" in refused(*ontology, "--pairs", CASES / "labelled_ids.csv")
+
+    def test_nli_numbers(self, refused):
+        assert "entailment" in refused("--pairs", CASES / "nli.jsonl")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from hiernum.alignment.ancestry import ancestor_matrix
 from hiernum.alignment.graphs import Entity, Graph, Statement, make_graph
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
@@ -39,7 +40,7 @@ _NAME_FIELDS = {
 _CODE = re.compile(r"[A-Za-z]{0,8}[ :.-]?\d[\d .-]*|[\da-fA-F-]{32,36}")
 
 
-def read_graph(source: Any, kind: str | None = None) -> Graph:
+def read_graph(source: Any, kind: str | None = None, columns: Any = None) -> Graph:
     """Whatever `Ontology.load` takes. RDF is a knowledge graph if it describes more things than concepts."""
     if kind not in (None, *KINDS):
         raise HiernumError(f"There is no kind {kind!r}. Choose {' or '.join(KINDS)}, or leave it out.")
@@ -48,10 +49,10 @@ def read_graph(source: Any, kind: str | None = None) -> Graph:
     source = locate(source)
     is_path = isinstance(source, str | os.PathLike)
     if isinstance(source, Ontology) or (is_path and find_snapshot(source)):
-        return graph_of_ontology(Ontology.load(source))
+        return graph_of_ontology(Ontology.load(source, columns=columns))
     name = Path(source).name if is_path else "the graph"
     with collector_paused():
-        draft, statements = read_with_triples(source)
+        draft, statements = read_with_triples(source, columns=columns)
         if any(statements.values()) and (
             kind == "graph" or (not kind and _has_more_things(draft, statements))
         ):
@@ -71,14 +72,8 @@ def graph_of_ontology(ontology: Ontology) -> Graph:
         entities[concept] = Entity(names[0][0], exact, [text for text, _, kind in names if kind == LOOSE])
     triples = [(ids[a], kind, ids[b]) for kind, pairs in contents.links.items() for a, b in pairs.tolist()]
     triples += [(ids[a], "equivalent", ids[b]) for a, b in contents.equivalents.tolist()]
-    offsets, rows, steps = (array.tolist() for array in ontology.ancestry)
-    ancestors = (
-        (concept, ids[rows[place]])
-        for concept, start, stop in zip(ids, offsets, offsets[1:], strict=False)
-        for place in range(start, stop)
-        if steps[place]
-    )
-    graph = make_graph(ontology.name, entities, triples, ancestors=ancestors)
+    graph = make_graph(ontology.name, entities, triples)
+    graph.ancestors = ancestor_matrix(ontology, graph.ids)
     graph.aliases = {old: ids[row] for old, row in contents.old_ids.items()}
     return graph
 

@@ -1,6 +1,6 @@
 """The matches that `align` returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from hiernum.alignment.names import Names
 from hiernum.alignment.scoring import Scores, score
 from hiernum.alignment.writing import Match, write_matches
 from hiernum.files import StrPath
+from hiernum.outputs import check_outputs
 
 __all__ = ["Alignment", "Match"]
 
@@ -29,6 +30,7 @@ class Alignment:
     method: str
     aligner: Aligner
     names: Names
+    inputs: Sequence[StrPath] = ()
 
     def __post_init__(self) -> None:
         left, right, seeds = self.left, self.right, set(self.seeds[:, 0].tolist())
@@ -74,5 +76,6 @@ class Alignment:
 
         The predicate is "skos:exactMatch" for two ontologies and "owl:sameAs" otherwise, unless it is given.
         """
+        check_outputs(self.inputs, outputs=[path])
         usual = "skos:exactMatch" if are_ontologies(self.left, self.right) else "owl:sameAs"
         write_matches(path, self._matches, predicate or usual)

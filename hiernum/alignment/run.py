@@ -1,6 +1,7 @@
 """`align`."""
 
 import logging
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy import ndarray
 
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import Aligner
+from hiernum.alignment.ancestry import inverting
 from hiernum.alignment.folders import read_folder
 from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.links import read_seeds
@@ -18,8 +20,12 @@ from hiernum.alignment.results import Alignment
 from hiernum.alignment.seu import Seu
 from hiernum.alignment.translation import translated
 from hiernum.alignment.weights import Weights
-from hiernum.errors import HiernumError
+from hiernum.columns import ontology_columns, split_columns
+from hiernum.errors import HiernumError, check_ordered
+from hiernum.files import using_encoding, using_header
 from hiernum.sources import VectorSource, as_source
+from hiernum.sources.loading import may_be_table
+from hiernum.tables import read_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +45,11 @@ def align(
     translate_left: Any = None,
     translate_right: Any = None,
     translation_prompt: str = "",
+    columns: Any = None,
+    left_columns: Any = None,
+    right_columns: Any = None,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> Alignment:
     """Match two ontologies or knowledge graphs one to one.
 
@@ -52,7 +63,9 @@ def align(
         kind: "ontology" or "graph", for RDF that should not be told by its content.
         translate_left: A Hugging Face translation model, or a table or mapping from names to translations.
         translation_prompt: Put before each name, for a model such as T5.
-
+        columns: The columns of each side that is a table, as for `Ontology.load`, and "A,B" for a table of
+            translations. `left_columns` and `right_columns` serve sides that differ.
+        header: As for `Ontology.load`, as is `encoding`.
     """
     if method not in METHODS:
         raise HiernumError(f"There is no method {method!r}. Choose one of {', '.join(METHODS)}.")
@@ -62,13 +75,14 @@ def align(
         raise HiernumError(
             f"The method {method} learns from known links. Give seeds, or use the default, seu."
         )
-    a, b = read_graphs(left, right, kind)
-    known = np.empty((0, 2), np.int64) if seeds is None else read_seeds(seeds, a, b)
-    by_characters, sources = _sources(names)
-    a, b = (
-        translated(a, translate_left, translation_prompt),
-        translated(b, translate_right, translation_prompt),
-    )
+    with using_encoding(encoding), using_header(header):
+        a, b = read_graphs(left, right, kind, columns, left_columns, right_columns)
+        known = np.empty((0, 2), np.int64) if seeds is None else read_seeds(seeds, a, b)
+        by_characters, sources = _sources(names, split_columns(columns)[1])
+        a, b = (
+            translated(a, _translator(translate_left, columns), translation_prompt),
+            translated(b, _translator(translate_right, columns), translation_prompt),
+        )
     logger.info("Aligning %s (%s entities) with %s (%s).", a.name, f"{len(a):,}", b.name, f"{len(b):,}")
     compared = Names(a, b, by_characters, sources)
     aligner = _aligner(method, a, b, compared, known)
@@ -79,38 +93,47 @@ def align(
     pairs, chances = np.concatenate([known, pairs[kept]]), np.r_[np.ones(len(known)), chances[kept]]
     kept = ~inverting(pairs, chances, a, b)
     kept[: len(known)] = True
-    return Alignment(a, b, pairs[kept], chances[kept], known, method, aligner, compared)
+    given = [left, right, seeds, translate_left, translate_right, *_listed(names)]
+    inputs = [one for one in given if isinstance(one, str | os.PathLike)]
+    return Alignment(a, b, pairs[kept], chances[kept], known, method, aligner, compared, inputs)
 
 
-def read_graphs(left: Any, right: Any, kind: str | None) -> tuple[Graph, Graph]:
-    return read_folder(left) if right is None else (read_graph(left, kind), read_graph(right, kind))
+def read_graphs(
+    left: Any,
+    right: Any,
+    kind: str | None,
+    columns: Any = None,
+    left_columns: Any = None,
+    right_columns: Any = None,
+) -> tuple[Graph, Graph]:
+    if right is None:
+        return read_folder(left)
+    shared = split_columns(columns)[1]
+    a, b = (
+        read_graph(side, kind, ontology_columns(own) or (shared if may_be_table(side) else None))
+        for side, own in ((left, left_columns), (right, right_columns))
+    )
+    return a, b
 
 
-def inverting(pairs: ndarray, chances: ndarray, left: Graph, right: Graph) -> ndarray:
-    """Marks matches to drop, so that no concept is above another on one side and below it on the other.
-
-    Of two that clash, the one goes whose opponents have the more confidence in sum; in a tie, both.
-    """
-    dropped = np.zeros(len(pairs), bool)
-    if left.ancestors is None or right.ancestors is None:
-        return dropped
-    a, b = pairs.T
-    clashes = left.ancestors[a][:, a].multiply(right.ancestors[b][:, b].T)
-    clashes = sparse.ordered(clashes + clashes.T)
-    while (against := clashes @ (chances * ~dropped) * ~dropped).any():
-        doubt = (against / chances).round(6)
-        worst = sparse.best_of(sparse.rows_of(clashes), doubt[clashes.indices], len(pairs))
-        dropped |= (doubt > 0) & (doubt >= worst)
-    return dropped
+def _translator(given: Any, columns: Any) -> Any:
+    """Read a table of translations by its named columns. Anything else is passed on as it is."""
+    named = split_columns(columns)[0]
+    return read_pairs(given, scores=False, columns=named) if named and may_be_table(given) else given
 
 
-def _sources(names: Any) -> tuple[bool, Sequence[VectorSource]]:
-    given = list(names) if isinstance(names, list | tuple) else [names]
+def _listed(names: Any) -> list[Any]:
+    check_ordered(names=names)
+    return list(names) if isinstance(names, list | tuple) else [names]
+
+
+def _sources(names: Any, columns: Any) -> tuple[bool, Sequence[VectorSource]]:
+    given = _listed(names)
     if not given:
         raise HiernumError(f"Names need something to compare them: {CHARACTERS!r}, word vectors or a model.")
     others = [one for one in given if not (isinstance(one, str) and one == CHARACTERS)]
     sources = []
-    for source in map(as_source, others):
+    for source in (as_source(one, columns=columns) for one in others):
         if not isinstance(source, VectorSource):
             raise HiernumError(
                 f"{source.name} has no vectors for names. Give word vectors, a model or {CHARACTERS!r}."

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
-from pathlib import Path
 from string import punctuation
 from urllib.parse import quote
 
@@ -15,7 +14,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, seriali
 
 from hiernum import __version__
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes
+from hiernum.files import StrPath
 from hiernum.ontology.readers.graph import OBO, OWL, SKOS, TYPE, XSD
 from hiernum.ontology.writing import check_table_or_turtle, is_turtle, node_of
 from hiernum.tables.reading import ending
@@ -51,13 +50,7 @@ def check_target(path: StrPath, predicate: str | None) -> None:
     """Refuse what `write_matches` would refuse, so that a command can do so before its work."""
     if predicate not in (None, *PREDICATES):
         raise HiernumError(f"There is no predicate {predicate!r}. Choose {' or '.join(PREDICATES)}.")
-    check_table_or_turtle(path)
-    if (
-        is_turtle(path)
-        and Path(path).expanduser().is_file()
-        and not _SIGNATURE.startswith(read_bytes(path)[: len(_SIGNATURE)])
-    ):
-        raise HiernumError(f"{path} holds other RDF, and is not overwritten. Choose another name.")
+    check_table_or_turtle(path, _SIGNATURE, "other RDF")
 
 
 def write_matches(path: StrPath, matches: Sequence[Match], predicate: str) -> None:

@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from hiernum.cli.options import Columns, Encoding, Header
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.outputs import check_not_input
+from hiernum.outputs import protecting
 
 _TRANSLATOR = "A translation model, or a table of names and translations, for the {} side."
+_COLUMNS = "The columns of the {} table alone, in place of --columns."
 
 
 def align(
@@ -54,6 +56,15 @@ def align(
         str | None,
         typer.Option(metavar="FILE", help="Draw the names by t-SNE, one colour a side: .png, .svg, .pdf."),
     ] = None,
+    columns: Columns = None,
+    left_columns: Annotated[
+        str | None, typer.Option(metavar="ROLE=NAME,...", help=_COLUMNS.format("left"))
+    ] = None,
+    right_columns: Annotated[
+        str | None, typer.Option(metavar="ROLE=NAME,...", help=_COLUMNS.format("right"))
+    ] = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Match the concepts of two ontologies, or the entities of two knowledge graphs."""
@@ -64,27 +75,26 @@ def align(
     from hiernum.reports import check_picture
     from hiernum.reports.alignment import draw_alignment
 
-    if plot is not None:
-        check_picture(plot)
-    if out is not None:
-        check_target(out, predicate)
-        for source in filter(
-            None, (left, right, reference, seeds, translate_left, translate_right, *(names or ()))
-        ):
-            check_not_input(out, source)
-    graphs = read_graphs(left, right, kind)
-    # Read now, so that a fault in it shows before the work.
-    links = None if reference is None else read_links(reference, *graphs)
-    found = alignment.align(
-        *graphs,
-        names=names or CHARACTERS,
-        method=method,
-        seeds=seeds,
-        threshold=threshold,
-        translate_left=translate_left,
-        translate_right=translate_right,
-        translation_prompt=translation_prompt,
-    )
+    inputs = [left, right, reference, seeds, translate_left, translate_right, *(names or ())]
+    with protecting(inputs, outputs=[out, plot]):
+        if plot is not None:
+            check_picture(plot)
+        if out is not None:
+            check_target(out, predicate)
+        graphs = read_graphs(left, right, kind, columns, left_columns, right_columns)
+        # Read now, so that a fault in it shows before the work.
+        links = None if reference is None else read_links(reference, *graphs)
+        found = alignment.align(
+            *graphs,
+            names=names or CHARACTERS,
+            method=method,
+            seeds=seeds,
+            threshold=threshold,
+            translate_left=translate_left,
+            translate_right=translate_right,
+            translation_prompt=translation_prompt,
+            columns=columns,
+        )
     if out is not None:
         found.save(out, predicate=predicate)
     if plot is not None:

@@ -1,44 +1,53 @@
 """`hiernum encode`."""
 
 import os
+from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from hiernum.cli.options import Column, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Backend, Model
 from hiernum.errors import HiernumError
+from hiernum.outputs import check_outputs
 
 
 def encode(
     model: Model,
     file: Annotated[str, typer.Argument(help="One text a line, or a table with a column of texts.")],
     out: Annotated[Path, typer.Option(metavar="FILE.npy", help="Where the vectors go, one row a text.")],
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column of texts, by name or position, if unclear.")
-    ] = None,
+    column: Column = None,
     prompt: Annotated[str | None, typer.Option(metavar="NAME", help="One of the base's prompts.")] = None,
     backend: Backend = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn a file of texts, of any size, into unit vectors."""
-    from itertools import chain
-
     from hiernum.encoding import Encoder
-    from hiernum.encoding.streaming import encode_to_file
+    from hiernum.encoding.streaming import encode_to_file, sample_texts
     from hiernum.tables.streaming import stream_texts
 
     if out.suffix.lower() != ".npy" or out.is_dir():
         raise HiernumError(f"--out must name a file that ends in .npy, not {out}.")
-    blocks = stream_texts(file, column=column)
-    blocks = chain([next(blocks)], blocks)
+    check_outputs([model, file], outputs=[out])
+    blocks: Iterable[list[str]] = stream_texts(file, column=column)
+    # A short file or a pipe is one block, which is kept. A long file is read twice.
+    first_two = list(islice(blocks, 2))
+    if len(first_two) == 1:
+        sample, blocks = first_two[0], first_two
+    else:
+        sample, blocks = sample_texts(chain(first_two, blocks)), stream_texts(file, column=column)
     processes = None
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         from accelerate import Accelerator
 
         processes = Accelerator()
     encoder = Encoder.from_pretrained(model, backend=backend)
+    encoder.check_readable(sample)
     count = encode_to_file(encoder, blocks, out, prompt, processes)
     if processes and not processes.is_main_process:
         return

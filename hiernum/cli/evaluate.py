@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from hiernum.cli.options import Column, Columns, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
-from hiernum.cli.score import Columns
+from hiernum.outputs import protecting
 
 logger = logging.getLogger(__name__)
 
@@ -49,27 +50,28 @@ def evaluate(
     columns: Columns = None,
     data: Data = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The bootstrap's seed.")] = 0,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare models, word vectors and ontologies on benchmarks."""
     from hiernum import evaluation
-    from hiernum.evaluation.benchmarks import check_not_inputs
 
     if report is not None:
         from hiernum.reports import check_page, write_evaluation_report
 
         check_page(report)
-        check_not_inputs(report, sources + benchmarks)
-    result = evaluation.evaluate(
-        sources,
-        benchmarks,
-        by=by,
-        distance=distances,
-        case_sensitive=case_sensitive,
-        columns=columns,
-        data=data,
-        seed=seed,
-    )
+    with protecting([*sources, *benchmarks], outputs=[report]):
+        result = evaluation.evaluate(
+            sources,
+            benchmarks,
+            by=by,
+            distance=distances,
+            case_sensitive=case_sensitive,
+            columns=columns,
+            data=data,
+            seed=seed,
+        )
     if as_json:
         print_json(result.as_dict())
     else:
@@ -85,14 +87,20 @@ def geometry(
         str | None,
         typer.Option(metavar="FILE", help="Measure on these texts, not on the source's own words or names."),
     ] = None,
+    column: Column = None,
     distance: Distance = None,
     case_sensitive: CaseSensitive = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Estimate a source's dimension, and test whether it is a metric."""
     from hiernum import evaluation
 
-    result = evaluation.geometry(source, texts, distance=distance, case_sensitive=case_sensitive)
+    result = evaluation.geometry(
+        source, texts, column=column, distance=distance, case_sensitive=case_sensitive, columns=columns
+    )
     if as_json:
         print_json(result.as_dict())
     else:
@@ -107,6 +115,8 @@ def save_scores(
     case_sensitive: CaseSensitive = False,
     columns: Columns = None,
     data: Data = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a source's scores of some pairs as a benchmark."""

@@ -8,6 +8,7 @@ import typer
 
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Model
+from hiernum.outputs import check_outputs
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +30,7 @@ def export(
 
     exporting.check_export(format)
     folder.check_output(out, format)
+    check_outputs([model], outputs=[out])
     logger.info("Exporting %s, which can take a minute or more", model)
     Encoder.from_pretrained(model, backend="torch").export(out, format, progress=True)
     if as_json:

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from hiernum.cli.evaluate import Data
+from hiernum.cli.options import Column, Columns, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
 from hiernum.errors import HiernumError
-from hiernum.outputs import check_not_input
+from hiernum.outputs import protecting
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,10 @@ def fuse(
         float | None, typer.Option(metavar="SHARE", help="The share of the runs that corrects a quadruplet.")
     ] = None,
     tune_on: Annotated[list[str] | None, _tables("--tune-on", "Choose the threshold on this.")] = None,
+    columns: Columns = None,
+    column: Column = None,
+    encoding: Encoding = None,
+    header: Header = None,
     data: Data = None,
     seed: Annotated[int, _number("The random seed.", 0)] = 0,
     as_json: AsJson = False,
@@ -82,11 +87,6 @@ def fuse(
                 f"--out takes a folder, or a file of vectors that ends in .vec, .txt or .bin, not {out!r}. "
                 "For a table of scores, save a folder and give it to `hiernum save-scores`."
             )
-        parts = [part for source in sources for part in (source, *re.split("[:+]", source))]
-        for path in filter(None, [*parts, *(benchmarks or ()), *(pairs or ()), *(tune_on or ()), words]):
-            check_not_input(out, path)
-        if not as_vectors:
-            saving.check_folder(out)
     elif not benchmarks and not compare:
         raise HiernumError("Say what to do with the fusion: give --out, --benchmark or --compare.")
     settings = {
@@ -104,13 +104,17 @@ def fuse(
         "tune_on": tune_on,
     }
     given = {name: value for name, value in settings.items() if value is not None}
-    job = Job(method.lower(), given, benchmarks or [], data, seed, as_vectors=as_vectors)
-    source = job.run(sources, to_save=out is not None and not as_vectors)
+    inputs = [*sources, *(benchmarks or ()), *(pairs or ()), *(tune_on or ()), words]
+    with protecting(inputs, outputs=[out]):
+        if out is not None and not as_vectors:
+            saving.check_folder(out)
+        job = Job(method.lower(), given, benchmarks or [], data, seed, as_vectors, columns, column)
+        source = job.run(sources, to_save=out is not None and not as_vectors)
     if out is not None:
         if as_vectors:
             write_vectors(out, job.vectors(source))
         else:
-            saving.save(source, out)
+            saving.save_result(source, out)
         logger.info("Wrote %s", out)
     job.evaluate(source)
     if as_json:

@@ -7,9 +7,21 @@ from typing import Annotated, Any
 
 import typer
 
-from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
+from hiernum.cli.options import (
+    Branches,
+    Encoding,
+    Header,
+    Individuals,
+    Language,
+    OntologyColumns,
+    Reason,
+    Relations,
+    load_ontology,
+)
 from hiernum.cli.output import AsJson, print_json, print_table
+from hiernum.columns import ontology_columns
 from hiernum.layout import printable
+from hiernum.outputs import protecting
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +53,9 @@ def inspect(
     individuals: Individuals = False,
     reason: Reason = False,
     branches: Branches = None,
+    columns: OntologyColumns = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Show an ontology's tree, or its concepts' numbers."""
@@ -48,15 +63,18 @@ def inspect(
     from hiernum.ontology.core import locate
     from hiernum.ontology.terms import concepts_for
 
-    if out:
-        from hiernum.ontology.writing import check_target, write_numbered
+    with protecting([locate(source)], outputs=[out, plot]):
+        if out:
+            from hiernum.ontology.writing import check_table_or_turtle, write_numbered
 
-        check_target(out, locate(source))
-    if plot:
-        from hiernum.reports import check_picture, draw_network
+            check_table_or_turtle(out)
+        if plot:
+            from hiernum.reports import check_picture, draw_network
 
-        check_picture(plot)
-    ontology = load_ontology(source, language, relations, individuals, reason, branches)
+            check_picture(plot)
+        ontology = load_ontology(
+            source, language, relations, individuals, reason, branches, ontology_columns(columns)
+        )
     concepts = [concept for term in terms or () for concept in concepts_for(ontology, term)]
     if out:
         write_numbered(ontology, out)

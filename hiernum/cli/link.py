@@ -1,14 +1,18 @@
 """`hiernum link`."""
 
+import logging
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from hiernum.cli.options import Column, Encoding, Header
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.cli.score import Backend, Model
 from hiernum.errors import HiernumError
-from hiernum.outputs import check_not_input
+from hiernum.outputs import check_outputs
+
+logger = logging.getLogger(__name__)
 
 HEADER = ("mention", "rank", "concept", "score", "label", "name")
 
@@ -22,13 +26,12 @@ def link(
         str | None,
         typer.Option("--file", metavar="FILE", help="One mention a line, or a table of them, instead."),
     ] = None,
-    column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The column of mentions, by name or position, if unclear."),
-    ] = None,
+    column: Column = None,
     top_k: Annotated[int, typer.Option(metavar="N", min=1, help="How many concepts for each mention.")] = 5,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the concepts to this table.")] = None,
     backend: Backend = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank the ontology's concepts for each mention."""
@@ -41,14 +44,12 @@ def link(
         raise HiernumError("--column applies to a table. Give --file FILE as well.")
     if out is not None:
         check_ending(out)
-        if file is not None:
-            check_not_input(out, file)
+    check_outputs([model, file], outputs=[out])
     mentions = mentions or read_texts(file, column=column)
 
     from hiernum.encoding import Encoder
-    from hiernum.encoding.linking import cleaned
 
-    texts = cleaned(mentions)
+    texts = _without_long(mentions)
     linked = Encoder.from_pretrained(model, backend=backend).link(texts, top_k, progress=True)
     results = list(zip(mentions, linked, strict=True))
     rows: list[tuple[object, ...]] = []
@@ -66,3 +67,17 @@ def link(
         )
     elif out is None:
         print_table(HEADER, (["" if cell is None else cell for cell in row] for row in rows))
+
+
+def _without_long(mentions: list[str]) -> list[str]:
+    """Blank the few rows that are too long for a mention. If most are, they are texts, and are refused."""
+    from hiernum.encoding.linking import LONGEST_MENTION, cleaned
+
+    long = {row for row, text in enumerate(mentions, 1) if len(" ".join(text.split())) > LONGEST_MENTION}
+    if not long or 2 * len(long) > sum(bool(text.strip()) for text in mentions):
+        return cleaned(mentions)
+    logger.warning(
+        "Mentions of over %d characters get no concepts: %d here, of which the first is mention %d.",
+        *(LONGEST_MENTION, len(long), min(long)),
+    )
+    return cleaned("" if row in long else text for row, text in enumerate(mentions, 1))

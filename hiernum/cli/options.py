@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hiernum.columns import ontology_columns, split_columns  # noqa: F401
+from hiernum.files import StrPath, using_encoding, using_header
 
 if TYPE_CHECKING:
-    from hiernum.files import StrPath
     from hiernum.ontology import Ontology
 
 Language = Annotated[
@@ -46,27 +46,37 @@ Column = Annotated[
 
 
 def _use_encoding(context: typer.Context, name: str | None) -> str | None:
-    if name is not None:
-        from hiernum.files import using_encoding
-
-        context.with_resource(using_encoding(name))
+    context.with_resource(using_encoding(name))
     return name
 
 
-# It applies by itself while the command runs, so a command only declares it.
+def _use_header(context: typer.Context, header: bool | None) -> bool | None:
+    context.with_resource(using_header(header))
+    return header
+
+
+# These two apply by themselves while the command runs, so a command only declares them.
 Encoding = Annotated[
     str | None,
     typer.Option(
         "--encoding",
         metavar="NAME",
         callback=_use_encoding,
-        help="The encoding of the files, such as cp1251. By default it is detected.",
+        help="The encoding of files that are not UTF-8, such as cp1251. By default it is detected.",
+    ),
+]
+Header = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header",
+        callback=_use_header,
+        help="Whether a table's first row is a header, where its names do not show that.",
     ),
 ]
 
 
 def load_ontology(
-    source: "StrPath | None",
+    source: StrPath | None,
     language: str | None = None,
     relations: list[str] | None = None,
     individuals: bool = False,
@@ -78,7 +88,12 @@ def load_ontology(
     from hiernum.ontology.terms import concepts_for
 
     ontology = Ontology.load(
-        source, language=language, relations=relations or None, individuals=individuals, reason=reason
+        source,
+        language=language,
+        relations=relations or None,
+        individuals=individuals,
+        reason=reason,
+        columns=columns,
     )
     tops = [concept.id for term in branches or () for concept in concepts_for(ontology, term)]
     return ontology.subset(tops) if tops else ontology

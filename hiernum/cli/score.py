@@ -1,19 +1,22 @@
 """`hiernum score`."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
+from hiernum.cli.options import Encoding, Header
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.errors import HiernumError
+from hiernum.outputs import check_outputs
 
 Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
 Backend = Annotated[
     str | None,
     typer.Option(metavar="torch|onnx|int8|static", help="What runs the model. By default the folder's own."),
 ]
-Columns = Annotated[
+PairColumns = Annotated[
     str | None,
     typer.Option(
         metavar="A,B,SCORE", help="The columns of the pairs, by name or position, if they are unclear."
@@ -25,7 +28,7 @@ def score(
     model: Model,
     texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT TEXT]", help="The two texts.")] = None,
     pairs: Annotated[str | None, typer.Option(metavar="FILE", help="A table of pairs, instead.")] = None,
-    columns: Columns = None,
+    columns: PairColumns = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the concepts and each part's share.")
     ] = False,
@@ -34,11 +37,13 @@ def score(
         str | None, typer.Option(metavar="FILE.html", help="Write the explanations as a page.")
     ] = None,
     backend: Backend = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Score how alike two texts are, from -1 to 1."""
-    from hiernum.outputs import check_not_input
     from hiernum.tables import read_pairs, write_table
+    from hiernum.tables.writing import check_ending
 
     if explain or report is not None:
         from hiernum import reports
@@ -48,33 +53,36 @@ def score(
         raise HiernumError(
             f"Give either two texts, each in quotes, or --pairs FILE. Got {len(texts)} text(s)."
         )
+    if out is not None:
+        check_ending(out)
+    check_outputs([model, pairs], outputs=[out, report])
     if pairs is None:
         first, second, extra = texts[:1], texts[1:], {}
     else:
         table = read_pairs(pairs, scores=False, columns=columns)
         first, second, extra = table.first, table.second, table.extra
-        for output in filter(None, (out, report)):
-            check_not_input(output, pairs)
     if report is not None:
         reports.check_page(report)
 
     from hiernum.encoding import Encoder
 
     encoder = Encoder.from_pretrained(model, backend=backend)
-    explanations = list(map(encoder.explain, first, second)) if explain or report else []
+    encoder.check_readable(first + second)
+    explain_pair = partial(encoder.explain, check_script=False)
+    explanations = list(map(explain_pair, first, second)) if explain or report else []
     scores = [one.score for one in explanations] or encoder.score(
-        first, second, progress=pairs is not None
+        first, second, progress=pairs is not None, check_script=False
     ).tolist()
-    header, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
+    fields, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
     if out is not None:
         # The input's other columns, such as ids, come along. One that is named like ours is marked.
-        others = [f"input {name}" if name.casefold() in header else name for name in extra]
-        write_table(out, (*header, *others), zip(first, second, scores, *extra.values(), strict=True))
+        others = [f"input {name}" if name.casefold() in fields else name for name in extra]
+        write_table(out, (*fields, *others), zip(first, second, scores, *extra.values(), strict=True))
     if report is not None:
         reports.write_explanation_report(report, zip(first, second, explanations, strict=True))
 
     if as_json:
-        results: list[dict[str, Any]] = [dict(zip(header, row, strict=True)) for row in rows]
+        results: list[dict[str, Any]] = [dict(zip(fields, row, strict=True)) for row in rows]
         for result, explanation in zip(results, explanations, strict=False):
             result["explanation"] = asdict(explanation)
         print_json(results[0] if pairs is None else results)

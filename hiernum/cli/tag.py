@@ -10,11 +10,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
+from hiernum.cli.options import (
+    Branches,
+    Column,
+    Encoding,
+    Header,
+    Individuals,
+    Language,
+    OntologyColumns,
+    Reason,
+    Relations,
+    load_ontology,
+)
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.errors import HiernumError
+from hiernum.columns import ontology_columns
+from hiernum.errors import HiernumError, well_formed
 from hiernum.files import decode, read_bytes
-from hiernum.outputs import check_not_input
+from hiernum.outputs import protecting
 
 if TYPE_CHECKING:
     from hiernum.tagging import Tagger
@@ -31,9 +43,7 @@ def tag(
     rows: Annotated[
         bool, typer.Option("--rows", help="Tag each line of a plain file by itself, as a table's rows are.")
     ] = False,
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column of texts, by name or position, if unclear.")
-    ] = None,
+    column: Column = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the mentions to this table.")] = None,
     nested: Annotated[bool, typer.Option("--nested", help="Also show mentions inside longer ones.")] = False,
     ignore: Annotated[
@@ -48,6 +58,9 @@ def tag(
     individuals: Individuals = False,
     reason: Reason = False,
     branches: Branches = None,
+    columns: OntologyColumns = None,
+    encoding: Encoding = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Find an ontology's concepts in a text."""
@@ -68,24 +81,28 @@ def tag(
         logger.warning("%s is taken for the text itself. To tag that file, put --file before it.", text)
     if out is not None:
         check_ending(out)
-        for given in filter(None, (ontology, file, vectors)):
-            check_not_input(out, str(given))
-    texts = [text] if text is not None else read_texts(file, column=column) if rows else [_whole(str(file))]
-    onto = load_ontology(ontology, language, relations, individuals, reason, branches)
-    tagger = Tagger(
-        onto,
-        nested=nested,
-        ignore=ignore or (),
-        vectors=vectors and read_vectors(vectors),
-        threshold=threshold,
-    )
+    with protecting([ontology, file, vectors], outputs=[out]):
+        if file is None:
+            texts = [well_formed(str(text))]
+        else:
+            texts = read_texts(file, column=column) if rows else [_whole(str(file))]
+        onto = load_ontology(
+            ontology, language, relations, individuals, reason, branches, ontology_columns(columns)
+        )
+        tagger = Tagger(
+            onto,
+            nested=nested,
+            ignore=ignore or (),
+            vectors=vectors and read_vectors(vectors),
+            threshold=threshold,
+        )
     place = "row" if rows else "line"
-    header, found = (place, *_FIELDS), list(_mentions(tagger, texts, rows))
+    fields, found = (place, *_FIELDS), list(_mentions(tagger, texts, rows))
     if out is not None:
-        write_table(out, header, found)
+        write_table(out, fields, found)
         logger.info("Wrote %s mentions to %s.", f"{len(found):,}", out)
     if as_json:
-        print_json([dict(zip(header, mention, strict=True)) for mention in found])
+        print_json([dict(zip(fields, mention, strict=True)) for mention in found])
     elif not found:
         logger.info("No concept of %s is mentioned.", onto.name)
     elif out is None:
@@ -100,6 +117,8 @@ def tag(
 
 
 def _whole(file: str) -> str:
+    if file == "-" and sys.stdin is None:
+        raise HiernumError("Standard input is closed. Give --file the path of a file.")
     return decode(sys.stdin.buffer.read() if file == "-" else read_bytes(file), file)
 
 

@@ -12,12 +12,21 @@ from hiernum.files import StrPath
 from hiernum.outputs import replacing
 
 ROWS_AT_ONCE = 8192  # for each process
+_SAMPLED_PER_BLOCK = 256
+
+
+def sample_texts(blocks: Iterable[list[str]]) -> list[str]:
+    """Take evenly spaced texts from every block, so that a sorted file is judged by all of its parts."""
+    return [text for block in blocks for text in block[:: 1 + len(block) // _SAMPLED_PER_BLOCK]]
 
 
 def encode_to_file(
     encoder: Encoder, blocks: Iterable[list[str]], path: StrPath, prompt_name: str | None, processes: Any
 ) -> int:
-    """Returns the number of rows. `processes` is None or an `Accelerator`, whose first process writes."""
+    """Write the texts' vectors, and return the number of rows. The caller runs `check_readable`.
+
+    `processes` is None or an `Accelerator`, whose first process writes.
+    """
     encoder.prompt(prompt_name)
     if processes and not processes.is_main_process:
         return sum(map(len, _vectors(encoder, blocks, prompt_name, processes)))
@@ -51,7 +60,7 @@ def _vectors(
     for block in blocks:
         for start in range(0, len(block), ROWS_AT_ONCE * world):
             texts = block[start : start + ROWS_AT_ONCE * world]
-            vectors = encoder.encode(texts[rank::world], prompt_name=prompt_name, progress=False)
+            vectors = encoder.encode(texts[rank::world], prompt_name=prompt_name, check_script=False)
             if processes:
                 from accelerate.utils import gather_object
 

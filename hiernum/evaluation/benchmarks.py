@@ -3,19 +3,22 @@
 import logging
 import os
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.columns import split_columns
 from hiernum.errors import HiernumError
 from hiernum.evaluation.published import PUBLISHED, Published, fetch, find_published
-from hiernum.files import StrPath
-from hiernum.outputs import check_not_input
-from hiernum.sources import as_source
-from hiernum.sources.scores import without_tags
+from hiernum.files import StrPath, user_path, using_encoding, using_header
+from hiernum.outputs import protecting
+from hiernum.sources import as_sources
+from hiernum.sources.scores import read_similarities, without_tags
 from hiernum.tables import Pairs, read_pairs, read_texts, write_table
 from hiernum.tables.writing import check_ending
 
@@ -58,15 +61,24 @@ def as_benchmark(
         name = name or Path(benchmark).name
         if published := _published(benchmark):
             name = published.name
-        elif Path(benchmark).expanduser().is_dir():
-            return _read_folder(Path(benchmark).expanduser(), name)
-    pairs, name = _read(benchmark, columns, data), name or "pairs"
+        elif user_path(benchmark).is_dir():
+            return _read_folder(user_path(benchmark), name)
+    pairs, name = _read(benchmark, columns, data, read_similarities), name or "pairs"
     if pairs.scores is not None:
         return Benchmark(name, pairs.first, pairs.second, pairs.scores, pairs.extra)
-    if pairs.extra and not columns:
-        # One of the other columns may be scores gone wrong, so this raises the error that says why.
-        read_pairs(benchmark, scores=True)
     return _as_retrieval(pairs, name)
+
+
+def as_unscored(table: Any, *, columns: Any = None, data: StrPath | None = None) -> Pairs:
+    """Return the pairs of whatever `as_benchmark` takes. Its scores are not read, so any kind will do."""
+    is_folder = isinstance(table, str | os.PathLike) and os.path.isdir(os.path.expanduser(table))  # noqa: PTH111, PTH112
+    if not is_folder and not isinstance(table, Benchmark | Retrieval):
+        return _read(table, columns, data, partial(read_pairs, scores=False))
+    one = as_benchmark(table, data=data)
+    if isinstance(one, Benchmark):
+        return Pairs(one.first, one.second)
+    answers = [(query, place) for query, right in zip(one.queries, one.right, strict=True) for place in right]
+    return Pairs([query for query, _ in answers], [one.documents[place] for _, place in answers])
 
 
 def save_scores(
@@ -76,17 +88,22 @@ def save_scores(
     *,
     columns: Any = None,
     data: StrPath | None = None,
-    **options: Any,
+    distance: Any = None,
+    case_sensitive: bool = False,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> int:
     """Write a source's scores as a table that is a benchmark, and a source too. Returns the count of rows.
 
     `pairs` is a benchmark's name or a table, whose own scores are left out. So are the pairs that the source
-    does not cover. `options` go to `as_source`.
+    does not cover. The keywords are those of `evaluate`.
     """
     check_ending(path)
-    check_not_inputs(path, [source, pairs])
-    table = _read(pairs, columns, data)
-    loaded = as_source(source, **options)
+    with protecting([source, pairs], outputs=[path]), using_encoding(encoding), using_header(header):
+        table = _read(pairs, columns, data, read_pairs)
+        loaded = as_sources(
+            [source], distance=distance, case_sensitive=case_sensitive, columns=columns, with_pairs=True
+        )[0]
     scores = loaded.score(table.first, table.second)
     # A header with a number in it would read as a row.
     others = {f"column {name}" if name.isdecimal() else name: cells for name, cells in table.extra.items()}
@@ -102,31 +119,23 @@ def save_scores(
     return len(covered)
 
 
-def check_not_inputs(output: StrPath, inputs: list[Any]) -> None:
-    """A source's path may have its kind before it."""
-    for one in inputs:
-        if isinstance(one, str | os.PathLike):
-            for path in filter(None, (str(one), str(one).partition(":")[2])):
-                check_not_input(output, path)
-
-
 def _published(benchmark: Any) -> Published | None:
     """A file of the user's comes before a published benchmark of the same name."""
     published = find_published(benchmark) if isinstance(benchmark, str) else None
     return published if published and not Path(benchmark).is_file() else None
 
 
-def _read(table: Any, columns: Any, data: StrPath | None) -> Pairs:
+def _read(table: Any, columns: Any, data: StrPath | None, read: Callable[..., Pairs]) -> Pairs:
     if published := _published(table):
         runs = (published.runs or {}).items()
         extra = {name: [value for value, count in run.items() for _ in range(count)] for name, run in runs}
-        return replace(read_pairs(fetch(published, data), scores=True), extra=extra)
+        return replace(read_pairs(fetch(published, data), scores=True, header=False), extra=extra)
     if isinstance(table, str) and not os.path.exists(os.path.expanduser(table)):  # noqa: PTH110, PTH111
         names = ", ".join(one.name for one in PUBLISHED)
         raise HiernumError(
             f"There is no benchmark or file {table!r}. Give a table's path, or one of {names}."
         )
-    return without_tags(read_pairs(table, columns=columns))
+    return without_tags(read(table, columns=split_columns(columns)[0]))
 
 
 def _as_retrieval(pairs: Pairs, name: str) -> Retrieval:

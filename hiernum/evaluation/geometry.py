@@ -1,5 +1,6 @@
 """The shape of a source's space: how many dimensions it uses, and whether its distance is a metric."""
 
+from collections.abc import Set
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
 from hiernum.evaluation.axioms import Axiom, check_axioms
+from hiernum.files import using_encoding, using_header
 from hiernum.layout import format_table, printable
 from hiernum.sources import VectorSource, as_source
 from hiernum.sources.base import spread_sample
@@ -75,14 +77,27 @@ class Geometry:
         return "\n\n".join([*parts, format_table(("axiom", "violations", "rate", "worst"), lines)])
 
 
-def geometry(source: Any, texts: Any = None, **options: Any) -> Geometry:
+def geometry(
+    source: Any,
+    texts: Any = None,
+    *,
+    column: str | int | None = None,
+    distance: Any = None,
+    case_sensitive: bool = False,
+    columns: Any = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> Geometry:
     """Measure a source on a sample of `texts`, a file or a list; by default on its own words or names.
 
-    `options` go to `as_source`.
+    `column` names the texts' column in a table. The other keywords are those of `as_source`.
     """
-    if texts is not None:
-        texts = spread_sample(sorted({text for text in read_texts(texts) if text.strip()}), OBJECTS)
-    loaded = as_source(source, **options)
+    with using_encoding(encoding), using_header(header):
+        if texts is not None:
+            # They are sorted, so a set will do.
+            listed = read_texts(list(texts) if isinstance(texts, Set) else texts, column=column)
+            texts = spread_sample(sorted({text for text in listed if text.strip()}), OBJECTS)
+        loaded = as_source(source, distance=distance, case_sensitive=case_sensitive, columns=columns)
     objects = loaded.objects(OBJECTS) if texts is None else texts
     if not objects:
         raise HiernumError(

@@ -12,7 +12,7 @@ from hiernum.evaluation.benchmarks import Benchmark, Retrieval, as_benchmark
 from hiernum.evaluation.bootstrap import LEAST_ROWS, Floats, holm, interval, p_value
 from hiernum.evaluation.results import Difference, Evaluation, Result
 from hiernum.evaluation.tasks import Correlation, Ranking, Rows, Task
-from hiernum.files import StrPath
+from hiernum.files import StrPath, using_encoding, using_header
 from hiernum.ontology.names import fold
 from hiernum.sources import as_sources
 from hiernum.sources.loading import numbered, several, short_names
@@ -29,16 +29,20 @@ def evaluate(
     distance: Any = None,
     case_sensitive: bool = False,
     columns: Any = None,
+    header: bool | None = None,
+    encoding: str | None = None,
     data: StrPath | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """Compare one source or a list of them on one benchmark or a list of them.
 
     Args:
-        source: As for `hiernum.sources.as_source`, as are `distance` and `case_sensitive`.
+        source: As for `hiernum.sources.as_source`, as are `distance`, `case_sensitive`, `header` and
+            `encoding`.
         benchmark: As for `as_benchmark`: a published one's name, a path or a table.
         by: A further column of the benchmarks, for each of whose values there are results too.
-        columns: The names or positions of a table's two texts and score, if they cannot be told.
+        columns: The names or positions of a table's two texts and score, if they cannot be told; or an
+            ontology's columns, as for `as_source`; or a list with both.
         data: A folder that holds the published benchmarks' files, so that nothing is downloaded.
         seed: For the bootstrap.
 
@@ -49,9 +53,13 @@ def evaluate(
     >>> round(evaluate(lambda a, b: b.startswith(a), pairs).spearman, 3)
     0.894
     """
-    benchmarks = _read_benchmarks(several(benchmark), columns, data)
-    groupings = _groupings(benchmarks, by)
-    evaluation = Evaluation(as_sources(source, distance=distance, case_sensitive=case_sensitive), benchmarks)
+    with using_encoding(encoding), using_header(header):
+        benchmarks = read_benchmarks(several(benchmark), columns, data)
+        groupings = _groupings(benchmarks, by)
+        sources = as_sources(
+            source, distance=distance, case_sensitive=case_sensitive, columns=columns, with_pairs=True
+        )
+    evaluation = Evaluation(sources, benchmarks)
     for one, grouping in zip(benchmarks, groupings, strict=True):
         task = Correlation(one) if isinstance(one, Benchmark) else Ranking(one)
         values = {source.name: task.run(source) for source in evaluation.sources}
@@ -124,7 +132,7 @@ class _Comparison:
         return self._resamples[key][name]
 
 
-def _read_benchmarks(given: list[Any], columns: Any, data: StrPath | None) -> list[Benchmark | Retrieval]:
+def read_benchmarks(given: list[Any], columns: Any, data: StrPath | None) -> list[Benchmark | Retrieval]:
     if not given:
         raise HiernumError("Give at least one benchmark: a name such as SimLex-999, or a table of pairs.")
     read = [

@@ -8,7 +8,7 @@ from hiernum.evaluation import as_benchmark, evaluate
 from hiernum.files import StrPath
 from hiernum.fusion.consensus import MOST_COMPARED_PAIRS, compare_methods, vote
 from hiernum.fusion.correction import correct, vectors_of
-from hiernum.fusion.material import read_words
+from hiernum.fusion.material import read_options
 from hiernum.fusion.methods import METHODS
 from hiernum.fusion.scaling import gnmds
 from hiernum.fusion.selection import search
@@ -38,6 +38,8 @@ class Job:
     data: StrPath | None
     seed: int
     as_vectors: bool
+    columns: Any = None
+    column: str | None = None
     reports: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -54,12 +56,13 @@ class Job:
                 "--search takes its weights and pairs from --benchmark. Give that, and not them."
             )
         self.benchmarks = [
-            as_benchmark(one, name=name, data=self.data)
+            as_benchmark(one, name=name, columns=self.columns, data=self.data)
             for one, name in zip(self.benchmarks, short_names(self.benchmarks), strict=True)
         ]
+        self.options = read_options(self.options, self.columns, self.column, self.data)
 
     def run(self, sources: list[Any], *, to_save: bool) -> Source:
-        self._sources = as_sources(sources)
+        self._sources = as_sources(sources, columns=self.columns, with_pairs=True)
         if to_save and self.method in VOTING_METHODS:
             for one in self._sources:
                 check_savable(one)
@@ -95,7 +98,7 @@ class Job:
             return source.vectors
         assert isinstance(source, CorrectedSource)
         if "words" in self.options:
-            return vectors_of(source, read_words(self.options["words"]))
+            return vectors_of(source, self.options["words"])
         quick = all(isinstance(member, WordSource) for member in source.members)
         return vectors_of(source, shared_objects(self._sources, ALL_WORDS if quick else MOST_ENCODED_WORDS))
 

@@ -1,6 +1,6 @@
 """The words and pairs that sources vote on, where the user gives none."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
-from hiernum.evaluation import Benchmark, as_benchmark
+from hiernum.evaluation.benchmarks import as_unscored
+from hiernum.evaluation.run import read_benchmarks
 from hiernum.files import StrPath
 from hiernum.ontology import Ontology
 from hiernum.sources import Source, VectorSource
@@ -26,22 +27,30 @@ Pair = tuple[str, str]
 _CELLS_AT_ONCE = 1 << 22
 
 
-def read_words(words: Any) -> list[str]:
-    """Distinct and sorted, so that their order in the file changes nothing."""
-    return sorted({text.strip() for text in read_texts(words)} - {""})
+def read_words(words: Any, column: str | int | None = None) -> list[str]:
+    """Return the distinct words, sorted so that their order in the file changes nothing."""
+    texts = read_texts(list(words) if isinstance(words, Set) else words, column=column)
+    return sorted({text.strip() for text in texts} - {""})
 
 
 def read_unscored(tables: Any, data: StrPath | None = None) -> list[Pair]:
-    """The distinct pairs of some benchmarks or tables, sorted. Their scores are not looked at."""
-    found: set[Pair] = set()
-    for table in several(tables):
-        one = as_benchmark(table, data=data)
-        if isinstance(one, Benchmark):
-            found.update(zip(one.first, one.second, strict=True))
-        else:
-            answers = zip(one.queries, one.right, strict=True)
-            found.update((query, one.documents[place]) for query, right in answers for place in right)
-    return sorted(found)
+    """Return the distinct pairs of some benchmarks or tables, sorted. Their scores are not looked at."""
+    read = [as_unscored(table, data=data) for table in several(tables)]
+    return sorted({pair for one in read for pair in zip(one.first, one.second, strict=True)})
+
+
+def read_options(options: dict[str, Any], columns: Any, column: Any, data: StrPath | None) -> dict[str, Any]:
+    """Return a method's options with their tables and words read, by the columns that the user named."""
+    read = dict(options)
+    if (pairs := options.get("pairs")) is not None:
+        read["pairs"] = [as_unscored(one, columns=columns, data=data) for one in several(pairs)]
+    if (tuning := options.get("tune_on")) is not None:
+        read["tune_on"] = read_benchmarks(several(tuning), columns, data)
+    if (words := options.get("words")) is not None:
+        read["words"] = read_words(words, column)
+    elif column is not None:
+        raise HiernumError("--column applies to a table of words. Give --words (words= in Python) as well.")
+    return read
 
 
 def own_words(sources: Sequence[Source], limit: int) -> list[str]:

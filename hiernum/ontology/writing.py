@@ -1,22 +1,24 @@
 """The numbered ontology as Turtle or as a table. Either loads back to the same concepts and numbers."""
 
+import gzip
 import logging
+import os
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 from hiernum.algebra import SEPARATOR
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes
+from hiernum.files import StrPath
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LABEL, LOOSE, SYNONYM, wrap_id
 from hiernum.ontology.readers.graph import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, TYPE
 from hiernum.ontology.readers.vocabulary import curie
-from hiernum.outputs import check_not_input
 from hiernum.tables.writing import check_ending, write_bytes, write_table
 
 logger = logging.getLogger(__name__)
@@ -40,25 +42,21 @@ _OPPOSITE = OBO + "RO_0002604"
 Node = NamedNode | BlankNode
 
 
-def check_table_or_turtle(path: StrPath) -> None:
+def check_table_or_turtle(
+    path: StrPath, signature: bytes = _SIGNATURE, holding: str = "another ontology"
+) -> None:
+    """Refuse an unknown ending, and a Turtle file that we did not write: ours start with `signature`."""
     if not is_turtle(path):
         try:
             check_ending(path)
         except HiernumError as error:
             raise HiernumError(f"{error} For Turtle, end it with .ttl.") from None
-
-
-def check_target(path: StrPath, source: StrPath) -> None:
-    """Refuse, before any work, an unknown ending and a file that the ontology is or may be read from."""
-    target, origin = Path(path).expanduser(), Path(source).expanduser()
-    check_table_or_turtle(path)
-    check_not_input(path, source)
-    if not target.is_file():
-        return
-    if origin.resolve() in target.resolve().parents:
-        raise HiernumError(f"{path} is a part of the input, and is not overwritten. Choose another name.")
-    if is_turtle(path) and not _SIGNATURE.startswith(read_bytes(path)[: len(_SIGNATURE)]):
-        raise HiernumError(f"{path} holds another ontology, and is not overwritten. Choose another name.")
+    elif os.path.isfile(target := os.path.expanduser(path)):  # noqa: PTH111, PTH113
+        opener = gzip.open if target.lower().endswith(".gz") else open
+        with suppress(OSError, EOFError, zlib.error), opener(target, "rb") as stream:
+            if signature.startswith(stream.read(len(signature))):
+                return
+        raise HiernumError(f"{path} holds {holding}, and is not overwritten. Choose another name.")
 
 
 def write_numbered(ontology: Ontology, path: StrPath) -> None:

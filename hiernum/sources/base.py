@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.errors import HiernumError
+from hiernum.errors import HiernumError, check_ordered
 from hiernum.sources.distances import COSINE, Distance, is_stock
 
 if TYPE_CHECKING:
@@ -139,6 +139,12 @@ def spread_sample(items: Sequence[Item], limit: int) -> list[Item]:
 
 
 def _listed(texts: Texts) -> list[str]:
-    if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+    check_ordered(texts=texts)
+    # A mapping or a data frame would give its keys or headers. An iterator can be read only once.
+    is_list = (
+        isinstance(texts, Iterable) and not isinstance(texts, str | Mapping) and not hasattr(texts, "columns")
+    )
+    listed = list(texts) if is_list else []
+    if not is_list or not all(isinstance(text, str) for text in listed):
         raise HiernumError(f"A source takes lists of strings, not {texts!r:.60}.")
-    return list(texts)
+    return listed

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
+from hiernum.files import user_path
 
 _ADDRESS = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 
@@ -23,7 +24,7 @@ def find_function(address: str) -> Callable[..., Any] | None:
     if not (match := _ADDRESS.fullmatch(address)):
         return None
     place, name = match.groups()
-    file = Path(place).expanduser() if place.endswith(".py") else None
+    file = user_path(place) if place.endswith(".py") else None
     # An installed command does not search the working folder. It goes last, so that it hides nothing.
     if (folder := str((file.parent if file else Path()).resolve())) not in sys.path:
         sys.path.append(folder)

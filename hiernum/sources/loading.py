@@ -4,20 +4,24 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from hiernum.errors import HiernumError
+from hiernum.columns import split_columns
+from hiernum.errors import HiernumError, check_ordered
+from hiernum.files import StrPath, user_path, using_encoding, using_header
 from hiernum.ontology import Ontology
+from hiernum.ontology.contents import find_snapshot
 from hiernum.ontology.readers.formats import ENDINGS
 from hiernum.sources import saving
 from hiernum.sources.base import Source, VectorSource
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance
 from hiernum.sources.functions import find_function, name_of
-from hiernum.sources.scores import FunctionSource, TableSource, without_tags
+from hiernum.sources.scores import FunctionSource, TableSource, read_similarities, without_tags
 from hiernum.sources.words import WordSource
-from hiernum.tables import Pairs, read_pairs
+from hiernum.tables import Pairs
 from hiernum.tables.reading import ending
 from hiernum.vectors import Vectors, holds_vectors, read_vectors
 
@@ -32,7 +36,32 @@ _EXPECTED = (
 )
 
 
-def as_source(source: Any, *, distance: Any = None, case_sensitive: bool = False) -> Source:
+class _Columns(NamedTuple):
+    """The columns that the user named, and the reading of each kind of table with them."""
+
+    pairs: Any
+    roles: Any
+    with_pairs: bool
+
+    def read_scores(self, table: Any) -> Pairs:
+        if self.with_pairs and self.pairs:
+            with suppress(HiernumError):
+                return read_similarities(table, required=True)
+        return read_similarities(table, self.pairs, required=True)
+
+    def read_ontology(self, path: str) -> Ontology:
+        return Ontology.load(path, columns=self.roles if may_be_table(path) else None)
+
+
+def as_source(
+    source: Any,
+    *,
+    distance: Any = None,
+    case_sensitive: bool = False,
+    columns: Any = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> Source:
     """Load or wrap one source.
 
     Args:
@@ -44,21 +73,40 @@ def as_source(source: Any, *, distance: Any = None, case_sensitive: bool = False
         distance: For a source with vectors: "cosine", "euclidean", "manhattan", "chebyshev", or a function
             of two vectors.
         case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
+        columns: A table's columns, where they cannot be told: "A,B,SCORE" for scored pairs, and
+            "id=NAME,label=NAME,parent=NAME" or such a mapping for an ontology.
+        header: Whether a table's first row is a header, where its names do not show that.
+        encoding: That of files which are not UTF-8.
 
     >>> source = as_source({"cat": [1, 0], "dog": [3, 4]})
     >>> source.score(["Cat", "cat"], ["dog", "yak"]).tolist()
     [0.6, nan]
     """
-    return as_sources([source], distance=distance, case_sensitive=case_sensitive)[0]
+    with using_encoding(encoding), using_header(header):
+        return as_sources([source], distance=distance, case_sensitive=case_sensitive, columns=columns)[0]
 
 
-def as_sources(sources: Any, *, distance: Any = None, case_sensitive: bool = False) -> list[Source]:
-    """One or several sources, with distinct names. Each that has vectors appears once for each distance."""
+def as_sources(
+    sources: Any,
+    *,
+    distance: Any = None,
+    case_sensitive: bool = False,
+    columns: Any = None,
+    with_pairs: bool = False,
+) -> list[Source]:
+    """Load one or several sources, with distinct names. Each with vectors appears once for each distance.
+
+    `with_pairs` says that A,B,SCORE in `columns` is meant for another table, such as a benchmark. A table of
+    scores then uses it only if its own columns cannot be told.
+    """
+    choice = _Columns(*split_columns(columns), with_pairs)
     distances = [as_distance(one) for one in several([] if distance is None else distance)]
     given = several(sources)
     if not given:
         raise HiernumError(f"Give at least one source: {_EXPECTED}.")
-    loaded = [_load(one, name, case_sensitive) for one, name in zip(given, short_names(given), strict=True)]
+    loaded = [
+        _load(one, name, case_sensitive, choice) for one, name in zip(given, short_names(given), strict=True)
+    ]
     if distances and not any(isinstance(source, VectorSource) for source in loaded):
         raise HiernumError(f"A distance applies to vectors, and {loaded[0].name} has none. Leave it out.")
     found: list[Source] = []
@@ -72,6 +120,7 @@ def as_sources(sources: Any, *, distance: Any = None, case_sensitive: bool = Fal
 
 def several(value: Any) -> list[Any]:
     """A list as it is, and anything else as a list of one. The rows of a table are one thing."""
+    check_ordered(**{"sources, benchmarks and distances": value})
     if not isinstance(value, list | tuple):
         return [value]
     return [value] if value and all(map(_is_row, value)) else list(value)
@@ -116,9 +165,9 @@ def numbered(names: Sequence[str]) -> list[str]:
     return result
 
 
-def _load(source: Any, name: str | None, case_sensitive: bool) -> Source:
-    if isinstance(source, str | os.PathLike):
-        source = _open(os.fspath(source), name or os.fspath(source))
+def _load(source: Any, name: str | None, case_sensitive: bool, columns: _Columns) -> Source:
+    if is_path := isinstance(source, str | os.PathLike):
+        source = _open(os.fspath(source), name or os.fspath(source), columns)
     if isinstance(source, Source):
         return source
     # By name, so that no other kind of source costs the import of torch.
@@ -137,20 +186,20 @@ def _load(source: Any, name: str | None, case_sensitive: bool) -> Source:
         or hasattr(source, "columns")
         or hasattr(source, "column_names")
     ):
-        pairs = without_tags(read_pairs(source, scores=True))
+        pairs = without_tags(source if isinstance(source, Pairs) and is_path else columns.read_scores(source))
         return TableSource(pairs, name or "scores", case_sensitive=case_sensitive)
     raise HiernumError(
         f"Cannot score pairs with a value of the type {type(source).__name__}. Give {_EXPECTED}."
     )
 
 
-def _open(address: str, name: str) -> Any:
+def _open(address: str, name: str, columns: _Columns) -> Any:
     kind, _, rest = address.partition(":")
     if kind == "glosses" and not _exists(address):
-        return _glosses(rest)
+        return _glosses(rest, columns)
     if kind in _KINDS and _exists(rest):
-        return _read(kind, rest)
-    path = Path(address).expanduser()
+        return _read(kind, rest, columns)
+    path = user_path(address)
     if not _exists(address):
         if function := find_function(address):
             return function
@@ -158,7 +207,7 @@ def _open(address: str, name: str) -> Any:
         if not _HUB_ID.fullmatch(address) or _FILE_ENDING.fullmatch(path.suffix):
             raise HiernumError(f"There is no file or folder {address!r}. Give {_EXPECTED}.")
     elif not path.is_dir():
-        return _read_any(address)
+        return _read_any(address, columns)
     elif saving.holds_fusion(path):
         return saving.load(path).named(name)
     elif not any((path / file).is_file() for file in _MODEL_FILES):
@@ -168,19 +217,19 @@ def _open(address: str, name: str) -> Any:
     return load_model(address)
 
 
-def _glosses(address: str) -> Vectors:
+def _glosses(address: str, columns: _Columns) -> Vectors:
     """From `ONTOLOGY`, or from `ONTOLOGY+SOURCE`, whose vectors then stand for the words of the glosses."""
     from hiernum.sources.glosses import gloss_vectors
 
     cuts = [sign.start() for sign in re.finditer(r"\+", address) if _exists(address[: sign.start()])]
     if _exists(address) or not cuts:
-        return gloss_vectors(Ontology.load(address))
+        return gloss_vectors(columns.read_ontology(address))
     start = as_source(address[cuts[-1] + 1 :])
     if not isinstance(start, VectorSource):
         raise HiernumError(
             f"{start.name} has no vectors to read the glosses with. Give word vectors or a model."
         )
-    return gloss_vectors(Ontology.load(address[: cuts[-1]]), start)
+    return gloss_vectors(columns.read_ontology(address[: cuts[-1]]), start)
 
 
 def _exists(path: str) -> bool:
@@ -188,34 +237,44 @@ def _exists(path: str) -> bool:
     return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
 
 
-def _read(kind: str, path: str) -> Vectors | Ontology | Pairs:
+def may_be_table(source: Any) -> bool:
+    """Tell whether this is a file that may have columns: no snapshot, and with no ending such as .obo."""
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(os.path.expanduser(source)):  # noqa: PTH111, PTH113
+        return False
+    return not _has_ontology_ending(source) and not find_snapshot(source)
+
+
+def _has_ontology_ending(path: StrPath) -> bool:
+    return ending(path) != ".json" and ending(path)[1:] in ENDINGS
+
+
+def _read(kind: str, path: str, columns: _Columns) -> Vectors | Ontology | Pairs:
     if kind == "scores":
-        return read_pairs(path, scores=True)
-    return read_vectors(path) if kind == "vectors" else Ontology.load(path)
+        return columns.read_scores(path)
+    return read_vectors(path) if kind == "vectors" else columns.read_ontology(path)
 
 
-def _read_any(path: str) -> Vectors | Ontology | Pairs:
-    """A table is an ontology if it has a hierarchy, and otherwise one of scores."""
+def _read_any(path: str, columns: _Columns) -> Vectors | Ontology | Pairs:
+    """Read a file by its content. A table is an ontology if it has a hierarchy or the named roles."""
     if ending(path) in (".vec", ".bin") or holds_vectors(path):
         return read_vectors(path)
-    if ending(path) != ".json" and ending(path)[1:] in ENDINGS:
+    if _has_ontology_ending(path):
         return Ontology.load(path)
+    pairs, faults = None, []
     try:
-        pairs = read_pairs(path, scores=True)
+        pairs = columns.read_scores(path)
     except HiernumError as error:
-        if ontology := _hierarchy_in(path):
-            return ontology
-        raise HiernumError(
-            f"{error} If the file is not a table of scores, put vectors: or ontology: before its path."
-        ) from error
-    # Whole numbers may be the ids of parents.
-    assert pairs.scores is not None
-    return (None if (pairs.scores % 1).any() else _hierarchy_in(path)) or pairs
-
-
-def _hierarchy_in(path: str) -> Ontology | None:
-    try:
-        ontology = Ontology.load(path)
-    except HiernumError:
-        return None
-    return ontology if any(concept.parents for concept in ontology.values()) else None
+        faults.append(f"As a table of scores: {error}")
+    # Whole numbers may be the ids of parents, so only fractions settle it.
+    has_fractions = pairs is not None and pairs.scores is not None and (pairs.scores % 1).any()
+    if columns.roles or not has_fractions:
+        try:
+            ontology = columns.read_ontology(path)
+            if columns.roles or any(concept.parents for concept in ontology.values()):
+                return ontology
+        except HiernumError as error:
+            faults.append(f"As an ontology: {error}")
+    if pairs is None or (columns.roles and not has_fractions):
+        advice = "To say what it is, put scores:, vectors: or ontology: before its path."
+        raise HiernumError("\n".join([f"Cannot read {path} as a source.", *faults, advice]))
+    return pairs

@@ -13,7 +13,8 @@ import numpy as np
 from hiernum.ontology.names import fold
 from hiernum.sources.base import Scores, Source
 from hiernum.sources.functions import call_each
-from hiernum.tables import Pairs
+from hiernum.tables import Pairs, read_pairs
+from hiernum.tables.scores import as_similarities
 
 _TAGGED = re.compile(r"\S+-[nvj]")
 
@@ -50,6 +51,17 @@ class FunctionSource(Source):
 
     def _score(self, first: list[str], second: list[str]) -> Scores:
         return call_each(self.function, first, second)
+
+
+def read_similarities(table: Any, columns: Any = None, *, required: bool = False) -> Pairs:
+    """Read pairs whose scores rise with similarity: distances are negated, and NLI's words are scored."""
+    read = read_pairs(table, columns=columns)
+    named = len(columns.split(",") if isinstance(columns, str) else columns or ()) == 3
+    pairs = as_similarities(read, table, named)
+    if pairs.scores is None and (required or (pairs.extra and not columns)):
+        # Another column may be scores gone wrong, so this raises the error that says why.
+        return as_similarities(read_pairs(table, scores=True, columns=columns), table, named)
+    return pairs
 
 
 def without_tags(pairs: Pairs) -> Pairs:

@@ -12,6 +12,7 @@ from numpy import ndarray
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, read_bytes
+from hiernum.hub import model_ontology
 from hiernum.ontology.arrays import pairs_array
 from hiernum.ontology.names import KINDS, LABEL, Fields
 from hiernum.outputs import replacing
@@ -101,8 +102,8 @@ def find_snapshot(source: StrPath) -> Path | None:
     path = Path(source).expanduser()
     try:
         if path.is_dir():
-            if (path / "ontology.json").is_file() and (path / "config.json").is_file():
-                return path / "ontology.json"
+            if (path / "config.json").exists() and (snapshot := model_ontology(path)):
+                return snapshot
             path /= "ontology.json"
         if not path.is_file():
             return None

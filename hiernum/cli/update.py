@@ -1,14 +1,17 @@
 """`hiernum update`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hiernum.cli.options import Branches, Individuals, Language, Reason, Relations, load_ontology
+from hiernum.cli.options import Branches, Encoding, Header, Language, OntologyColumns, Relations
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Model
+from hiernum.columns import ontology_columns
 from hiernum.errors import HiernumError
+from hiernum.outputs import protecting
 
 
 def update(
@@ -19,32 +22,48 @@ def update(
     ],
     language: Language = None,
     relations: Relations = None,
-    individuals: Individuals = False,
-    reason: Reason = False,
+    individuals: Annotated[bool | None, typer.Option(help="Count named individuals as concepts.")] = None,
+    reason: Annotated[
+        bool | None, typer.Option(help="Add the parents that a reasoner infers. Needs Java.")
+    ] = None,
     branches: Branches = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Keep all branches, not only the model's.")] = False,
+    columns: OntologyColumns = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Update even if the file looks cut off or unrelated.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Put a new release of the ontology into a trained model.
 
-    Its language and relations are the model's own unless you give others.
+    The file is read as the model's ontology was, apart from the options that you give.
     """
     from hiernum.encoding import Encoder
-    from hiernum.encoding.folder import check_output
+    from hiernum.encoding.folder import check_output, save_result
+    from hiernum.encoding.updating import Changes, load_release
 
-    check_output(out)
-    encoder = Encoder.from_pretrained(model)
-    old = encoder.ontology
-    new = load_ontology(
-        ontology, language or old.language, relations or list(old.relations), individuals, reason, branches
-    )
-    kept = {concept.id for concept in map(new.get, old) if concept}
-    if not kept:
-        raise HiernumError(
-            f"{ontology} has none of the ids of the model's ontology, {old.name}, so it is no release of it. "
-            "For another ontology, use `hiernum train`."
+    if whole and branches:
+        raise HiernumError("--whole keeps all branches, and --branch only some. Leave one out.")
+    # The model is no protected input, since updating it in place is allowed.
+    with protecting([ontology], outputs=[out]):
+        check_output(out)
+        encoder = Encoder.from_pretrained(model)
+        new = load_release(
+            encoder.ontology,
+            ontology,
+            branches=[] if whole else branches or None,
+            force=force,
+            language=language,
+            relations=relations or None,
+            individuals=individuals,
+            reason=reason,
+            columns=ontology_columns(columns),
         )
-    encoder.with_ontology(new).save_pretrained(out)
-    counts = {"kept": len(kept), "new": len(new) - len(kept), "gone": sum(not new.get(one) for one in old)}
+    updated = encoder.with_ontology(new, force=True)
+    save_result(out, updated.backend, updated.record)
+    counts = asdict(Changes.between(encoder.ontology, new))
     if as_json:
         print_json({"model": str(out), **counts})
     else:

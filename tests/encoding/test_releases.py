@@ -203,4 +203,6 @@ def test_a_stored_snapshot_keeps_its_choices(tmp_path):
 def test_the_choice_of_a_header_is_kept(table):
     rows = ["1,animal,", "2,dog,1", "3,cat,1"]
     old = Ontology.load(table(*rows[:2], header="k,w,up"), columns="id=1,label=2,parent=3", header=True)
-    assert list(load_release(old, table(*rows, header="k,w,up"))) == ["1", "2", "3"]
+    new = table(*rows, header="k,w,up")
+    assert load_release(old, new) == Ontology.load(new, columns="id=1,label=2,parent=3", header=True)
+    assert load_release(old, new).contents.choices.header is True

@@ -12,6 +12,7 @@ from hiernum.cli.options import (
     Branches,
     Columns,
     Encoding,
+    Header,
     Individuals,
     Language,
     Reason,
@@ -20,7 +21,6 @@ from hiernum.cli.options import (
 )
 from hiernum.cli.output import AsJson, print_json
 from hiernum.columns import split_columns
-from hiernum.files import using_header
 from hiernum.outputs import protecting
 from hiernum.routes import DEFAULT_BASE
 
@@ -77,18 +77,17 @@ def train(
     reason: Reason = False,
     branches: Branches = None,
     encoding: Encoding = None,
-    header: Annotated[
-        bool | None,
-        typer.Option(help="Whether a table's first row is a header, where its names do not show that."),
-    ] = None,
+    header: Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Fine-tune a model on an ontology, and compare it with its base."""
+    from hiernum.sources.loading import may_be_table
+
     pair_columns, roles = split_columns(columns)
     with ExitStack() as stack:
-        stack.enter_context(using_header(header))
         with protecting([ontology, config], outputs=[out]):
-            loaded = load_ontology(ontology, language, relations, individuals, reason, branches, roles)
+            own = roles if teacher is None or (ontology and may_be_table(ontology)) else None
+            loaded = load_ontology(ontology, language, relations, individuals, reason, branches, own)
 
         from accelerate import PartialState
 
@@ -105,7 +104,7 @@ def train(
         encoder = teaching.train(
             loaded,
             pairs=pairs,
-            columns=pair_columns,
+            columns=pair_columns if teacher is None else columns,
             text=text,
             column=column,
             teacher=teacher,

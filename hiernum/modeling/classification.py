@@ -44,7 +44,10 @@ class HiernumForSequenceClassification(HiernumModel):
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
     ) -> SequenceClassifierOutput:
-        asked = {"output_attentions": output_attentions, "output_hidden_states": output_hidden_states}
+        asked: dict[str, Any] = {
+            "output_attentions": output_attentions,
+            "output_hidden_states": output_hidden_states,
+        }
         output: Any = super().forward(
             input_ids,
             attention_mask,

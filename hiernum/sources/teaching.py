@@ -7,7 +7,7 @@ from hiernum import training
 from hiernum.encoding import Encoder
 from hiernum.files import using_encoding, using_header
 from hiernum.outputs import protecting
-from hiernum.sources.loading import as_source
+from hiernum.sources.loading import as_sources
 
 
 @wraps(training.train)
@@ -17,5 +17,7 @@ def train(*arguments: Any, teacher: Any = None, **options: Any) -> Encoder:
         using_encoding(options.get("encoding")),
         using_header(options.get("header")),
     ):
-        source = None if teacher is None else as_source(teacher)
-    return training.train(*arguments, teacher=source, **options)
+        if teacher is not None:
+            with_pairs = options.get("pairs") is not None
+            (teacher,) = as_sources([teacher], columns=options.get("columns"), with_pairs=with_pairs)
+    return training.train(*arguments, teacher=teacher, **options)

@@ -67,7 +67,7 @@ def check_direction(examples: Sequence[Example], encoder: Encoder) -> None:
     first, second = [row.first for row in rows], [row.second for row in rows]
     vectors = encoder.parts(first + second, check_script=False).text
     cosines = (vectors[: len(rows)] * vectors[len(rows) :]).sum(axis=1)
-    correlation = spearman(cosines, [row.score for row in rows]) or 0.0
+    correlation = spearman(cosines, [row.score or 0.0 for row in rows]) or 0.0
     # Pairs that share a text are not independent evidence.
     size = min(len(set(first)), len(set(second)))
     # Fisher's transformation, which has a standard error of 1 / sqrt(size - 3).

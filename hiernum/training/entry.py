@@ -6,6 +6,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from os import PathLike
 from typing import Any
 
 import torch
@@ -13,7 +14,7 @@ import torch
 from hiernum import __version__
 from hiernum.bases import choose_base
 from hiernum.columns import split_columns
-from hiernum.encoding import Encoder
+from hiernum.encoding import Encoder, folder
 from hiernum.encoding.encoder import as_tagger
 from hiernum.errors import HiernumError, check_ordered
 from hiernum.files import StrPath, using_encoding, using_header
@@ -24,7 +25,7 @@ from hiernum.tables import read_texts
 from hiernum.tagging import Tagger
 from hiernum.training.checkpoint import Checkpoint
 from hiernum.training.checks import check_direction
-from hiernum.training.output import has_finished, reserved, save_result
+from hiernum.training.output import has_finished, reserved
 from hiernum.training.pairs import read_examples
 from hiernum.training.parameters import check_lora
 from hiernum.training.processes import choose_device, make_accelerator, on_main_process
@@ -82,7 +83,7 @@ def train(
     check_lora(recipe)
     check_ordered(pairs=pairs, text=text)
     pair_columns, roles = split_columns(columns)
-    if pair_columns and pairs is None:
+    if pair_columns and pairs is None and teacher is None:
         raise HiernumError(
             f"The columns {pair_columns!r} are those of pairs, but there is no --pairs. Name an ontology's "
             "columns as id=NAME,label=NAME,parent=NAME, and that of --text with --column."
@@ -100,10 +101,13 @@ def train(
 
     with ExitStack() as stack:
         if output_dir is not None:
-            stack.enter_context(reserved(output_dir))
+            stack.enter_context(reserved(output_dir, resume))
         inputs = ontology, recipe.base, pairs, text, config
         with protecting(inputs, outputs=[output_dir]), using_encoding(encoding), using_header(header):
-            tagger = as_tagger(Ontology.load(ontology, columns=roles) if roles else ontology)
+            # Beside a teacher, the roles may be meant for its table alone.
+            if roles and (teacher is None or isinstance(ontology, str | PathLike)):
+                ontology = Ontology.load(ontology, columns=roles)
+            tagger = as_tagger(ontology)
             examples = [] if pairs is None else read_examples(pairs, pair_columns, tagger.ontology)
             texts = [] if text is None else read_texts(text, column=column)
             sentences = sentences_of(texts) if text is not None and teacher is None else []
@@ -136,7 +140,8 @@ def train(
             run = Run(accelerator, recipe, encoder, examples, sentences, course, verbose)
             run.finish(checkpoint, resume, fingerprint)
             if output_dir is not None:
-                on_main_process(lambda: save_result(encoder, output_dir))
+                on_main_process(lambda: folder.save_result(output_dir, encoder.backend, encoder.record))
+                logger.info("Saved to %s", output_dir)
         if checkpoint:
             on_main_process(checkpoint.clear)
     if verbose:

@@ -1,7 +1,6 @@
-"""A run's output folder: claiming it, keeping other runs out of it, and saving the model there."""
+"""A run's output folder: claiming it, keeping other runs out of it, and telling what it holds."""
 
 import glob
-import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -9,14 +8,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hiernum.encoding import Encoder, folder
+from hiernum.encoding import folder
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.swapping import CONFIG_FILE
 from hiernum.training.checkpoint import FOLDER, Checkpoint
 from hiernum.training.processes import on_main_process
-
-logger = logging.getLogger(__name__)
 
 LOCK_FILE = ".hiernum-training.lock"
 
@@ -31,10 +28,10 @@ def default_folder(stem: Path, resume: bool) -> Iterator[Path]:
 
 
 @contextmanager
-def reserved(output_dir: StrPath) -> Iterator[None]:
+def reserved(output_dir: StrPath, resume: bool) -> Iterator[None]:
     """Check the folder, and keep every other run out of it until the block ends."""
     with ExitStack() as stack:
-        on_main_process(lambda: stack.enter_context(_locked(output_dir)))
+        on_main_process(lambda: stack.enter_context(_locked(output_dir, resume)))
         yield
 
 
@@ -53,20 +50,6 @@ def has_finished(output_dir: StrPath, fingerprint: str) -> bool:
     return False
 
 
-def save_result(encoder: Encoder, output_dir: StrPath) -> None:
-    """Save the model. If its folder can no longer take it, save it beside that, and raise an error."""
-    try:
-        encoder.save_pretrained(output_dir)
-    except HiernumError as error:
-        try:
-            with _new_folder(Path(output_dir).expanduser().resolve()) as spare:
-                encoder.save_pretrained(spare)
-        except HiernumError:
-            raise error from None
-        raise HiernumError(f"The trained model is in {spare}, and not in {output_dir}: {error}") from error
-    logger.info("Saved to %s", output_dir)
-
-
 def _latest_unfinished(stem: Path) -> Path | None:
     numbered = {
         int(number): path
@@ -80,19 +63,23 @@ def _latest_unfinished(stem: Path) -> Path | None:
 @contextmanager
 def _new_folder(stem: Path) -> Iterator[Path]:
     """Make the first of `stem`, `stem-2` and so on that is free. Of two processes, only one can make each."""
-    with _made(stem.parent), ExitStack() as stack:
+    with _made(stem.parent):
         for number in count(1):
             path = stem if number == 1 else Path(f"{stem}-{number}")
             with _writing(path), suppress(FileExistsError):
                 path.mkdir()
                 break
-        stack.callback(_remove_if_empty, path)
-        yield path
+        try:
+            yield path
+        finally:
+            _remove_if_empty(path)
 
 
 @contextmanager
-def _locked(output_dir: StrPath) -> Iterator[None]:
-    folder.check_output(output_dir)
+def _locked(output_dir: StrPath, resume: bool) -> Iterator[None]:
+    # A stopped run has checked its folder already, and a log may have appeared there since.
+    if not (resume and Path(output_dir, FOLDER).expanduser().is_dir()):
+        folder.check_output(output_dir)
     path = Path(output_dir, LOCK_FILE).expanduser()
     lock = FileLock(path, blocking=False)
     with _made(path.parent):

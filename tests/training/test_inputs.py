@@ -186,3 +186,21 @@ def test_columns_and_encoding_reach_the_ontology_and_the_pairs(cli, tiny_base, t
         "train", "terms.csv", "--base", tiny_base(), "--columns", roles, "--columns", named, "--out=m", *flags
     )
     assert Encoder.from_pretrained("m").record.fingerprint == encoder.record.fingerprint
+
+
+def test_a_run_without_lists_ends_when_the_pairs_hold_back_every_synonym(tiny_base, tmp_path):
+    (tmp_path / "terms.csv").write_text("id,label,parent,synonyms\nA,dog,,hound")
+    others = [(f"query {n}", f"answer {n}") for n in range(39)]
+    seed = next(n for n in range(99) if 0 in random.Random(n).sample(range(40), 40)[:6])
+    options = {"pairs": [("hound", "dog"), *others], "mix": {"synonym": 1}, "seed": seed, "max_steps": 2}
+    assert len(train(tmp_path / "terms.csv", tiny_base(), **options).record.losses) == 2
+
+
+def test_columns_reach_a_teacher_that_is_a_table(cli, zoo_file, tiny_base, tmp_path, monkeypatch):
+    monkeypatch.setattr("hiernum.reports.write_training_report", lambda *_: None)
+    (tmp_path / "t.csv").write_text("k,w,up\nA,beast,\nB,dog,A\nC,cat,A\nD,pup,B\nE,war,")
+    teacher = "--teacher", tmp_path / "t.csv", "--columns", "id=k,label=w,parent=up"
+    code, _, err = cli(
+        "train", zoo_file, "--base", tiny_base(), *teacher, "--max-steps=1", "--out", tmp_path / "m"
+    )
+    assert code == 0, err

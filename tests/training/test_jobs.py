@@ -116,6 +116,14 @@ def test_a_stopped_run_leaves_the_old_model_and_resumes_only_as_itself(zoo, tiny
         train(zoo, tiny_base(), output_dir=tmp_path, max_steps=20, batch_size=4, resume=True)
 
 
+def test_a_log_beside_a_checkpoint_does_not_stop_the_resumed_run(zoo, tiny_base, tmp_path, stopped):
+    options = {"output_dir": tmp_path, "max_steps": 12, "batch_size": 4, "resume": True}
+    stopped(11, zoo, tiny_base(), **options)
+    (tmp_path / "train.log").write_text("mine")
+    assert train(zoo, tiny_base(), **options).record == Encoder.from_pretrained(tmp_path).record
+    assert (tmp_path / "train.log").read_text() == "mine"
+
+
 def test_a_loss_that_turns_nan_stops_the_run(zoo, tiny_base, tmp_path, monkeypatch):
     forward = Objective.forward
     monkeypatch.setattr(Objective, "forward", lambda *given: forward(*given) * torch.nan)

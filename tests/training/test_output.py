@@ -85,12 +85,13 @@ def test_a_file_that_appears_during_a_run_is_kept_beside_the_model(zoo, tiny_bas
     assert (tmp_path / "train.log").read_text() == "mine"
 
 
-def test_a_model_whose_folder_was_taken_is_saved_beside_it(zoo, tiny_base, tmp_path, meanwhile):
+def test_a_model_whose_folder_was_taken_is_saved_elsewhere(zoo, tiny_base, tmp_path, meanwhile):
     config = tmp_path / "m" / "config.json"
     meanwhile(lambda: config.write_text('{"model_type": "bert"}'))
-    with pytest.raises(HiernumError, match=r"model is in .*m-2"):
+    with pytest.raises(HiernumError, match="result-"):
         train(zoo, tiny_base(), output_dir=tmp_path / "m", max_steps=1)
-    assert len(Encoder.from_pretrained(tmp_path / "m-2").record.losses) == 1
+    (spare,) = tmp_path.rglob("result-*")
+    assert len(Encoder.from_pretrained(spare).record.losses) == 1
     assert config.read_text() == '{"model_type": "bert"}'
 
 

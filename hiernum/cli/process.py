@@ -63,7 +63,7 @@ def guarding_streams() -> Iterator[None]:
     with open(os.devnull) as closed:  # noqa: PTH123
         out, err = _Stream(sys.stdout or closed), _Stream(sys.stderr or closed)
         try:
-            with redirect_stdout(out), redirect_stderr(err):  # type: ignore[type-var]
+            with redirect_stdout(out), redirect_stderr(err):
                 yield
         except SystemExit as stop:
             out.flush()

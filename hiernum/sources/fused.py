@@ -69,8 +69,10 @@ class CorrectedSource(Fusion, VectorSource):
 
     def _encode(self, texts: list[str]) -> NDArray[np.float32]:
         result = np.empty((len(texts), len(self.layer.bias)), np.float32)
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            some = slice(start, start + _TEXTS_AT_ONCE)
+        # Each batch takes every n-th text. They are sorted, and a model refuses a run in a foreign script.
+        batches = -(-len(texts) // _TEXTS_AT_ONCE)
+        for start in range(batches):
+            some = slice(start, None, batches)
             inputs = np.hstack([unit_rows(member.encode(texts[some])) for member in self.members])
             result[some] = self.layer(np.nan_to_num(inputs - self.means))
             result[some][np.isnan(inputs).all(axis=1)] = np.nan

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -120,6 +120,8 @@ def as_sources(
 
 def several(value: Any) -> list[Any]:
     """A list as it is, and anything else as a list of one. The rows of a table are one thing."""
+    if isinstance(value, Set) and value and all(map(_is_row, value)):
+        return [sorted(value, key=repr)]
     check_ordered(**{"sources, benchmarks and distances": value})
     if not isinstance(value, list | tuple):
         return [value]

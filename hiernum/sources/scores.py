@@ -55,12 +55,11 @@ class FunctionSource(Source):
 
 def read_similarities(table: Any, columns: Any = None, *, required: bool = False) -> Pairs:
     """Read pairs whose scores rise with similarity: distances are negated, and NLI's words are scored."""
-    read = read_pairs(table, columns=columns)
     named = len(columns.split(",") if isinstance(columns, str) else columns or ()) == 3
-    pairs = as_similarities(read, table, named)
-    if pairs.scores is None and (required or (pairs.extra and not columns)):
+    pairs = as_similarities(read_pairs(table, scores=required or None, columns=columns), table, named)
+    if pairs.scores is None and pairs.extra and not columns:
         # Another column may be scores gone wrong, so this raises the error that says why.
-        return as_similarities(read_pairs(table, scores=True, columns=columns), table, named)
+        return read_similarities(table, required=True)
     return pairs
 
 

@@ -130,6 +130,15 @@ def test_a_set_is_refused_where_order_matters(call):
         call()
 
 
+def test_a_set_of_rows_is_a_table():
+    assert hiernum.evaluate(VECTORS, set(PAIRS)).spearman == pytest.approx(1)
+
+
+def test_an_ontology_s_table_is_a_source_without_a_warning(cli):
+    Path("two.csv").write_text("label,parent\nanimal,\ndog,animal\ncat,animal\n")
+    assert cli("geometry", "two.csv")[::2] == (0, "")
+
+
 def test_a_source_reads_an_iterator_once():
     assert as_source(VECTORS).encode(word for word in VECTORS).shape == (5, 2)
 

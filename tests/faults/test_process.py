@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 
 from hiernum import Encoder, HiernumError, Ontology
+from hiernum.sources import as_source
+from hiernum.sources.fused import CorrectedSource, Layer
 
 CASES = Path(__file__).with_name("cases")
 MODEL = Path(__file__).parents[1] / "fixtures" / "model-1-static"
@@ -119,3 +121,13 @@ def test_a_long_file_is_judged_whole(cli, monkeypatch, readable, status):
     Path("in.txt").write_text("癫痫\n" * 400 + "a dog\n" * readable, encoding="utf-8")
     assert cli("encode", MODEL, "in.txt", "--out", "out.npy")[0] == status
     assert Path("out.npy").exists() == (status == 0)
+
+
+def test_stray_words_do_not_stop_a_fused_source(monkeypatch):
+    monkeypatch.setattr("hiernum.sources.fused._TEXTS_AT_ONCE", 4)
+    member = as_source(MODEL)
+    width = member.encoder.width
+    layer = Layer(np.eye(width, dtype="f4"), np.zeros(width, "f4"))
+    words = [f"dog {n}" for n in range(16)] + ["癫痫", "蛋糕", "医生", "病人"]
+    vectors = CorrectedSource([member], np.zeros(width, "f4"), layer, "fused").encode(words)
+    assert vectors == pytest.approx(np.tanh(member.encode(words)), abs=1e-5)

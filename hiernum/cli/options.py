@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hiernum.columns import ontology_columns, split_columns  # noqa: F401
 from hiernum.files import StrPath, using_encoding, using_header
 
 if TYPE_CHECKING:

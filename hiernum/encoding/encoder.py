@@ -132,7 +132,7 @@ class Encoder:
         exporting.check_export(format)
         folder.check_output(path, format)
         exported = folder.open_export(*exporting.export(self._torch, format, progress), format)
-        folder.save(path, exported, self.record)
+        folder.save_result(path, exported, self.record)
 
     def with_ontology(self, ontology: Any, *, force: bool = False) -> Encoder:
         """Return a new encoder with this one's training and a new release of its ontology.

@@ -35,8 +35,8 @@ from hiernum.modeling.layers import (
     Projection,
     TextPooling,
 )
-from hiernum.modeling.pointer import Installed
 from hiernum.modeling.products import quick_products
+from hiernum.modeling.stored import StoredModel
 from hiernum.tokens import Reading, Tokens, own_tokens
 
 _WINDOWS_AT_ONCE = 32
@@ -55,7 +55,7 @@ class HiernumOutput(BaseModelOutputWithPooling):
     coverage: Tensor | None = None
 
 
-class HiernumModel(Installed, PreTrainedModel):
+class HiernumModel(StoredModel, PreTrainedModel):
     """Goes before a stock encoder class, and hands it token embeddings that the H-ids have enriched."""
 
     config: HiernumConfig

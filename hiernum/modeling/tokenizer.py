@@ -13,7 +13,8 @@ from transformers import BatchEncoding, TokenizersBackend
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath
 from hiernum.hub import ONTOLOGY_FILE
-from hiernum.modeling.pointer import MODULE, Installed, write_pointer, write_prompts
+from hiernum.modeling.pointer import MODULE, write_pointer, write_prompts
+from hiernum.modeling.stored import StoredTokenizer
 from hiernum.ontology import Ontology
 from hiernum.reading import read
 from hiernum.scripts import alphabet_of
@@ -21,14 +22,13 @@ from hiernum.tagging import Tagger
 from hiernum.tokens import H_IDS, PROMPT_MASK, Reading, Span, prompt_end, spans_in, token_h_ids
 
 
-class HiernumTokenizer(Installed, TokenizersBackend):
+class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
     """The base's tokenizer, whose output has `hierarchic_index_ids` as long as `input_ids`.
 
     An H-id is a concept's row in `ontology` plus one. It is 0 outside mentions and negative in negated ones.
     If the base has prompts, the output also has a `prompt_mask`, which is 1 up to the end of a text's prompt.
     """
 
-    vocab_files_names: ClassVar = {"tokenizer_file": "tokenizer.json", "ontology_file": ONTOLOGY_FILE}
     _auto_map: ClassVar = {"AutoTokenizer": [None, f"{MODULE}.HiernumTokenizer"]}
 
     def __init__(

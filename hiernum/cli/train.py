@@ -21,6 +21,7 @@ from hiernum.cli.options import (
 )
 from hiernum.cli.output import AsJson, print_json
 from hiernum.columns import split_columns
+from hiernum.files import user_path
 from hiernum.outputs import protecting
 from hiernum.routes import DEFAULT_BASE
 
@@ -117,7 +118,7 @@ def train(
     if not PartialState().is_main_process:
         return
     report = folder / REPORT_FILE
-    write_training_report(report.expanduser(), encoder, recipe.base or encoder.backend.base_name)
+    write_training_report(user_path(report), encoder, recipe.base or encoder.backend.base_name)
     logger.info("The report is %s", report)
     if as_json and (record := encoder.record):
         results = [result._asdict() for result in record.results]

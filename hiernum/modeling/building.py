@@ -1,7 +1,6 @@
 """From an ontology and a base model to a hiernum model that is useful before any training."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -9,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 from hiernum.modeling import concepts
 from hiernum.modeling.base import load_base
 from hiernum.modeling.model import MODELS, HiernumModel
@@ -57,7 +56,7 @@ def build(tagger: Tagger, base_name: StrPath, routes: Routes) -> tuple[HiernumMo
 
 def _base_settings(base: "SentenceTransformer", base_name: StrPath) -> dict[str, Any]:
     dropped = ("model_type", "architectures", "auto_map", "_name_or_path", "transformers_version")
-    folder = Path(base_name).expanduser()
+    folder = user_path(base_name)
     return {name: value for name, value in base[0].model.config.to_dict().items() if name not in dropped} | {
         # A shared model should not show its maker's folders.
         "base_name": folder.resolve().name if folder.is_dir() else str(base_name),

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from hiernum.encoding import folder
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 from hiernum.swapping import CONFIG_FILE
 from hiernum.training.checkpoint import FOLDER, Checkpoint
 from hiernum.training.processes import on_main_process
@@ -42,7 +42,7 @@ def has_finished(output_dir: StrPath, fingerprint: str) -> bool:
         return True
     checkpoint = Checkpoint(output_dir, fingerprint)
     checkpoint.check_resumable()
-    if not checkpoint.path.exists() and Path(output_dir, CONFIG_FILE).expanduser().exists():
+    if not checkpoint.path.exists() and (user_path(output_dir) / CONFIG_FILE).exists():
         raise HiernumError(
             f"{output_dir} holds a finished model that was made with other data or settings, and no run to "
             "resume. Choose another --out or, to replace that model, leave --resume out."
@@ -78,9 +78,9 @@ def _new_folder(stem: Path) -> Iterator[Path]:
 @contextmanager
 def _locked(output_dir: StrPath, resume: bool) -> Iterator[None]:
     # A stopped run has checked its folder already, and a log may have appeared there since.
-    if not (resume and Path(output_dir, FOLDER).expanduser().is_dir()):
+    if not (resume and (user_path(output_dir) / FOLDER).is_dir()):
         folder.check_output(output_dir)
-    path = Path(output_dir, LOCK_FILE).expanduser()
+    path = user_path(output_dir) / LOCK_FILE
     lock = FileLock(path, blocking=False)
     with _made(path.parent):
         with _writing(output_dir):

@@ -106,7 +106,7 @@ def match_concepts(
     ]
     if all(h_ids) and any(isinstance(own, matching.Senses) for own in h_ids):
         forth, _ = matching.best_matches(ontology, measure, *h_ids)
-        row = forth.keys.argmax()
+        row = int(forth.keys.argmax())
         for side, closest in enumerate((row, forth.places[row])):
             if isinstance(h_ids[side], matching.Senses):
                 mentions[side] = [replace(mentions[side][0], concept=ontology.ids[h_ids[side][closest] - 1])]

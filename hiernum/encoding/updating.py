@@ -125,7 +125,8 @@ def _load_like(old: Ontology, source: Any, options: dict[str, Any]) -> Ontology:
         if not choices.columns or "columns" in options:
             raise
         # The release may have other columns, or be no table any more.
-        new = Ontology.load(source, **remembered | options | {"columns": None})
+        del remembered["columns"]
+        new = Ontology.load(source, **remembered | options)
     if not old.contents.choices and "individuals" not in options and (gone := Changes.between(old, new).gone):
         # Nothing records whether the model has individuals. If it does, they are among the missing ids.
         wider = Ontology.load(source, individuals=True, **options)

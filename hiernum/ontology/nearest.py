@@ -46,8 +46,8 @@ def nearest(ontology: Ontology, measure: str, queries: NDArray, members: NDArray
     return unpack(best)[1]
 
 
-def pack(scores: NDArray[np.uint32], places: NDArray) -> NDArray[np.uint64]:
-    """Join scores and places into positive integers, whose maximum has the best score's first place."""
+def pack(scores: NDArray[np.uint32], places: NDArray) -> NDArray:
+    """Join scores and places into positive uint64s, whose maximum has the best score's first place."""
     return scores.astype(np.uint64) << 32 | ~places.astype(np.uint32)
 
 

@@ -1,5 +1,6 @@
 """Folders in the layouts of the DBP15K and OpenEA benchmarks."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +12,11 @@ from hiernum.files import StrPath, decode, read_bytes, user_path
 from hiernum.ontology.readers.graph import Term
 from hiernum.tables.delimited import split_lines
 
+logger = logging.getLogger(__name__)
+
 _LITERAL = re.compile(r'"(.*)"(?:@([\w-]+)|\^\^\S+)?\s*\.?')
+_CLOSED_LITERAL = re.compile(r'"(?:[^"\\]|\\.)*+"(?:@[\w-]+|\^\^\S+)? *\t')
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
 
 
 def read_folder(path: StrPath) -> tuple[Graph, Graph]:
@@ -73,18 +78,43 @@ def _find(folder: Path, name: str) -> Path | None:
 def _records(
     folder: Path, name: str, width: int, *, required: bool = False, ends_in_text: bool = False
 ) -> Iterator[tuple[str, list[str]]]:
-    """Each line's place and its cells, between tabs. A text in the last may be blank or hold tabs."""
+    """Yield each line's place and its cells. A text in the last may be blank or, rarely, hold tabs."""
     file = _find(folder, name)
     if file is None and required:
         raise HiernumError(f"{folder} lacks the file {name}. Fetch the folder again.")
     path = str(file)
-    for number, line in enumerate(split_lines(decode(read_bytes(path), path)) if file else (), 1):
-        cells = [cell.strip() for cell in line.strip().split("\t", width - 1 if ends_in_text else -1)]
-        if len(cells) == width - 1 and ends_in_text and cells[0]:
+    lines = split_lines(decode(read_bytes(path), path)) if file else []
+    rows = {n: _cells(line.strip()) for n, line in enumerate(lines, 1) if line.strip()}
+    mostly_long = 2 * sum(len(cells) > width for cells in rows.values()) > len(rows)
+    joined = []
+    for number, cells in rows.items():
+        if ends_in_text and len(cells) == width - 1:
             cells.append("")
-        if len(cells) == width:
-            yield f"{path}, line {number}", cells
-        elif any(cells):
+        elif ends_in_text and len(cells) > width:
+            text = "\t".join(cells[width - 1 :])
+            if not (mostly_long or _CLOSED_LITERAL.match(text)):
+                cells[width - 1 :] = [text]
+                joined.append(number)
+        if len(cells) != width:
             raise HiernumError(
-                f"{path}, line {number}: expected {width} cells between tabs, not {line[:80]!r}."
+                f"{path}, line {number}: expected {width} cells between tabs, not {lines[number - 1][:80]!r}."
             )
+        yield f"{path}, line {number}", cells
+    if joined:
+        logger.warning(
+            "%s, line %d: the cells past column %d are read as part of its text (such lines: %d).",
+            *(path, joined[0], width, len(joined)),
+        )
+
+
+def _cells(line: str) -> list[str]:
+    """Split at tabs, and undo a spreadsheet's quoting. Alone, the quotes around a name are a part of it."""
+    cells = [cell.strip() for cell in line.removesuffix("\t.").split("\t")]
+    if '"' not in line:
+        return cells
+    return [
+        quoted[1].replace('""', '"')
+        if (quoted := _QUOTED_CELL.fullmatch(cell)) and (line[0] == '"' or '"' in quoted[1])
+        else cell
+        for cell in cells
+    ]

@@ -3,8 +3,9 @@
 import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
@@ -15,7 +16,7 @@ from numpy import ndarray
 from hiernum.alignment.graphs import Graph
 from hiernum.alignment.writing import Match
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes
+from hiernum.files import StrPath, read_bytes, using_header
 from hiernum.ontology.arrays import pairs_array
 from hiernum.ontology.names import unwrap_id
 from hiernum.ontology.readers import read_with_triples
@@ -25,15 +26,33 @@ from hiernum.ontology.readers.vocabulary import curie
 from hiernum.ontology.readers.xmlfile import XmlFile
 from hiernum.tables.cells import filled, plain_name
 from hiernum.tables.delimited import read_delimited, split_lines
-from hiernum.tables.reading import open_table, text_of
-from hiernum.tables.records import looks_like_json
-from hiernum.tables.table import HEAD_ROWS, Row
+from hiernum.tables.reading import parse_table, text_of
+from hiernum.tables.records import looks_like_json, read_object
+from hiernum.tables.table import HEAD_ROWS, Row, Table, show
 
 logger = logging.getLogger(__name__)
 
 _EQUAL = OWL + "sameAs", OWL + "equivalentClass", SKOS + "exactMatch"
-_SAME = re.compile(r"=|(?:.*[:#/])?(?:same ?(?:as)?|equivalent(?:class)?|exact ?(?:match)?)>?", re.IGNORECASE)
-_NOT_SAME = re.compile(r"[<>]=?|(?:.*[:#])?(?:broad|narrow|close|related)Match>?")
+_SAME = re.compile(
+    r"==?|≡|<=?>|(?:.*[:#/])?(?:same ?(?:as)?|eq|equals?|equiv(?:alent|alence)?(?: ?(?:class|property|to))?|"
+    r"identical|match|exact[ _-]?(?:match)?)>?",
+    re.IGNORECASE,
+)
+_NOT_SAME = re.compile(
+    r"[<>]=?|!=|≠|(?:.*[:#])?(?:(?:broad|narrow|close|related)[ _-]?match|subclassof|differentfrom)>?",
+    re.IGNORECASE,
+)
+_YES = re.compile(
+    r"y(?:es)?|true|ok|correct|right|(?:accept|approv|confirm)(?:e|ed)?|match|да|верно|[+✓✔]", re.IGNORECASE
+)
+_NO = re.compile(
+    r"no?|false|wrong|incorrect|reject(?:ed)?|no[nt]?[ _-]?(?:a )?match|нет|неверно|[✗✘]", re.IGNORECASE
+)
+_BITS = {"1": "yes", "1.0": "yes", "0": "no", "0.0": "no"}
+# In a column of such a name, `yes` marks the rows that are no links.
+_DENYING = re.compile(
+    r"(?:is )?(?:wrong|incorrect|reject|exclude|ignore|skip|delete|error|false|not\b|negat).*"
+)
 _PREDICATE_COLUMNS = "predicate id", "predicate", "relation"
 _ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][\dA-F])+")
 _HEADING = re.compile(r"[^\W\d][^\d:/]*\d?")
@@ -55,7 +74,8 @@ def read_links(source: Any, left: Graph, right: Graph) -> Links:
     if isinstance(source, Links):
         return source
     name = str(source) if isinstance(source, str | os.PathLike) else "The list of links"
-    stated = list(dict.fromkeys(_stated(source)))
+    with using_header(False):  # the graphs tell a header, whose names are no ids
+        stated = list(dict.fromkeys(_stated(source, name)))
     if len(stated) > 1 and _names_columns(stated[0], left, right):
         logger.info("%s: read as a header: %s.", name, stated.pop(0))
     readings = [[(_row(left, link[side]), _row(right, link[1 - side])) for link in stated] for side in (0, 1)]
@@ -96,12 +116,13 @@ def _row(graph: Graph, stated: str) -> int | None:
     return None
 
 
-def _stated(source: Any) -> Iterator[tuple[str, str]]:
+def _stated(source: Any, name: str) -> Iterator[tuple[str, str]]:
     if not isinstance(source, str | os.PathLike):
         items: Any = source.items() if isinstance(source, dict) else source
         if hasattr(items, "columns") or not isinstance(items, Iterable):
-            return _in_table(source)
-        return _in_table([(x.left, x.right) if isinstance(x, Match) else x for x in items])
+            return _in_table(read_object(source), {})
+        rows = [(x.left, x.right) if isinstance(x, Match) else x for x in items]
+        return _in_table(replace(read_object(rows), origin=name), {})
     text = text_of(data := read_bytes(source), source)
     if text is not None and re.match(r"\s*<(?:\?xml|!|rdf:RDF|Alignment)", text):
         cells = list(_in_oaei(XmlFile(data, source)))
@@ -109,13 +130,23 @@ def _stated(source: Any) -> Iterator[tuple[str, str]]:
     if ending(source) in OWN_ENDINGS:
         return _in_rdf(source)
     if text is None or looks_like_json(text):
-        return _in_table(source)
+        return _in_table(parse_table(data, text, source, _is_header), {})
     lines = split_lines(text)
     comments = list(takewhile(_COMMENT.match, lines))
-    rows = read_delimited("\n".join(lines[len(comments) :]), str(source), _is_header).rows
-    if max(map(len, rows), default=0) == 1:
-        rows = [tuple(row[0].split()) for row in rows if row]
-    return _in_rows(rows, _prefixes(comments))
+    table = read_delimited("\n".join(lines[len(comments) :]), name, _is_header)
+    is_spaced = max(map(len, table.rows), default=0) == 1
+    rows = [tuple("".join(row).split()) if is_spaced else _split_again(row) for row in table.rows]
+    numbers = [line + len(comments) for line in table.lines]
+    return _in_table(replace(table, rows=rows, lines=numbers), _prefixes(comments))
+
+
+def _split_again(row: Row) -> Row:
+    """Split a row that was typed with another separator than the file's. A title has spaces, and ids none."""
+    if len(cells := filled(row)) == 1:
+        parts = tuple(re.split(r" *[\t;,|] *", cells[0]))
+        if not any(" " in part for part in parts):
+            return parts
+    return row
 
 
 def _in_oaei(file: XmlFile) -> Iterator[tuple[str, str]]:
@@ -132,33 +163,62 @@ def _in_rdf(path: StrPath) -> Iterator[tuple[str, str]]:
     return ((a, b) for predicate in _EQUAL for a, b in triples[predicate] if isinstance(b, str))
 
 
-def _in_table(source: Any) -> Iterator[tuple[str, str]]:
-    table = open_table(source, _is_header)
-    return _in_rows([table.header, *table.rows] if table.header else table.rows, {})
-
-
-def _in_rows(rows: Sequence[Row], prefixes: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """The columns with known names, or else the first two."""
-    start = next((place for place, row in enumerate(rows[:HEAD_ROWS]) if _is_header(row, [])), -1)
+def _in_table(table: Table, prefixes: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield the links in the columns with known names, or else the first two. Report every other row."""
+    top = [table.header] if table.header else []
+    rows = [*top, *table.rows]
+    start = next((place for place, row in enumerate(rows[:HEAD_ROWS]) if _is_header(row, [])), len(top) - 1)
     header = list(map(plain_name, rows[start])) if start >= 0 else []
     names = next((names for names in _COLUMNS if set(names) <= set(header)), ())
     columns = list(map(header.index, names)) or _first_columns(rows)
     relation = next((header.index(name) for name in _PREDICATE_COLUMNS if name in header), None)
 
+    others = [i for i in range(max(map(len, rows), default=0)) if i not in (*columns, relation)]
+    body = table.start_at(start + 1 - len(top))
+    denied = {
+        row
+        for index in others
+        if index > min(columns, default=0) or "".join(header[index : index + 1])
+        for row in _denied_rows(body.column(index), "".join(header[index : index + 1]))
+    }
+
     def expanded(cell: str) -> str:
         prefix, _, local = cell.partition(":")
         return prefixes[prefix] + local if prefix in prefixes else cell.removeprefix("<").removesuffix(">")
 
-    for row in rows[start + 1 :]:
+    left_out: defaultdict[str, list[int]] = defaultdict(list)
+    for place, row in enumerate(body.rows):
         cells = [cell.strip() for cell in row]
         ends = filled([cells[column] for column in columns if column < len(cells)])
         if relation is not None and relation < len(cells):
-            is_same = bool(_SAME.fullmatch(cells[relation]))
+            is_same = bool(_SAME.fullmatch(cells[relation]) or _YES.fullmatch(cells[relation]))
         else:
             is_same = not any(map(_NOT_SAME.fullmatch, cells))
-        is_denied = dict(zip(header, cells, strict=False)).get("predicate modifier")
-        if len(ends) == 2 and is_same and not is_denied and "sssom:NoTermFound" not in ends:
+        if len(ends) < 2 or "sssom:NoTermFound" in ends:
+            left_out["lack one of the two ids"] += [place] if any(cells) else []
+        elif not is_same:
+            left_out["have another relation than = or skos:exactMatch"].append(place)
+        elif place in denied or dict(zip(header, cells, strict=False)).get("predicate modifier"):
+            left_out["are not marked as right"].append(place)
+        else:
             yield expanded(ends[0]), expanded(ends[1])
+    for reason, places in left_out.items():
+        if places:
+            shown = "; ".join(f"{body.unit} {body.lines[i]}: {show(body.rows[i][:4])}" for i in places[:5])
+            logger.warning("%s: rows that %s are no links (%d): %s.", body.origin, reason, len(places), shown)
+
+
+def _denied_rows(column: list[str], name: str) -> set[int]:
+    """Return the rows that a column of verdicts, such as yes and no, does not confirm. Others deny none."""
+    cells = [cell.strip() for cell in column]
+    if set(filled(cells[1:])) <= _BITS.keys():
+        cells = [_BITS.get(cell, cell) for cell in cells]
+    yes, no = ({row for row, cell in enumerate(cells) if word.fullmatch(cell)} for word in (_YES, _NO))
+    if _DENYING.fullmatch(name):
+        return {row for row, cell in enumerate(cells) if cell} - no
+    if yes and 2 * (len(yes) + len(no)) > len(filled(cells)):
+        return set(range(len(cells))) - yes
+    return no
 
 
 def _first_columns(rows: Sequence[Row]) -> list[int]:

@@ -49,7 +49,10 @@ def translated(graph: Graph, translator: Any, prompt: str = "") -> Graph:
 
 
 def _by_table(names: list[str], table: Any) -> dict[str, str]:
-    pairs = read_pairs(list(table.items()) if isinstance(table, Mapping) else table, scores=False)
+    # A header of unknown names is harmless as a row: it translates a name that no entity has.
+    pairs = read_pairs(
+        list(table.items()) if isinstance(table, Mapping) else table, scores=False, header=False
+    )
     rows = sorted(zip(pairs.first, pairs.second, strict=True), reverse=True)
     known = {fold(name.replace("_", " ")): translation for name, translation in rows if translation.strip()}
     return {name: known[key] for name in names if (key := fold(name.replace("_", " "))) in known}

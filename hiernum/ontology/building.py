@@ -48,6 +48,8 @@ def build(
         return np.array(ends, np.int64).reshape(-1, 2)
 
     links = {relation: stated(_FIELDS[relation]) for relation in {IS_A, *relations}}
+    if draft.cut_cycles:
+        links[IS_A] = _cut_is_a_cycles(links[IS_A], ids, name)
     same = np.concatenate([stated("equivalents"), _sharing_an_outside_equivalent(entries, rows)])
     first = _components(np.concatenate([links[IS_A], same, same[:, ::-1]]), len(ids))
     links = {relation: _between_nodes(links[relation], first) for relation in relations}
@@ -160,6 +162,27 @@ def _between_nodes(pairs: ndarray, first: ndarray) -> ndarray:
     """Each end as the first of its equivalents, and no link from a node to itself."""
     pairs = first[pairs]
     return pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
+
+
+def _cut_is_a_cycles(pairs: ndarray, ids: tuple[str, ...], name: str) -> ndarray:
+    """Cut each cycle above its likeliest top: a member with a parent outside it, else with most children."""
+    pairs = pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
+    component = _components(pairs, len(ids))
+    inside = component[pairs[:, 0]] == component[pairs[:, 1]]
+    if not inside.any():
+        return pairs
+    is_held = np.bincount(pairs[~inside, 0], minlength=len(ids)) > 0
+    order = np.lexsort((-np.bincount(pairs[:, 1], minlength=len(ids)), ~is_held))
+    edges = set(map(tuple, order.argsort()[pairs[inside]].tolist()))
+    removed = cycles.cut(set(), edges, component[order].tolist())
+    named = sorted(f"{ids[order[child]]!r} under {ids[order[parent]]!r}" for child, parent in removed)
+    logger.warning(
+        "%s has a cycle of parents. Links left out to cut it (%d): %s.",
+        name,
+        len(named),
+        ", ".join(named[:10]),
+    )
+    return np.concatenate([pairs[~inside], order[pairs_array(edges - removed)]])
 
 
 def _without_cycles(links: dict[str, ndarray], ids: tuple[str, ...], name: str) -> dict[str, ndarray]:

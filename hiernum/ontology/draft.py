@@ -32,3 +32,5 @@ class Draft:
 
     entries: defaultdict[str, Entry] = field(default_factory=lambda: defaultdict(Entry))
     imports: list[str] = field(default_factory=list)
+    # In OWL, the members of an is-a cycle are equivalent. In a table, a cycle is a slip.
+    cut_cycles: bool = False

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 _NUMBER = re.compile(r"([-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)(\s?%)?")
+_GROUPED = re.compile(r"\s*[-+]?\d{1,3}(?:[.,]\d{3})+[.,]\d+\s*")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _ID_NAME = re.compile(r"|(?:.* )?(?:[qsu]?id|guid|uuid|idx|index)(?: \d)?|no|nr|row|key|unnamed \d+|номер")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
@@ -59,7 +60,7 @@ def filled(cells: Sequence[str]) -> list[str]:
 def holds_numbers(column: Sequence[str]) -> bool:
     """Half are enough, so that a bad value is reported and does not turn its column into text."""
     cells = filled(column)
-    return 0 < len(cells) <= 2 * sum(map(is_number, cells))
+    return 0 < len(cells) <= 2 * sum(is_number(cell) or bool(_GROUPED.fullmatch(cell)) for cell in cells)
 
 
 def holds_texts(column: Sequence[str]) -> bool:

@@ -17,6 +17,7 @@ _SAMPLE_LINES = 200
 # No file that is text holds this character, so splitting at it leaves one column.
 _NO_SEPARATOR = "\x1f"
 _HINT = re.compile(r'"?sep=(.)"?\s*')
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _GUARD = re.compile(r"'\s*[-=+@]")
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
@@ -42,12 +43,17 @@ def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool
     """With `prose`, the file may be one column of sentences, whose commas are only punctuation."""
     lines = table_lines(text)
     if lines and (hint := _HINT.fullmatch(lines[0])):
-        separator, lines[0] = hint[1], ""
+        separator, lines = hint[1], without_hint(lines)
     else:
         separator = _find_separator(
             [line for line in lines[:_SAMPLE_LINES] if line.strip()], is_header, prose
         )
     return split_table(lines, origin, separator)
+
+
+def without_hint(lines: list[str]) -> list[str]:
+    """Make Excel's first line `sep=;` blank."""
+    return ["", *lines[1:]] if _HINT.fullmatch(lines[0]) else lines
 
 
 def split_table(lines: list[str], origin: str, separator: str, *, literal: bool = False) -> Table:
@@ -61,7 +67,8 @@ def split_table(lines: list[str], origin: str, separator: str, *, literal: bool 
 
 def never_quotes(lines: list[str], separator: str) -> bool:
     """Whether a stray quote shows that these are tab-separated lines from a program that does not quote."""
-    return separator == "\t" and any(row is None for _, row in _records(lines, separator))
+    has_quotes = separator == "\t" and any('"' in line for line in lines)
+    return has_quotes and any(row is None for _, row in _records(lines, separator))
 
 
 def _find_separator(lines: list[str], is_header: HeaderTest, prose: bool) -> str:
@@ -81,6 +88,8 @@ def _find_separator(lines: list[str], is_header: HeaderTest, prose: bool) -> str
             and (header == 0 or (len(split) < len(rows) and _punctuates(separator, lines)))
         ):
             continue
+        if prose and not named and separator == "," and _groups_digits(lines):
+            continue
         width = usual_width(split)
         fit = (named, sum(separator == "\t" or len(row) == width for row in split) / len(rows))
         if fit > best_fit:
@@ -99,6 +108,13 @@ def _punctuates(separator: str, lines: list[str]) -> bool:
     """Whether the separator mostly has a space after it, or digits around it, as in a sentence."""
     bare = re.compile(rf"{re.escape(separator)}(?! )(?!(?<=\d.)\d)")
     return 2 * sum(bool(bare.search(line)) for line in lines) < len(lines)
+
+
+def _groups_digits(lines: list[str]) -> bool:
+    """Tell whether these are sentences whose only commas without a space are in numbers such as `$1,200`."""
+    rest = [_THOUSANDS.sub("", line) for line in lines]
+    has_ids = all(line.partition(",")[0].isdecimal() for line in lines)
+    return rest != lines and not has_ids and not any(re.search(r",(?! )", line) for line in rest)
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[Row], Sequence[int]]:
@@ -163,7 +179,15 @@ def _swallows(row: Row, lines: list[str], separator: str, width: int) -> bool:
         return False
     numbers = [is_number(cell) for cell in row]
     alike = any(numbers) and all([is_number(cell) for cell in cells] == numbers for cells in apart)
+    if separator == "\t" and len(row) == width:
+        # Lines that are rows of their own have an id or a score wherever the joined row has one.
+        keys = [index for index, cell in enumerate(row) if _is_key(cell)]
+        return all(_is_key(cells[index]) for cells in apart for index in keys)
     return separator == "\t" or len(row) < width or alike
+
+
+def _is_key(cell: str) -> bool:
+    return len(cell.split()) == 1 and any(map(str.isdigit, cell))
 
 
 def _split_literally(lines: list[str], separator: str) -> list[Row]:

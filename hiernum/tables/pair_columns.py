@@ -30,6 +30,7 @@ _PARTNERS = [
     *(("query", other) for other in ("document", "passage", "answer", "response", "text")),
     ("text", "text pair"),
 ]
+_EVERYDAY = {("left", "right"), ("first", "second"), ("question", "answer")}
 # The surest names first. A `label` is often a class, and a `mean` need not be the mean score.
 _SCORE_NAMES = [
     re.compile(r"(?:score|similarity|sim|relatedness|sim ?lex|оценка|сходство|близость)s?(?: \d+)?"),
@@ -45,6 +46,8 @@ def is_pair_header(row: Row, below: Sequence[Row]) -> bool:
     """Only known names make a header: a first row with a bad score must be reported, not skipped."""
     names = [plain_name(cell) for cell in row]
     partners = _partners(names, any_stem=False)
+    if is_everyday_pair(row) and not cells.holds_phrases([cell for other in below for cell in filled(other)]):
+        return False
     if any(map(cells.is_number, row)):
         # Raters' columns may be numbered, beside the one that holds their mean.
         return bool(partners) and any(_score_rank(cell) in (0, 1) for cell in row)
@@ -62,6 +65,11 @@ def is_pair_header(row: Row, below: Sequence[Row]) -> bool:
         or (len(filled(row)) > 2 and any(_score_rank(cell) is not None for cell in over_numbers))
         or (len(filled(row)) > 2 and any(cells.is_id_name(cell) for cell in filled(over_numbers)))
     )
+
+
+def is_everyday_pair(row: Row) -> bool:
+    """Tell whether the row is two names of columns that a list of word pairs may hold as well."""
+    return tuple(map(plain_name, filled(row))) in _EVERYDAY
 
 
 def _partners(names: list[str], *, any_stem: bool) -> list[tuple[int, int]]:

@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 from hiernum.errors import HiernumError
 from hiernum.files import using_encoding, using_header
 from hiernum.tables.cells import to_number
-from hiernum.tables.pair_columns import find_score, find_texts, is_pair_header
+from hiernum.tables.headers import check_first_row
+from hiernum.tables.numbers import without_grouping
+from hiernum.tables.pair_columns import find_score, find_texts, is_everyday_pair, is_pair_header
 from hiernum.tables.reading import open_table
 from hiernum.tables.table import Table, has_names, show
+from hiernum.tables.texts import are_known_names
 
 log = logging.getLogger(__name__)
 
-_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|итого|всего|среднее):?", re.IGNORECASE)
 
 
@@ -68,11 +70,17 @@ def read_pairs(
         raise HiernumError(f"Expected two or three columns, as in A,B or A,B,SCORE, not {columns!r}.")
     with using_encoding(encoding), using_header(header):
         table = open_table(source, lambda row, below: has_names(row, wanted) or is_pair_header(row, below))
+        pairs = _pairs_in(table, wanted, scores)
+        check_first_row(table, suspect=are_known_names(table.rows[0]) or is_everyday_pair(table.rows[0]))
+    return pairs
+
+
+def _pairs_in(table: Table, wanted: Sequence[str | int], scores: bool | None) -> Pairs:
     if not table.rows:
         raise HiernumError(f"{table.origin} has no pairs. Give rows of two texts and, optionally, a score.")
     used = [table.locate(name) for name in wanted] or list(find_texts(table))
     if len(set(used)) < len(used):
-        raise HiernumError(f"The columns {columns!r} name one column twice. {table.describe()}.")
+        raise HiernumError(f"The columns {wanted!r} name one column twice. {table.describe()}.")
     if scores is False:
         del used[2:]
     elif len(used) == 2 and (found := find_score(table, used, required=bool(scores))) is not None:
@@ -85,15 +93,8 @@ def read_pairs(
 
 
 def _read_scores(table: Table, index: int) -> NDArray[np.float64]:
-    column = table.column(index)
+    column = without_grouping(table, table.column(index))
     joined = "".join(column)
-    if "," in joined and "." in joined:
-        for row, cell in enumerate(column):
-            if _THOUSANDS.fullmatch(cell):
-                raise HiernumError(
-                    f"{table.where(row)}: the comma in the score {cell!r} may mark decimals or thousands, "
-                    "as other scores have a point. Write all scores with a decimal point alone."
-                )
     with suppress(ValueError):
         pointed = [cell.replace(",", ".") for cell in column] if "," in joined else column
         values = np.fromiter(map(float, pointed), np.float64, len(column))
@@ -109,8 +110,8 @@ def _read_scores(table: Table, index: int) -> NDArray[np.float64]:
 def _bad_score(table: Table, row: int, index: int, cell: str) -> str:
     fault = f"is {show([cell])}, not a number" if cell.strip() else f"is missing from {show(table.rows[row])}"
     fix = "Give a number such as 0.75, or delete the row."
-    if row == 0 and not table.header and table.unit != "item":
-        fix += " If it is the header, name its columns with --columns A,B,SCORE (columns= in Python)."
+    if row == 0 and table.may_have_header:
+        fix += " If it is the header, give --header (header=True in Python)."
     return f"{table.where(row)}: the score (column {table.name(index)!r}) {fault}. {fix}"
 
 

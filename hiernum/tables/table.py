@@ -9,6 +9,7 @@ from itertools import compress, islice, zip_longest
 from operator import itemgetter
 
 from hiernum.errors import HiernumError
+from hiernum.files import has_header
 from hiernum.tables.cells import filled, is_number, plain_name
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ class Table:
     unit: str = "line"
     header: Row | None = None
     separator: str = ""
+    may_have_header: bool = False  # the first row of a file, in which no header was found
 
     def where(self, row: int) -> str:
         return f"{self.origin}, {self.unit} {self.lines[row]}"
@@ -140,7 +142,7 @@ def lay_out(grid: Table, is_header: HeaderTest, *, keep_gaps: bool = False) -> T
 
     With `keep_gaps`, a table of one column keeps the empty rows before its last text.
     """
-    table = _below_header(grid, is_header) or _below_title(grid)
+    table = _below_header(grid, is_header) or _below_stated_header(_below_title(grid))
     return tidy(table, table, keep_gaps=keep_gaps)
 
 
@@ -196,6 +198,14 @@ def _below_title(grid: Table) -> Table:
         if filled(row) and not _is_comment(row):
             grid.report_title(index)
     return grid.start_at(start) if start else grid
+
+
+def _below_stated_header(table: Table) -> Table:
+    """Take the first row for the header if the user says that there is one. A row of numbers is none."""
+    first = next((index for index, row in enumerate(table.rows) if filled(row)), None)
+    if has_header.get() and first is not None and not any(map(is_number, table.rows[first])):
+        return table.start_at(first + 1, table.rows[first])
+    return replace(table, may_have_header=True)
 
 
 def _is_comment(row: Row) -> bool:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from hiernum.errors import HiernumError
-from hiernum.files import using_encoding, using_header
+from hiernum.files import has_header, using_encoding, using_header
 from hiernum.tables import cells
 from hiernum.tables.cells import filled, plain_name
+from hiernum.tables.headers import check_first_row
 from hiernum.tables.reading import open_table
-from hiernum.tables.table import HeaderTest, Row, Table, has_names, is_position, show, transpose
+from hiernum.tables.table import HEAD_ROWS, HeaderTest, Row, Table, has_names, is_position, show
 
 _TEXT = re.compile(r"texts?|sentences?|тексты?|предложени[ея]")
 # These show that a row is a header, but a table often has several of them.
@@ -35,7 +36,7 @@ def read_texts(
     """
     with using_encoding(encoding), using_header(header):
         table = open_table(source, header_test(column), texts=True, plain=column is None)
-    return texts_in(table, column_of(table, column))
+        return texts_in(table, column_of(table, column))
 
 
 def header_test(column: str | int | None) -> HeaderTest:
@@ -49,12 +50,28 @@ def column_of(table: Table, column: str | int | None) -> int:
         raise HiernumError(
             f"{table.origin} has no texts. Give one text a line, or a table with a text column."
         )
-    if table.header is None and table.unit != "item" and (column is None or is_position(column)):
-        _check_first_row(table)
+    if column is None or is_position(column):
+        # Nothing tells a list of words from one with a word for a header.
+        first = filled(table.rows[0])
+        is_word = table.has_one_column and len("".join(first).split()) == 1
+        check_first_row(table, suspect=is_word or are_known_names(table.rows[0]))
     index = _find_column(table) if column is None else table.locate(column)
+    if column is None:
+        _check_commas(table, index)
     if table.width > 1 and len(table.rows) > 1 and not any(texts_in(table, index)):
         raise HiernumError(f"{table.origin}: column {table.name(index)!r} is empty. Fill in its texts.")
     return index
+
+
+def names_column(table: Table, column: str | int | None) -> bool:
+    """Tell whether a file's first rows settle its column of texts, whatever the later ones hold."""
+    if table.header is None:
+        return table.width == 1
+    if column is None:
+        found = [i for i, cell in enumerate(table.header) if _TEXT.fullmatch(plain_name(cell))]
+    else:
+        found = [i for i, cell in enumerate(table.header) if has_names((cell,), [column])]
+    return len(found) == 1 and bool(filled(table.sample[found[0]]))
 
 
 def texts_in(table: Table, index: int) -> list[str]:
@@ -78,24 +95,33 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     if len(names) == 1:
         # A title has one cell too, but wider rows below it.
         alone = 2 * sum(len(filled(other)) > 1 for other in below) <= len(below)
-        return bool(known) and not ids and (alone or not row[0] or names[0] in ("text", "sentence"))
+        if _TEXT.fullmatch(names[0]):
+            return alone or not row[0] or names[0] in ("text", "sentence")
+        # Above other words, `note` may be one more word.
+        is_clear = has_header.get() is not False and cells.holds_phrases(filled(list(map("".join, below))))
+        return bool(known) and not ids and ((alone and is_clear) or not row[0])
     unknown = [name for name in names if name not in known]
     sure = bool(ids) or any(map(_TEXT.fullmatch, names))
     short = all(len(name.split()) <= 4 for name in unknown)
     return short and (len(known) > 1 or (sure and not any(map(str.isdigit, "".join(unknown)))))
 
 
-def _check_first_row(table: Table) -> None:
-    """Refuse to guess whether a word above a column of numbers is a name or a value."""
-    for cell, column in zip(table.rows[0], transpose(table.rows[1:20]), strict=False):
-        is_word = (
-            any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell)) and not cells.is_number(cell)
+def are_known_names(row: Row) -> bool:
+    """Tell whether every filled cell ends in a word that often names a column, as `ticket text` does."""
+    ends = [plain_name(cell).rpartition(" ")[2] for cell in filled(row)]
+    return all(_TEXT.fullmatch(end) or _OTHER.fullmatch(end) for end in ends)
+
+
+def _check_commas(table: Table, index: int) -> None:
+    """Refuse to choose between a text beside a number, and one text such as `weighs 1,5`."""
+    if table.header or table.separator != "," or index or table.has_one_column:
+        return
+    if all(row[0][-1:].isdigit() and "".join(row[1:2])[:1].isdigit() for row in table.rows[:HEAD_ROWS]):
+        raise HiernumError(
+            f"{table.where(0)} may be one text or several cells: {','.join(table.rows[0])!r:.80}. "
+            "If they are cells, give --column 1 (column= in Python); if each line is one text, "
+            "give the file the ending .txt."
         )
-        if table.width > 1 and is_word and all(map(cells.is_number, column)):
-            raise HiernumError(
-                f"{table.where(0)} may be a header or a row: {show(table.rows[0])}. If it is a header, give "
-                "the name of the text column with --column (column= in Python); if not, add a header."
-            )
 
 
 def _find_column(table: Table) -> int:

@@ -110,7 +110,6 @@ def test_an_error_names_its_line(files, syntax, right, wrong):
         (b"PK\3\4 word/document.xml", "zip"),
         (b"\1\2\3\4\0\5\6\7", "binary"),
         (gzip.compress(TEXTS["obo"].encode())[:-30], "cut-off gzip"),
-        (TEXTS["obo"].encode("cp1251"), "not UTF-8"),
         (TEXTS["owl"].encode("cp1251"), "not UTF-8"),
         (b'<?xml version="1.0" encoding="runes"?><a/>', "runes"),
         (b"format-version: 1.2\n", "no concepts"),

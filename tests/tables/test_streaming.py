@@ -57,6 +57,11 @@ FILES = {
         STRAY,
     ),
     "sparse.jsonl": (b'{"id": 1, "text": "a"}\n' * 50 + b'{"id": 2}\n' * 200, ["a"] * 50 + [""] * 200),
+    "late-stray.tsv": (
+        "".join(f"{n}\t{text}\n" for n, text in [("id", "text"), *enumerate(STRAY[::-1])]).encode(),
+        STRAY[::-1],
+    ),
+    "late-key.jsonl": (b'{"title": "a"}\n' * 200 + b'{"title": "a", "text": "b"}\n', [""] * 200 + ["b"]),
     "a.parquet": (parquet(AWKWARD), AWKWARD),
 }
 
@@ -78,7 +83,6 @@ def test_one_json_array_is_read_whole(tmp_path, indent):
 @pytest.mark.parametrize(
     ("name", "header", "line", "bad"),
     [
-        ("a.txt", b"first", b"a text", b"caf\xe9"),
         ("a.txt", b"first", b"a text", b"a\0b"),
         ("a.csv", b"id,text", b"1,a text", b"1,one, two"),
         ("a.jsonl", b'{"text": "a"}', b'{"text": "a"}', b'{"text": '),
@@ -100,6 +104,20 @@ def test_a_pipe_loses_nothing(tmp_path):
     os.mkfifo(pipe := tmp_path / "a.txt")
     threading.Thread(target=pipe.write_bytes, args=FILES["a.txt"][:1], daemon=True).start()
     assert list(streaming.stream_texts(pipe)) == [PLAIN]
+
+
+def test_a_late_byte_of_another_encoding_is_read_as_in_the_whole_file(tmp_path):
+    texts = ["The chain is worn and the brakes are loud"] * 300 + ["It’s a café"]
+    (tmp_path / "a.txt").write_bytes("\n".join(texts).encode("cp1252"))
+    assert list(streaming.stream_texts(tmp_path / "a.txt")) == [texts]
+
+
+def test_a_second_column_of_texts_that_starts_late_is_refused_as_in_the_whole_file(tmp_path):
+    rows = [(n, f"story number {n}", f"remark number {n}" if n > 100 else "") for n in range(300)]
+    (tmp_path / "a.csv").write_text(delimited([("id", "story", "remark"), *rows]))
+    for read in (read_texts, lambda path: list(streaming.stream_texts(path))):
+        with pytest.raises(HiernumError, match="which column"):
+            read(tmp_path / "a.csv")
 
 
 def test_a_cut_off_archive_is_refused(tmp_path):

@@ -64,7 +64,7 @@ def read_file(
         refuse_columns(path, columns)
         return _read_folder(path)
     data = read_bytes(path)
-    syntax = _syntax(data, path)
+    syntax = "table" if columns and ending(path) in ("csv", "tsv") else _syntax(data, path)
     if syntax not in ("table", "JSON"):
         refuse_columns(path, columns)
     match syntax:

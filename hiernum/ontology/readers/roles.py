@@ -9,8 +9,9 @@ from hiernum.errors import HiernumError
 from hiernum.ontology.names import fold
 from hiernum.ontology.readers.formats import ColumnChoice
 from hiernum.ontology.readers.paths import holds_paths
-from hiernum.tables.cells import filled, holds_codes, is_number, plain_name
-from hiernum.tables.table import HeaderTest, Row, Table, has_names
+from hiernum.tables.cells import filled, holds_codes, holds_numbers, is_number, plain_name
+from hiernum.tables.headers import check_first_row
+from hiernum.tables.table import HeaderTest, Row, Table, has_names, show
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ LINKS = {
     "effects": ("causes", True),
     "opposites": ("opposites", False),
 }
+NAME_THEM = "Name columns of other names with --columns id=A,label=B,parent=C (columns= in Python)."
 _ROLE_NAMES = (
     "id, label, parent, synonyms, definition, children, part of, caused by, leads to, opposites, obsolete, "
     "language, path and level"
@@ -139,9 +141,57 @@ def find_columns(table: Table, chosen: Chosen) -> Columns | None:
     linked = any(columns[role] for role in LINKS)
     listed = table.header and (columns["synonyms"] or columns["definition"] or not columns["other"])
     named = columns["id"] or columns["label"]
-    return (
-        columns if columns["path"] or columns["level"] or (named and (linked or listed or chosen)) else None
+    is_ontology = columns["path"] or columns["level"] or (named and (linked or listed or chosen))
+    if not is_ontology:
+        return None
+    check_first_row(table, suspect=_may_be_header(table, columns), advice=f" {NAME_THEM}")
+    _report_unread(table, columns, given)
+    return columns
+
+
+def _may_be_header(table: Table, columns: Columns) -> bool:
+    """Tell whether the first row has a role's name beside other words, or a parent that no row has."""
+    if not table.may_have_header or len(first := filled(table.rows[0])) < 2:
+        return False
+    known = {
+        fold(cell.strip()) for index, _ in columns["id"] + columns["label"] for cell in table.column(index)
+    }
+    parents = [table.column(index) for index, _ in columns["parent"]]
+    return any(_role(cell)[0] for cell in first) or any(
+        fold(cell) not in known | NO_PARENT and column.count(cell) == 1
+        for column in parents
+        for cell in filled(column[:1])
     )
+
+
+def _report_unread(table: Table, columns: Columns, given: Columns) -> None:
+    """Name the columns that are not read, and refuse the table if its labels may be in one of them."""
+    read = {index for role, found in columns.items() if role != "other" for index, _ in found}
+    unread = [i for i in range(table.width) if i not in read and any(map(str.strip, table.column(i)))]
+    if not any(columns[role] for role in ("label", "path", "level")):
+        texts = [i for i in unread if not holds_numbers(table.column(i))]
+        if holds_codes(table.sample[columns["id"][0][0]]) and "definition" not in given:
+            texts += [index for index, _ in columns["definition"] if filled(table.sample[index])]
+        if texts:
+            own = table.name(columns["id"][0][0])
+            likeliest = max(texts, key=lambda index: len(set(table.sample[index])))
+            raise HiernumError(
+                f"{table.origin} has no column called label, and the labels may be in "
+                f"{show([table.name(index) for index in texts])}. Name their column, as in "
+                f'--columns "label={table.name(likeliest)}" (columns= in Python), or give "label={own}" '
+                "if the ids are the labels."
+            )
+    if unread and not is_own_table(table):
+        log.warning(
+            "%s: these columns are not read: %s. To read one, give its role, as in --columns "
+            '"synonyms=%s" (columns= in Python).',
+            *(table.origin, ", ".join(repr(table.name(index)) for index in unread), table.name(unread[0])),
+        )
+
+
+def is_own_table(table: Table) -> bool:
+    """Tell whether `hiernum inspect` wrote the table, with bars between values and cycles for equivalents."""
+    return "numbers" in (table.header or ())
 
 
 def _plainest(table: Table, found: list[tuple[int, str]], role: str) -> list[tuple[int, str]]:

@@ -4,7 +4,8 @@ import logging
 import re
 from ast import literal_eval
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 
 from hiernum.errors import HiernumError
 from hiernum.files import StrPath, read_bytes
@@ -16,15 +17,18 @@ from hiernum.ontology.readers.formats import FORMATS, ColumnChoice, refuse_colum
 from hiernum.ontology.readers.paths import as_list, join_levels, split_ids, split_paths
 from hiernum.ontology.readers.roles import (
     LINKS,
+    NAME_THEM,
     NO_PARENT,
     PLACEHOLDERS,
     Columns,
     find_columns,
     header_test,
     is_header,
+    is_own_table,
     parse_columns,
 )
-from hiernum.tables.cells import filled, plain_name
+from hiernum.ontology.readers.typos import near_names
+from hiernum.tables.cells import filled
 from hiernum.tables.reading import parse_table, text_of
 from hiernum.tables.table import NoTableError, Table
 
@@ -32,7 +36,9 @@ log = logging.getLogger(__name__)
 
 MAX_STEPS = 200  # in a path
 _EXPECTED = f"hiernum reads {FORMATS}. A table's columns are id, label, parent and synonyms."
-_COMMA = re.compile(r",(?!\d)")
+_CODE = re.compile(r"(?=.*\d)[\w.-]+")
+_BAR = re.compile(r"[|\n]")
+_SEMICOLON = re.compile(r";(?![^;()]{0,20}(?:;[^;()]{0,20}){0,3}\))|\n")  # but not the one in t(9;22)
 _ESCAPE = r"\\(?:[\\'\"nrt]|u[0-9a-f]{4})"
 _ITEM = rf"'(?:[^'\\\n\r\0]|{_ESCAPE})*+'|\"(?:[^\"\\\n\r\0]|{_ESCAPE})*+\"|0|[1-9][0-9]{{0,17}}+"
 _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM})(?:[,\s]++|(?=\])))*+\]")
@@ -55,7 +61,7 @@ def read_table(path: StrPath, choice: ColumnChoice = None, data: bytes | None = 
         raise HiernumError(f"{path} has no concepts. {_EXPECTED}")
     if (columns := find_columns(table, chosen)) is None:
         raise HiernumError(
-            f"{table.origin} is not an ontology in a known form. {table.describe()}. {_EXPECTED}"
+            f"{table.origin} is not an ontology in a known form. {table.describe()}. {_EXPECTED} {NAME_THEM}"
         )
     reader = _Reader(table, columns)
     reader.read_concepts()
@@ -81,7 +87,7 @@ class _Reader:
     """Fills a draft, column by column."""
 
     def __init__(self, table: Table, columns: Columns) -> None:
-        self.table, self.columns, self.draft = table, columns, Draft()
+        self.table, self.columns, self.draft = table, columns, Draft(cut_cycles=not is_own_table(table))
         self.ids: list[str] = []  # of each row
         self.by_label: defaultdict[str, set[str]] = defaultdict(set)
         self.by_loose_id: dict[str, set[str]] = {}
@@ -174,32 +180,28 @@ class _Reader:
         entries = self.draft.entries
         for row, text, language in self._cells("label"):
             self._label(row, self.ids[row], text, language)
-        split = self._synonym_splitter()
-        for row, text, language in self._values("synonyms"):
-            names = filled(split(text)) if (listed := _written_list(text)) is None else listed
-            entries[self.ids[row]].synonyms += [(name, language) for name in names]
+        self._read_synonyms()
         for row, text, language in self._values("definition"):
             entries[self.ids[row]].definitions.append((text, language))
         for row, text, _ in self._cells("obsolete"):
             entries[self.ids[row]].obsolete = fold(text) in ("true", "yes", "y", "x", "1", "да")
 
-    def _synonym_splitter(self) -> Callable[[str], list[str]]:
-        """One mark separates names in a whole table: a bar if it has any, else a semicolon, else a comma."""
-        texts = "".join(text for role in ("synonyms", "parent") for _, text, _ in self._cells(role))
-        # A table with a column of numbers was written by `hiernum inspect`, which uses bars.
-        if "|" in texts or "numbers" in (self.table.header or ()):
-            return re.compile(r"[|\n]").split
-        names = [plain_name(self.table.name(index)) for index, _ in self.columns["synonyms"]]
-        if ";" in texts or all(re.search(r"(?:synonym|alias|label|name|term|синоним)\b", n) for n in names):
-            return re.compile(r"[;\n]").split
-        label = next((text for _, text, _ in self._cells("label") if _COMMA.search(text)), None)
-        for row, text, _ in self._cells("synonyms") if label else ():
-            if _COMMA.search(text) and _written_list(text) is None:
-                raise HiernumError(
-                    f"{self.table.where(row)}: {text!r} may be several synonyms, or one name with a comma "
-                    f"like the label {label!r}. Put | between synonyms, or after a single one."
-                )
-        return re.compile(rf"{_COMMA.pattern}|\n").split
+    def _read_synonyms(self) -> None:
+        """Split a cell at its bars, or else at its semicolons. A comma is part of a name."""
+        commas, has_lists = [], is_own_table(self.table)
+        for row, text, language in self._values("synonyms"):
+            if (names := _written_list(text)) is None:
+                names = filled((_BAR if "|" in text or is_own_table(self.table) else _SEMICOLON).split(text))
+            if names != [text]:
+                has_lists = True
+            elif "," in text:
+                commas.append((row, text))
+            self.draft.entries[self.ids[row]].synonyms += [(name, language) for name in names]
+        if commas and not has_lists:
+            log.warning(
+                "%s: %r is read as one name (such cells: %d). Put | between synonyms.",
+                *(self.table.where(commas[0][0]), commas[0][1], len(commas)),
+            )
 
     def read_links(self) -> None:
         entries, unknown = self.draft.entries, []
@@ -216,10 +218,45 @@ class _Reader:
                     owner, target = (found, self.ids[row]) if is_reversed else (self.ids[row], found)
                     getattr(entries[owner], field).append(target)
         if unknown:
+            self._check_spelling(unknown)
             log.warning(
                 "%s: %r has no row of its own, and is taken for a concept (such names: %d).",
                 *(self.table.where(unknown[0][0]), unknown[0][1], len(unknown)),
             )
+
+    def _check_spelling(self, unknown: list[tuple[int, str]]) -> None:
+        """Refuse a linked name without a row that is a synonym, or nearly the name or id, of another concept.
+
+        Where no root has a row, such names are expected, and only one near another parent is suspect.
+        """
+        entries, wanted = self.draft.entries, {fold(name): (row, name) for row, name in unknown}
+        parents = {parent for entry in entries.values() for parent in entry.parents}
+        has_root = any(not entries[own].parents for own in self.ids)
+        # Among labelled concepts, a lone unknown code is a slip. A CURIE may be another ontology's.
+        row, name = unknown[0]
+        if (
+            has_root
+            and len(unknown) == 1
+            and self.columns["id"]
+            and self.columns["label"]
+            and _CODE.fullmatch(name)
+        ):
+            raise HiernumError(
+                f"{self.table.where(row)}: no concept has the id {name!r}. Correct it, or give it a row."
+            )
+        owners: defaultdict[str, set[str]] = defaultdict(set)
+        for own in entries if has_root else parents:
+            for text, _ in (own, ""), *entries[own].labels, *entries[own].synonyms:
+                owners[fold(text)].add(own)
+        for typed, near in chain(zip(wanted, wanted, strict=True), near_names(wanted, owners)):
+            row, name = wanted[typed]
+            for own in sorted(owners.get(near, set()) - {name, self.ids[row]}):
+                if name not in entries[own].parents and (has_root or typed != near):
+                    label = entries[own].labels[0][0] if entries[own].labels else own
+                    raise HiernumError(
+                        f"{self.table.where(row)}: no concept is called {name!r}, but {label!r} (id {own!r}) "
+                        f"is close. Correct the name or, if it is another concept, give {name!r} a row."
+                    )
 
     def _linked(self, row: int, name: str) -> str | None:
         found = self._find(name)

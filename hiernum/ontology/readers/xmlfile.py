@@ -130,7 +130,6 @@ class XmlFile:
         return root
 
     def _malformed(self, code: int, line: int) -> HiernumError:
-        decode(self.data, self.path)  # A wrong encoding has a better message than expat's "invalid token".
         problem = expat.ErrorString(code)
         if "amplification" in problem:
             return HiernumError(f"{self.path}, line {line}: entities expand past the limit. Write them out.")
@@ -158,13 +157,15 @@ def _as_utf8(data: bytes, path: StrPath) -> bytes:
     elif declared := re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.:-]+)", data):
         name = declared[1].decode()
         try:
-            if not codecs.lookup(name).name.startswith("utf"):
-                data = _recode(data, name)
+            name = "UTF-8" if codecs.lookup(name).name.startswith("utf") else name
+            data = _recode(data, name)
         except (LookupError, UnicodeError) as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise HiernumError(
-                f"{path}, line {line}: cannot read the declared encoding, {name}. Save the file as UTF-8."
+                f"{path}, line {line}: the text is not {name}, which it declares. Save the file as UTF-8."
             ) from error
+    elif not data.isascii():
+        data = decode(data, path).encode()
     # XML forbids anything before the declaration. Moving the blank lines after it keeps the line numbers.
     if late := re.match(rb"(\s+)(<\?xml[^>]*>)", data):
         data = late[2] + late[1] + data[late.end() :]

@@ -1,0 +1,52 @@
+"""Refusing a first row that may be a header of unknown names, until the user says what it is."""
+
+import re
+from collections.abc import Sequence
+
+from hiernum.errors import HiernumError
+from hiernum.files import has_header
+from hiernum.tables.cells import filled, is_number
+from hiernum.tables.table import HEAD_ROWS, Row, Table, show, transpose
+
+# Up to three words, without a sentence's punctuation.
+_NAME = re.compile(r"[^\W\d][^\s.,;!?]{0,39}(?: [^\s.,;!?]{1,40}){0,2}")
+
+
+def check_first_row(table: Table, *, suspect: bool = False, advice: str = "") -> None:
+    """Refuse a file whose first row is made of names and is unlike the rows below it.
+
+    With `suspect`, the caller has a reason of its own to doubt the row, and names are enough. `advice` ends
+    the message.
+    """
+    if not table.may_have_header or has_header.get() is not None or len(table.rows) < 2:
+        return
+    first = table.rows[0]
+    columns = zip(first, transpose(table.rows[1:HEAD_ROWS]), strict=False)
+    if any(map(is_number, first)) or not are_names(first):
+        return
+    if suspect or any(_stands_out(cell.strip(), filled(below)) for cell, below in columns):
+        raise HiernumError(
+            f"{table.where(0)} may be a header or a row: {show(filled(first))}. Say which with --header or "
+            f"--no-header (header=True or False in Python).{advice}"
+        )
+
+
+def are_names(row: Row) -> bool:
+    """Tell whether at least half of the filled cells could be names of columns."""
+    cells = filled(row)
+    return 2 * sum(bool(_NAME.fullmatch(cell)) for cell in cells) >= len(cells) > 0
+
+
+def _stands_out(cell: str, below: Sequence[str]) -> bool:
+    """Tell whether a name differs from the cells below it in length, letter case, script or digits."""
+    if not below or not _NAME.fullmatch(cell):
+        return False
+    words = len(cell.split())
+    if 2 * sum(len(other.split()) >= 2 * words for other in below) > len(below):
+        return True
+    if not any(map(str.isdigit, cell)) and all(any(map(str.isdigit, other)) for other in below):
+        return True
+    return any(
+        trait(cell) and not any(map(trait, below))
+        for trait in (str.isascii, str.isupper, lambda text: text[0].isupper(), lambda text: "_" in text)
+    ) or (cell.islower() and all(other[0].isupper() for other in below))

@@ -1,0 +1,145 @@
+"""Tables of concepts with columns of other names, slips among their parents, and lists of synonyms."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from hiernum import HiernumError, Ontology
+from hiernum.ontology.writing import write_numbered
+
+CASES = Path(__file__).parents[1] / "faults" / "cases"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def run(content, **options):
+        if "\n" not in content:
+            return Ontology.load(CASES / content, **options)
+        (tmp_path / "terms.csv").write_text(content, encoding="utf-8")
+        return Ontology.load(tmp_path / "terms.csv", **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "label"),
+    [
+        ("label-column.csv", "heading", "ship"),
+        ("label-column-ru.csv", "Наименование", "паром"),
+        ("code,description,parent\n1,vessel,\n2,ship,1\n", "description", "ship"),
+    ],
+)
+def test_labels_in_a_column_of_another_name_are_asked_for(load, content, column, label):
+    with pytest.raises(HiernumError, match=f'--columns "label={column}"'):
+        load(content)
+    for columns in f"label={column}", {"label": 2}:
+        concept = load(content, columns=columns)["2"]
+        assert (concept.label, concept.parents) == (label, ("1",))
+    assert load(content, columns="id=1,label=1")["2"].label == "2"
+
+
+def test_unread_columns_are_named_and_can_be_read(load, caplog):
+    load("unknown-columns.csv")
+    assert "not read: 'also known as', 'keywords', 'abbreviation'" in caplog.text
+    for columns in "synonyms=also known as,synonyms=6", {"synonyms": ["also known as", 6]}:
+        assert set(load("unknown-columns.csv", columns=columns)["2"].synonyms) == {"flat tyre", "PT"}
+    assert load("unknown-columns.csv", columns="parent=")["2"].parents == ()
+
+
+def test_a_header_of_unknown_names_is_no_concept(load):
+    by_position = "id=1,label=2,parent=3,synonyms=4"
+    for columns in None, by_position:
+        with pytest.raises(HiernumError, match=r"may be a header.*'Bezeichnung'.*--columns"):
+            load("de-onto.csv", columns=columns)
+    named = load("de-onto.csv", columns="label=Bezeichnung,parent=Oberbegriff,synonyms=Synonyme")
+    assert named["2"].parents == ("1",) and named["2"].synonyms == ("Platten",)
+    assert list(load("de-onto.csv", columns=by_position, header=True).values()) == list(named.values())
+    assert "ID" in load("de-onto.csv", header=False)
+    with pytest.raises(HiernumError, match="may be a header"):
+        load("Begriff,Oberbegriff\nSchiff,\nFähre,Schiff\nKahn,Schiff\n")
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [("label=title", "no single column 'title'"), ("lable=2", "role 'lable'"), ("1,2", "id=A,label=B")],
+)
+def test_bad_columns_are_named(load, columns, message):
+    with pytest.raises(HiernumError, match=message):
+        load("label-column.csv", columns=columns)
+
+
+def test_only_a_table_has_columns(zoo_file):
+    with pytest.raises(HiernumError, match="not a table"):
+        Ontology.load(zoo_file, columns="label=2")
+
+
+def test_bars_and_semicolons_separate_synonyms_and_commas_do_not(load):
+    assert load("comma-syn.csv")["3"].synonyms == ("carcinoma, breast",)
+    assert [set(concept.synonyms) for concept in load("mixed-sep.csv").values()] == [
+        {"defect", "flaw"},
+        {"flat tyre", "slow leak"},
+        {"chain wear, stretched chain"},
+    ]
+    onto = load("label,synonyms\nCML,t(9;22) leukemia; CGL\nCVI,a; b|\n")
+    assert (set(onto["CML"].synonyms), onto["CVI"].synonyms) == ({"t(9;22) leukemia", "CGL"}, ("a; b",))
+
+
+def test_a_cycle_is_cut_and_named(load, caplog):
+    onto = load("cycle.csv")
+    assert [(c.parents, c.equivalents) for c in onto.values()] == [
+        (parents, ()) for parents in [(), ("1",), ("2",), ("1",)]
+    ]
+    assert "'1' under '3'" in caplog.text
+    held = load("label,parent\ntop,\nethics,morals\nmorals,ethics|top\n")
+    assert (held["ethics"].parents, held["morals"].parents) == (("morals",), ("top",))
+
+
+def test_equivalents_come_back_from_a_numbered_table(tmp_path):
+    write_numbered(Ontology.load(CASES.parents[1] / "readers/cases/equivalent.ttl"), tmp_path / "a.csv")
+    assert Ontology.load(tmp_path / "a.csv").find("ship")[0].equivalents
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "typo-parent.csv",
+        "label,parent\nvessel,\nship,vessle\n",
+        "label,parent\nsea vessel,\nship,Sea-vessels\n",
+        "label,parent,synonyms\nvessel,,craft\nship,craft,\n",
+        "id,label,parent\nCWE-74,injection,\nCWE-89,SQL injection,CWE74\n",
+        "id,label,parent\n1,vessel,\n2,ship,11\n",
+        "term,category\nship,vessel\nferry,vesel\n",
+    ],
+)
+def test_a_mistyped_parent_is_refused(load, content):
+    with pytest.raises(HiernumError, match=r"line [23]: no concept.*give .* a row"):
+        load(content)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "vitamin A,\nniacin,vitamin B",
+        "type 1 diabetes,\nMODY,type 2 diabetes",
+        "hypertension,\nshock,hypotension",
+        "thing,\nplants,plant",
+        "planet,body\nrose,plant",
+    ],
+)
+def test_a_parent_that_is_another_concept_needs_no_row(load, rows):
+    child, parent = rows.rpartition("\n")[2].split(",")
+    assert load(f"label,parent\n{rows}\n")[child].parents == (parent,)
+
+
+def test_an_import_on_another_drive_is_read(monkeypatch):
+    def across_drives(path, start, relpath=os.path.relpath):
+        if isinstance(path, Path):
+            raise ValueError("path is on mount 'D:', start on mount 'C:'")
+        return relpath(path, start)
+
+    path = CASES.parents[1] / "readers/cases/imports-a.ttl"
+    expected = list(Ontology.load(path))
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", across_drives)
+        assert list(Ontology.load(path)) == expected

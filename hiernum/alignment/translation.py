@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -90,7 +91,9 @@ def _generate(names: list[str], model: str, prompt: str) -> Iterator[dict[str, s
     from tqdm import tqdm
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    with loading(place := locate(model)):
+    with loading(place := locate(model)), warnings.catch_warnings():
+        # Marian's tokenizer asks for a normaliser that it never calls.
+        warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
         tokenizer = AutoTokenizer.from_pretrained(place)
         network = AutoModelForSeq2SeqLM.from_pretrained(place)
     network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")

@@ -78,7 +78,7 @@ def read_pairs(
 def _pairs_in(table: Table, wanted: Sequence[str | int], scores: bool | None) -> Pairs:
     if not table.rows:
         raise HiernumError(f"{table.origin} has no pairs. Give rows of two texts and, optionally, a score.")
-    used = [table.locate(name) for name in wanted] or list(find_texts(table))
+    used = table.locate_all(wanted) or list(find_texts(table))
     if len(set(used)) < len(used):
         raise HiernumError(f"The columns {wanted!r} name one column twice. {table.describe()}.")
     if scores is False:

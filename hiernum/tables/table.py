@@ -88,6 +88,14 @@ class Table:
             f"Give a column's name, or its position from 1 to {self.width}."
         )
 
+    def locate_all(self, wanted: Sequence[str | int]) -> list[int]:
+        """Locate each column. A mistyped name hides the header, so one that no row has is blamed first."""
+        in_turn = sorted(
+            wanted, key=lambda name: any(has_names(row, [name]) for row in self.rows[:HEAD_ROWS])
+        )
+        found = {name: self.locate(name) for name in (wanted if self.header else in_turn)}
+        return [found[name] for name in wanted]
+
     def report_title(self, row: int) -> None:
         log.warning("%s: read as a title, not as a row: %s.", self.where(row), show(filled(self.rows[row])))
 

@@ -69,6 +69,11 @@ def test_bad_columns_are_named(load, columns, message):
         load("label-column.csv", columns=columns)
 
 
+def test_the_mistyped_name_is_the_one_blamed(load):
+    with pytest.raises(HiernumError, match="no single column 'Wrot'"):
+        load("Kennung,Wort,Oben\n1,Schiff,\n", columns="id=Kennung,label=Wrot,parent=Oben")
+
+
 def test_only_a_table_has_columns(zoo_file):
     with pytest.raises(HiernumError, match="not a table"):
         Ontology.load(zoo_file, columns="label=2")

@@ -112,8 +112,9 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
 def find_columns(table: Table, chosen: Chosen) -> Columns | None:
     """Give each column its role: the chosen one, or else that of its name. None if there are no concepts."""
     given: Columns = defaultdict(list)
+    places = iter(table.locate_all([column for _, _, column in chosen if column]))
     for own, language, column in chosen:
-        given[own] += [(table.locate(column), language)] if column else []
+        given[own] += [(next(places), language)] if column else []
     taken = {index for found in given.values() for index, _ in found}
     columns: Columns = defaultdict(list)
     for index, cell in enumerate(table.header or ()):

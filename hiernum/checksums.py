@@ -1,4 +1,4 @@
-"""SHA-256 checksums of stored files, by which a damaged one is refused when it is loaded."""
+"""Checksums of stored files, by which a damaged one is refused when it is loaded."""
 
 import hashlib
 import json
@@ -7,44 +7,54 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import xxhash
+
 from hiernum.errors import HiernumError
 from hiernum.swapping import set_mode
 from hiernum.threads import in_threads
 
 # Metadata that reserves room in a safetensors header, so that `seal` need not copy the file.
 UNSEALED = {"sha256": "0" * 64}
+# The prefix of a checksum that is XXH3, which is several times faster than SHA-256.
+_QUICK = "xxh3:"
 
 
-def checksum(file: Path, *, unix_newlines: bool = False) -> str:
-    """Hash a file. With `unix_newlines`, JSON is hashed as it was before Git on Windows checked it out."""
+def checksum(file: Path, *, quick: bool = False, unix_newlines: bool = False) -> str:
+    """Hash a file with SHA-256 or, if `quick`, with XXH3.
+
+    With `unix_newlines`, JSON is hashed as it was before Git on Windows checked it out.
+    """
+    algorithm: Any = xxhash.xxh3_128 if quick else hashlib.sha256
     if unix_newlines and file.suffix in (".json", ".jsonl"):
-        return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = algorithm(file.read_bytes().replace(b"\r\n", b"\n"))
+    else:
+        with file.open("rb") as stream:
+            digest = hashlib.file_digest(stream, algorithm)
+    return _QUICK * quick + digest.hexdigest()
 
 
-def checksums(folder: Path, names: Iterable[str], *, unix_newlines: bool = False) -> dict[str, str]:
+def checksums(folder: Path, names: Iterable[str], **options: bool) -> dict[str, str]:
     """Hash these files of a folder in parallel, and return the checksums sorted by name."""
     found = dict.fromkeys(sorted(names), "")
-    in_threads(
-        lambda name: found.update({name: checksum(folder / name, unix_newlines=unix_newlines)}), list(found)
-    )
+    in_threads(lambda name: found.update({name: checksum(folder / name, **options)}), list(found))
     return found
 
 
 def combined(listed: Mapping[str, str]) -> str:
-    """Reduce several files' checksums to one."""
+    """Reduce several files' SHA-256 checksums to one."""
     return hashlib.sha256(b"".join(bytes.fromhex(listed[name]) for name in sorted(listed))).hexdigest()
 
 
 def verify(folder: Path, listed: Mapping[str, str], advice: str = "Copy the folder again.") -> None:
     """Refuse a folder in which a listed file is missing or has another checksum."""
-    found = checksums(folder, (name for name in listed if (folder / name).is_file()))
     for name, expected in listed.items():
-        if name not in found:
-            raise HiernumError(f"{folder / name} is gone. {advice}")
-        if found[name] != expected and checksum(folder / name, unix_newlines=True) != expected:
-            raise HiernumError(f"{folder / name} has changed since it was saved. {advice}")
+        file, quick = folder / name, expected.startswith(_QUICK)
+        if not file.is_file():
+            raise HiernumError(f"{file} is gone. {advice}")
+        if all(
+            checksum(file, quick=quick, unix_newlines=converted) != expected for converted in (False, True)
+        ):
+            raise HiernumError(f"{file} has changed since it was saved. {advice}")
 
 
 def seal(file: Path) -> None:

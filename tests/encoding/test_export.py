@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,7 +39,10 @@ def exported(request, folders):
 
 
 @pytest.mark.parametrize("kind", MODELS)
-def test_onnx_equals_torch_on_shapes_that_it_was_not_traced_with(zoo, tiny_base, tmp_path, kind):
+def test_onnx_equals_torch_on_shapes_that_it_was_not_traced_with(zoo, tiny_base, tmp_path, monkeypatch, kind):
+    monkeypatch.chdir(
+        Path(__file__).parents[1] / "fixtures" / "model-1-onnx"
+    )  # another export is no obstacle
     model = Encoder.from_ontology(zoo, tiny_base(kind))
     model.export(tmp_path)
     exact, rough = (Encoder.from_pretrained(tmp_path, backend=name) for name in ("onnx", "int8"))
@@ -163,7 +167,7 @@ def test_what_an_export_cannot_do_is_refused(exported, zoo):
 @pytest.mark.parametrize("name", ["onnx", "static"])
 def test_a_damaged_or_newer_export_is_refused(folders, tmp_path, name):
     config = json.loads((folders / name / "config.json").read_text())
-    for file in set(config["files"]) - {"lexicon.jsonl"}:
+    for file in config["files"]:
         copy = shutil.copytree(folders / name, tmp_path / file)
         (copy / file).write_bytes((copy / file).read_bytes()[:-200])
         with pytest.raises(HiernumError, match=str(copy)):

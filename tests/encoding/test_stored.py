@@ -28,6 +28,13 @@ def test_a_stored_model_opens_whole(folder, backend):
     assert (len(encoder.ontology), len(encoder.record.losses)) == (12, 3)
 
 
+@pytest.mark.parametrize("folder", ["model-1-checksums", "model-1-checksums-static"])
+def test_a_stored_model_with_checksums_opens_whole(folder):
+    stored = json.loads((FIXTURES / "model-1-checksums.json").read_bytes())
+    vectors = Encoder.from_pretrained(FIXTURES / folder).encode(stored["texts"])
+    np.testing.assert_allclose(vectors, stored[folder], atol=1e-5)
+
+
 def test_it_opens_in_sentence_transformers():
     vectors = SentenceTransformer(str(FIXTURES / "model-1")).encode(TEXTS)
     np.testing.assert_allclose(vectors, STORED["torch"]["vectors"], atol=1e-5)

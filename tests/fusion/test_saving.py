@@ -1,12 +1,13 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from hiernum import Encoder, HiernumError, fuse
-from hiernum.sources import as_source
+from hiernum.sources import as_source, saving
 from hiernum.sources.panel import VOTING_METHODS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -120,3 +121,48 @@ def test_a_users_folder_that_is_named_like_our_data_is_kept(world, saved, tmp_pa
         (mine / "notes.txt").write_text("mine")
         fuse(world.views).save(place)
         assert (mine / "notes.txt").read_text() == "mine" and len(list(place.iterdir())) == 3
+
+
+@pytest.mark.parametrize("pattern", ["fusion.json", "data-*", "data-*/6", "data-*/6/vectors.npy"])
+def test_a_link_out_of_the_folder_is_refused(saved, tmp_path, pattern):
+    (inner,) = saved.glob(pattern)
+    inner.symlink_to(inner.replace(tmp_path / "outside"))
+    with pytest.raises(HiernumError, match="link to something outside"):
+        as_source(saved)
+
+
+def test_two_saves_take_turns(world, tmp_path):
+    sources = [fuse(world.views), fuse(world.views[:2])]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda source: source.save(tmp_path), sources * 6))
+    assert len(list(tmp_path.iterdir())) == 2 and len(as_source(tmp_path).members) in (2, 3)
+
+
+def test_a_load_that_a_save_overtakes_starts_again(saved, world, monkeypatch):
+    load, saves = np.load, [fuse(world.views).save]
+
+    def save_first(*args, **kwargs):
+        while saves:
+            saves.pop()(saved)
+        return load(*args, **kwargs)
+
+    monkeypatch.setattr(np, "load", save_first)
+    assert len(as_source(saved).members) == 3
+
+
+def test_a_save_keeps_permissions(saved, world):
+    for file in saved.rglob("*.*"):
+        file.chmod(0o600)
+    fuse(world.views).save(saved)
+    assert {file.stat().st_mode & 0o777 for file in saved.rglob("*.*")} == {0o600}
+
+
+def test_a_file_that_appears_during_a_run_loses_nothing(world, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    saving.save_result(fuse(world.views), tmp_path)
+    assert len(as_source(tmp_path).members) == 3
+    (tmp_path / "fusion.json").write_text("mine")
+    with pytest.raises(HiernumError, match="The result is saved in"):
+        saving.save_result(fuse(world.views), tmp_path)
+    assert len(as_source(*tmp_path.glob("result-*")).members) == 3
+    assert (tmp_path / "fusion.json").read_text() == (tmp_path / "notes.txt").read_text() == "mine"

@@ -106,7 +106,7 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
     source.splitter.save(str(folder / TOKENIZER_FILE), pretty=False)
     source.tagger.ontology.save(folder / ONTOLOGY_FILE)
     (folder / _LEXICON_FILE).write_bytes(source.tagger.prepare(_lexicon_key(folder / ONTOLOGY_FILE)))
-    prompts, listed = source.prompts, checksums(folder, (file.name for file in folder.iterdir()))
+    prompts, names = source.prompts, sorted(file.name for file in folder.iterdir())
     config = {
         "model_type": f"hiernum-{export}",
         "hiernum_format": FORMAT,
@@ -118,9 +118,9 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
         "tagger_settings": source.tagger.settings,
         "default_prompt": prompts.pop(None),
         "prompts": prompts,
-        "files": list(listed),
-        "checksums": listed,
-        "digest": combined(listed),
+        "files": names,
+        "checksums": checksums(folder, names, quick=True),
+        "digest": combined(checksums(folder, names)),
     }
     if export == "onnx":
         config["space"] = source.space()

@@ -42,6 +42,9 @@ def check_model(folder: Path) -> None:
                     f"{file} points outside the model's folder, to {value!r}. "
                     f"A model must be whole in itself: remove its {key!r}, or get a complete copy."
                 )
+            if key == "path" and (folder / value).resolve() != folder.resolve():
+                # The subfolder of a further sentence-transformers module.
+                check_inside(folder, (folder / value).glob("[!.]*"))
 
 
 def check_inside(folder: Path, files: Iterable[Path]) -> None:

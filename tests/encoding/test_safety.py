@@ -13,6 +13,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.base.modules import Dense
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from hiernum import Encoder, HiernumError, Ontology
@@ -129,6 +130,17 @@ def test_a_setting_that_points_outside_is_refused(saved, private, file, setting)
     for load in LOADERS:
         with pytest.raises(HiernumError, match="points outside"):
             load(saved)
+
+
+def test_a_further_modules_files_stay_inside_too(saved, private):
+    sentence = SentenceTransformer(str(saved))
+    sentence.append(Dense(sentence.get_embedding_dimension(), 4))
+    sentence.save(str(saved), create_model_card=False)
+    assert SentenceTransformer(str(saved)).encode("a dog").shape == (4,)
+    weights = saved / "1_Dense" / "model.safetensors"
+    weights.symlink_to(weights.replace(private / weights.name))
+    with pytest.raises(HiernumError, match="link to something outside"):
+        SentenceTransformer(str(saved))
 
 
 def test_an_export_lists_only_its_own_files(stored, private):

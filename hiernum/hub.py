@@ -10,7 +10,7 @@ from typing import Any
 from hiernum.checksums import verify
 from hiernum.confinement import check_model
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 from hiernum.swapping import CONFIG_FILE, Loaded, read_whole
 
 FORMAT = 1
@@ -29,7 +29,7 @@ _HUB_REASONS = {
 
 def locate(name: StrPath) -> str:
     """A folder or hub id as transformers takes it. What can only be a path must exist."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if path.is_dir() and str(name):
         return str(path)
     if path.exists() or path.is_absolute() or str(name).startswith(".") or len(path.parts) > 2:
@@ -78,7 +78,7 @@ def _with_advice(cause: str) -> str:
 
 
 def _cannot_load(name: StrPath, reason: str) -> HiernumError:
-    taken = "" if Path(name).expanduser().is_dir() else " (no such folder, so taken for a Hugging Face id)"
+    taken = "" if user_path(name).is_dir() else " (no such folder, so taken for a Hugging Face id)"
     return HiernumError(f"Cannot load the model {str(name)!r}{taken}: {reason}.")
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 
 Loaded = TypeVar("Loaded")
 
@@ -57,7 +57,7 @@ def locked(folder: Path) -> Iterator[None]:
 @contextmanager
 def writing(folder: StrPath) -> Iterator[Path]:
     """Create and lock a folder, finish any save that was killed, and turn a failed write into a message."""
-    target = Path(folder).expanduser()
+    target = user_path(folder)
     try:
         target.mkdir(parents=True, exist_ok=True)
         with locked(target):
@@ -112,8 +112,8 @@ def read_whole(folder: StrPath, read: Callable[[], Loaded], marker: str = CONFIG
     `marker` is the file that a save replaces first. The lock is taken only after meeting a save, so readers
     do not wait for each other, and a read-only folder loads.
     """
-    path = Path(os.path.expanduser(folder))  # noqa: PTH111 (it takes impossible names too)
-    if not os.path.isdir(path):  # noqa: PTH112
+    path = user_path(folder)
+    if not os.path.isdir(path):  # noqa: PTH112 (it takes impossible names too)
         return read()
     for attempt in range(_ATTEMPTS):
         with ExitStack() as stack:
@@ -147,7 +147,7 @@ def is_swapping(folder: Path) -> bool:
 
 def save_elsewhere(folder: StrPath, refusal: HiernumError, save: Callable[[Path], None]) -> HiernumError:
     """Save a finished result whose folder was refused to a new one. Return the error to raise."""
-    path, name = Path(folder).expanduser(), f"result-{secrets.token_hex(4)}"
+    path, name = user_path(folder), f"result-{secrets.token_hex(4)}"
     spare = path / name if path.is_dir() else path.with_name(f"{path.name}-{name}")
     try:
         save(spare)

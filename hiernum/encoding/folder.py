@@ -15,7 +15,7 @@ from hiernum.encoding.backends.static import StaticBackend
 from hiernum.encoding.card import model_card, updated_card
 from hiernum.encoding.record import Record, Result
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 from hiernum.hub import check_format, loading, locate, open_model, read_config, read_json
 from hiernum.outputs import visible_names
 from hiernum.swapping import FIRST_MOVED, MODEL_FILES, is_swapping, save_elsewhere, swapping, writing
@@ -192,7 +192,7 @@ def _read_record(place: str, **hub_options: Any) -> Record | None:
 
 def find_record(folder: StrPath) -> Record | None:
     """That of the model in a folder, which may be empty or not there."""
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     check_inside(path, [path / RECORD_FILE])
     with loading(folder):
         return _read_record(str(path)) if path.is_dir() else None

@@ -26,7 +26,8 @@ class StoredModel(Installed):
     @classmethod
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         # Mapped weights would change with their file, and would keep Windows from replacing it.
-        return super().from_pretrained(*args, **{"disable_mmap": True} | kwargs)
+        kwargs.setdefault("disable_mmap", True)
+        return super().from_pretrained(*args, **kwargs)
 
     @classmethod
     def _load_pretrained_model(
@@ -83,7 +84,7 @@ def _check_unsealed(files: list[Path], channel_size: int) -> None:
     safetensors stores wide types first, so float32 weights end in the int32 tables, and 16-bit ones in a
     layer's weights.
     """
-    tensors = {}
+    tensors: dict[str, torch.Tensor] = {}
     for file in files:
         with safe_open(file, "pt", backend="pread") as stored:
             tensors |= {name: stored.get_tensor(name) for name in set(_TABLES) & set(stored.keys())}

@@ -16,7 +16,7 @@ import numpy as np
 from hiernum.checksums import checksums, verify
 from hiernum.confinement import check_inside, check_model
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes
+from hiernum.files import StrPath, read_bytes, user_path
 from hiernum.ontology import Ontology
 from hiernum.outputs import replacing, visible_names
 from hiernum.sources.base import Source, VectorSource
@@ -46,7 +46,7 @@ def holds_fusion(folder: Path) -> bool:
 
 def check_folder(folder: StrPath) -> None:
     """Refuse a place that cannot be written, or that holds anything but a fused source and hidden files."""
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     # A killed save may have left its data.
     others = [name for name in visible_names(folder) if not _DATA.fullmatch(name)]
     if holds_fusion(path):
@@ -119,7 +119,7 @@ def _replace(source: Source, folder: Path) -> None:
 
 
 def load(folder: StrPath) -> Source:
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     return read_whole(path, lambda: _load(path), MANIFEST)
 
 

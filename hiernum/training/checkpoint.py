@@ -3,7 +3,6 @@
 import json
 import shutil
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
@@ -12,7 +11,7 @@ from torch import Tensor
 
 from hiernum.checksums import UNSEALED, seal, verify_seal
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
+from hiernum.files import StrPath, user_path
 from hiernum.outputs import replacing
 
 FOLDER = ".hiernum-checkpoints"
@@ -39,7 +38,7 @@ class Checkpoint:
 
     def __init__(self, output_dir: StrPath, fingerprint: str) -> None:
         self._output_dir = output_dir
-        self.path = Path(output_dir, FOLDER, f"{fingerprint}.safetensors").expanduser()
+        self.path = user_path(output_dir) / FOLDER / f"{fingerprint}.safetensors"
 
     def check_resumable(self) -> None:
         if not self.path.exists() and any(self.path.parent.glob("*.safetensors")):

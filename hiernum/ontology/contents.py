@@ -11,7 +11,7 @@ import numpy as np
 from numpy import ndarray
 
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes
+from hiernum.files import StrPath, read_bytes, user_path
 from hiernum.hub import model_ontology
 from hiernum.ontology.arrays import pairs_array
 from hiernum.ontology.names import KINDS, LABEL, Fields
@@ -99,7 +99,7 @@ def write_snapshot(contents: Contents, path: StrPath) -> None:
 
 def find_snapshot(source: StrPath) -> Path | None:
     """The snapshot that `source` is or, as a model folder, holds."""
-    path = Path(source).expanduser()
+    path = user_path(source)
     try:
         if path.is_dir():
             if (path / "config.json").exists() and (snapshot := model_ontology(path)):

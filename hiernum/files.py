@@ -106,9 +106,10 @@ def decode(data: bytes, path: StrPath) -> str:
             encoding = _encoding.get() or _detect_encoding(data, path)
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        name = encoding.removesuffix("-sig").upper()
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise HiernumError(
-            f"{path}, line {line}: the byte {error.object[error.start]:#x} is not valid {encoding.upper()}. "
+            f"{path}, line {line}: the byte {error.object[error.start]:#x} is not valid {name}. "
             "Name the file's encoding with --encoding (encoding= in Python), or save it as UTF-8."
         ) from error
 

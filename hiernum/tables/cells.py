@@ -12,6 +12,7 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _MAX_CATEGORIES = 20
 
+TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|итого|всего|среднее):?", re.IGNORECASE)
 # What a spreadsheet would run, behind any number of the apostrophes that stop it from doing so.
 FORMULA = re.compile(r"'*\s*[-=+@]")
 

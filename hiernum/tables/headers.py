@@ -10,6 +10,7 @@ from hiernum.tables.table import HEAD_ROWS, Row, Table, show, transpose
 
 # Up to three words, without a sentence's punctuation.
 _NAME = re.compile(r"[^\W\d][^\s.,;!?]{0,39}(?: [^\s.,;!?]{1,40}){0,2}")
+_CODE = re.compile(r"[^\s\d]*+\d\S*+")
 
 
 def check_first_row(table: Table, *, suspect: bool = False, advice: str = "") -> None:
@@ -21,17 +22,23 @@ def check_first_row(table: Table, *, suspect: bool = False, advice: str = "") ->
     if not table.may_have_header or has_header.get() is not None or len(table.rows) < 2:
         return
     first = table.rows[0]
-    columns = zip(first, transpose(table.rows[1:HEAD_ROWS]), strict=False)
-    if any(map(is_number, first)) or not are_names(first):
+    below = transpose(table.rows[1:HEAD_ROWS])
+    columns = [(cell.strip(), filled(column)) for cell, column in zip(first, below, strict=False)]
+    if any(map(is_number, first)) or not _are_names(first):
         return
-    if suspect or any(_stands_out(cell.strip(), filled(below)) for cell, below in columns):
+    # A header has no id such as `A00` above others, and no gap where a root has no parent.
+    if any(cells and all(map(_CODE.fullmatch, [cell, *cells])) for cell, cells in columns):
+        return
+    if any(cells and not cell for cell, cells in columns[1:]) and not suspect:
+        return
+    if suspect or any(_stands_out(cell, cells) for cell, cells in columns):
         raise HiernumError(
             f"{table.where(0)} may be a header or a row: {show(filled(first))}. Say which with --header or "
             f"--no-header (header=True or False in Python).{advice}"
         )
 
 
-def are_names(row: Row) -> bool:
+def _are_names(row: Row) -> bool:
     """Tell whether at least half of the filled cells could be names of columns."""
     cells = filled(row)
     return 2 * sum(bool(_NAME.fullmatch(cell)) for cell in cells) >= len(cells) > 0

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from hiernum.errors import HiernumError
 from hiernum.files import using_encoding, using_header
-from hiernum.tables.cells import to_number
+from hiernum.tables.cells import TOTAL, to_number
 from hiernum.tables.headers import check_first_row
 from hiernum.tables.numbers import without_grouping
 from hiernum.tables.pair_columns import find_score, find_texts, is_everyday_pair, is_pair_header
@@ -21,8 +20,6 @@ from hiernum.tables.table import Table, has_names, show
 from hiernum.tables.texts import are_known_names
 
 log = logging.getLogger(__name__)
-
-_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|итого|всего|среднее):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +119,7 @@ def _check_texts(table: Table, first: list[str], second: list[str], columns: lis
     gaps = [row for row, pair in enumerate(zip(first, second, strict=True)) if not all(pair)]
     for row in gaps:
         cells = table.rows[row]
-        total = row == len(first) - 1 > 0 and any(_TOTAL.fullmatch(cell.strip()) for cell in cells)
+        total = row == len(first) - 1 > 0 and any(TOTAL.fullmatch(cell.strip()) for cell in cells)
         if len(cells) <= max(columns) or total:
             raise HiernumError(
                 f"{table.where(row)}: expected two texts, not {show(cells)}. Complete the row, or delete it."

@@ -27,6 +27,7 @@ def load(tmp_path):
     [
         ("label-column.csv", "heading", "ship"),
         ("label-column-ru.csv", "Наименование", "паром"),
+        ("id,heading,label,parent\n1,vessel,,\n2,ship,,1\n", "heading", "ship"),
         ("code,description,parent\n1,vessel,\n2,ship,1\n", "description", "ship"),
     ],
 )
@@ -67,6 +68,11 @@ def test_a_header_of_unknown_names_is_no_concept(load):
 def test_bad_columns_are_named(load, columns, message):
     with pytest.raises(HiernumError, match=message):
         load("label-column.csv", columns=columns)
+
+
+def test_a_first_row_with_a_code_or_a_gap_is_a_concept(load):
+    assert len(load("A00,Cholera\nA01,Typhoid and paratyphoid fevers\n", columns="id=1,label=2")) == 2
+    assert load("B,brakes,\nB1,worn brake pads,B\n")["B1"].parents == ("B",)
 
 
 def test_the_mistyped_name_is_the_one_blamed(load):
@@ -114,6 +120,7 @@ def test_equivalents_come_back_from_a_numbered_table(tmp_path):
         "label,parent,synonyms\nvessel,,craft\nship,craft,\n",
         "id,label,parent\nCWE-74,injection,\nCWE-89,SQL injection,CWE74\n",
         "id,label,parent\n1,vessel,\n2,ship,11\n",
+        "id,label,parent\n1,vessel,\n2,ship,#REF!\n",
         "term,category\nship,vessel\nferry,vesel\n",
     ],
 )

@@ -163,6 +163,7 @@ def test_a_parent_without_a_row_is_reported(read, caplog):
     [
         ("id,label,parent\n1,vessel,\n1,ship,\n", "line 3.*'ship' here and 'vessel' above"),
         ("id,label,parent\n1,bank,\n2,bank,\n3,vault,bank\n", r"line 4.*several concepts \(1, 2\)"),
+        ("id,label,parent\n1,vessel,\n2,ship,1\nTotal,,1\n", "line 4 is a total"),
         ("a > b\na >  > c\n", "line 2.*none left empty"),
         ("1 - a\n2 - a > b\na > c\n", "line 3.*Add the id"),
         (" > ".join("a" * 300), "1 to 200 names"),

@@ -93,7 +93,12 @@ def test_thousands_are_told_from_decimals(file, content, scores):
 
 
 @pytest.mark.parametrize(
-    "content", ['a,b,score\nx,y,"1,200"\nx,z,"4,250"\n', "a;b;score\nx;y;1.200\nx;z;950\n"]
+    "content",
+    [
+        'a,b,score\nx,y,"1,200"\nx,z,"4,250"\n',
+        "a;b;score\nx;y;1.200\nx;z;950\n",
+        "a;b;score\nx;y;1.200\nx;z;0,5\n",
+    ],
 )
 def test_a_mark_that_may_be_either_is_refused(file, content):
     with pytest.raises(HiernumError, match=r"line 2.*decimals or thousands"):

@@ -169,7 +169,8 @@ def _report_unread(table: Table, columns: Columns, given: Columns) -> None:
     """Name the columns that are not read, and refuse the table if its labels may be in one of them."""
     read = {index for role, found in columns.items() if role != "other" for index, _ in found}
     unread = [i for i in range(table.width) if i not in read and any(map(str.strip, table.column(i)))]
-    if not any(columns[role] for role in ("label", "path", "level")):
+    names = [index for role in ("label", "path", "level") for index, _ in columns[role]]
+    if columns["id"] and not any(any(table.column(index)) for index in names):
         texts = [i for i in unread if not holds_numbers(table.column(i))]
         if holds_codes(table.sample[columns["id"][0][0]]) and "definition" not in given:
             texts += [index for index, _ in columns["definition"] if filled(table.sample[index])]
@@ -177,7 +178,7 @@ def _report_unread(table: Table, columns: Columns, given: Columns) -> None:
             own = table.name(columns["id"][0][0])
             likeliest = max(texts, key=lambda index: len(set(table.sample[index])))
             raise HiernumError(
-                f"{table.origin} has no column called label, and the labels may be in "
+                f"{table.origin} has nothing in a column called label, and the labels may be in "
                 f"{show([table.name(index) for index in texts])}. Name their column, as in "
                 f'--columns "label={table.name(likeliest)}" (columns= in Python), or give "label={own}" '
                 "if the ids are the labels."

@@ -28,7 +28,7 @@ from hiernum.ontology.readers.roles import (
     parse_columns,
 )
 from hiernum.ontology.readers.typos import near_names
-from hiernum.tables.cells import filled
+from hiernum.tables.cells import TOTAL, filled
 from hiernum.tables.reading import parse_table, text_of
 from hiernum.tables.table import NoTableError, Table
 
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 MAX_STEPS = 200  # in a path
 _EXPECTED = f"hiernum reads {FORMATS}. A table's columns are id, label, parent and synonyms."
-_CODE = re.compile(r"(?=.*\d)[\w.-]+")
+_CODE = re.compile(r"(?=.*\d)[\w.+-]+|#.*[!?]")  # or an error of a spreadsheet
 _BAR = re.compile(r"[|\n]")
 _SEMICOLON = re.compile(r";(?![^;()]{0,20}(?:;[^;()]{0,20}){0,3}\))|\n")  # but not the one in t(9;22)
 _ESCAPE = r"\\(?:[\\'\"nrt]|u[0-9a-f]{4})"
@@ -117,6 +117,10 @@ class _Reader:
         if self.columns["level"] or (self.columns["path"] and not self.columns["parent"]):
             self._read_paths(ids, labels)
             return
+        if len(ids) > 1 and all(labels[:-1]) and not labels[-1] and TOTAL.fullmatch(ids[-1]):
+            raise HiernumError(
+                f"{self.table.where(-1)} is a total, not a concept. Delete it, or give it a label."
+            )
         by_label = (
             {fold(label): own for own, label in zip(ids, labels, strict=True) if own} if "" in ids else {}
         )

@@ -144,6 +144,12 @@ def test_a_parent_that_is_another_concept_needs_no_row(load, rows):
     assert load(f"label,parent\n{rows}\n")[child].parents == (parent,)
 
 
+def test_a_table_that_gives_its_groups_no_rows_may_have_similar_names(load):
+    rows = "".join(f"term {n},group {n}\n" for n in range(20))
+    onto = load(f"label,parent\nunion,\ntrade,unions\nlabour,unions\n{rows}")
+    assert onto["trade"].parents == ("unions",)
+
+
 def test_an_import_on_another_drive_is_read(monkeypatch):
     def across_drives(path, start, relpath=os.path.relpath):
         if isinstance(path, Path):

@@ -35,6 +35,7 @@ from hiernum.tables.table import NoTableError, Table
 log = logging.getLogger(__name__)
 
 MAX_STEPS = 200  # in a path
+_MANY_WITHOUT_ROWS = 10
 _EXPECTED = f"hiernum reads {FORMATS}. A table's columns are id, label, parent and synonyms."
 _CODE = re.compile(r"(?=.*\d)[\w.+-]+|#.*[!?]")  # or an error of a spreadsheet
 _BAR = re.compile(r"[|\n]")
@@ -234,6 +235,9 @@ class _Reader:
         Where no root has a row, such names are expected, and only one near another parent is suspect.
         """
         entries, wanted = self.draft.entries, {fold(name): (row, name) for row, name in unknown}
+        if len(wanted) > _MANY_WITHOUT_ROWS:  # then they are left out on purpose, and a slip is made once
+            uses = Counter(fold(name) for _, name in unknown)
+            wanted = {name: place for name, place in wanted.items() if uses[name] == 1}
         parents = {parent for entry in entries.values() for parent in entry.parents}
         has_root = any(not entries[own].parents for own in self.ids)
         # Among labelled concepts, a lone unknown code is a slip. A CURIE may be another ontology's.

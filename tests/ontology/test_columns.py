@@ -106,6 +106,11 @@ def test_a_cycle_is_cut_and_named(load, caplog):
     assert (held["ethics"].parents, held["morals"].parents) == (("morals",), ("top",))
 
 
+def test_equivalents_have_a_column_of_their_own(load):
+    onto = load("label,parent,equivalents\nvessel,,\nwreck,vessel,hulk\nhulk,,\n")
+    assert (onto["hulk"].equivalents, onto["hulk"].parents) == (("wreck",), ("vessel",))
+
+
 def test_equivalents_come_back_from_a_numbered_table(tmp_path):
     write_numbered(Ontology.load(CASES.parents[1] / "readers/cases/equivalent.ttl"), tmp_path / "a.csv")
     assert Ontology.load(tmp_path / "a.csv").find("ship")[0].equivalents

@@ -34,6 +34,7 @@ _ROLES = {
     r"синонимы?)(?: \d+)?",
     "definition": r"(?:skos )?definitions?|def|description|gloss|определение|описание",
     "opposites": r"opposites?|antonyms?|антонимы?",
+    "equivalents": r"equivalents",
     "obsolete": r"(?:is )?(?:obsolete|deprecated)",
     "language": r"lang|language|язык",
     "path": r"(?:\w+ )?path|breadcrumbs?|путь",
@@ -50,11 +51,12 @@ LINKS = {
     "causes": ("causes", False),
     "effects": ("causes", True),
     "opposites": ("opposites", False),
+    "equivalents": ("equivalents", False),
 }
 NAME_THEM = "Name columns of other names with --columns id=A,label=B,parent=C (columns= in Python)."
 _ROLE_NAMES = (
     "id, label, parent, synonyms, definition, children, part of, caused by, leads to, opposites, obsolete, "
-    "language, path and level"
+    "equivalents, language, path and level"
 )
 _PATTERNS = {role: re.compile(names) for role, names in _ROLES.items()}
 _LANGUAGE = re.compile(r"(.+) ((?!id|of|no)[a-z]{2})")
@@ -136,7 +138,7 @@ def find_columns(table: Table, chosen: Chosen) -> Columns | None:
     if not table.header and not chosen:
         _guess_roles(table, columns)
     if "parent" not in given and not any(
-        columns[role] for role in (*LINKS, "path", "level") if role != "opposites"
+        columns[role] for role in (*LINKS, "path", "level") if role not in ("opposites", "equivalents")
     ):
         _guess_hierarchy(table, columns)
     linked = any(columns[role] for role in LINKS)

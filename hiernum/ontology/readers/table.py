@@ -235,16 +235,16 @@ class _Reader:
         Where no root has a row, such names are expected, and only one near another parent is suspect.
         """
         entries, wanted = self.draft.entries, {fold(name): (row, name) for row, name in unknown}
+        parents = Counter(parent for entry in entries.values() for parent in entry.parents)
         if len(wanted) > _MANY_WITHOUT_ROWS:  # then they are left out on purpose, and a slip is made once
-            uses = Counter(fold(name) for _, name in unknown)
-            wanted = {name: place for name, place in wanted.items() if uses[name] == 1}
-        parents = {parent for entry in entries.values() for parent in entry.parents}
+            wanted = {typed: (row, name) for typed, (row, name) in wanted.items() if parents[name] < 2}
         has_root = any(not entries[own].parents for own in self.ids)
         # Among labelled concepts, a lone unknown code is a slip. A CURIE may be another ontology's.
         row, name = unknown[0]
         if (
             has_root
             and len(unknown) == 1
+            and parents[name] < 2
             and self.columns["id"]
             and self.columns["label"]
             and _CODE.fullmatch(name)

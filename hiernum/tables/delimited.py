@@ -142,7 +142,7 @@ def _split(lines: list[str], separator: str) -> tuple[list[Row], Sequence[int]]:
 
 
 def _reader(lines: Iterator[str] | list[str], separator: str) -> "Reader":
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t", strict=True)
 
 
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Row | None]]:

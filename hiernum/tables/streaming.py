@@ -156,6 +156,6 @@ def _safe_end(lines: list[str], separator: str, least: int) -> int:
     """After the last record that has a text and is surely whole, if there are `least` of them."""
     if not separator:
         return next((end for end in range(len(lines), 0, -1) if lines[end - 1].strip()), 0)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     ends = [reader.line_num for row in reader if "".join(row).strip()]
     return ends[-2] if len(ends) > least else 0

@@ -61,6 +61,10 @@ FILES = {
         "".join(f"{n}\t{text}\n" for n, text in [("id", "text"), *enumerate(STRAY[::-1])]).encode(),
         STRAY[::-1],
     ),
+    "indented.tsv": (
+        delimited([("id", "text"), *enumerate([" indented"] * 200 + AWKWARD)], "\t").encode(),
+        [" indented"] * 200 + AWKWARD,
+    ),
     "late-key.jsonl": (b'{"title": "a"}\n' * 200 + b'{"title": "a", "text": "b"}\n', [""] * 200 + ["b"]),
     "a.parquet": (parquet(AWKWARD), AWKWARD),
 }

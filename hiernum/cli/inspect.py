@@ -25,6 +25,9 @@ from hiernum.outputs import protecting
 
 logger = logging.getLogger(__name__)
 
+# Concepts of one name may list each other as equivalents, so describing them all is quadratic.
+_MOST_DESCRIBED = 500
+
 
 def inspect(
     source: Annotated[
@@ -82,6 +85,11 @@ def inspect(
     if plot:
         draw_network(plot, ontology, [concept.id for concept in concepts])
         logger.info("Drew the network in %s.", plot)
+    if len(concepts) > max(_MOST_DESCRIBED, limit):
+        logger.warning(
+            "The terms name %d concepts. Showing the first %d; --limit shows more.", len(concepts), limit
+        )
+        del concepts[limit:]
     if concepts:
         result = [views.details(ontology, concept, depth, limit) for concept in concepts]
     else:

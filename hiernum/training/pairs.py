@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 from os import PathLike
 from typing import Any
@@ -75,11 +76,16 @@ def _read(source: Any, columns: Sequence[str | int], ontology: Ontology | None) 
         pairs = read_pairs(source, scores=False if len(columns) == 2 else None, columns=columns)
     except HiernumError as error:
         # The texts alone may show why: one of them is an id, or the named score is an NLI label in words.
+        texts = partial(read_pairs, source, scores=False, columns=columns[:2] or [1, 2])
         try:
-            pairs = read_pairs(source, scores=False, columns=columns[:2] or [1, 2])
+            below_first_row = texts(header=True)
         except HiernumError:
             raise error from None
-        check_not_labelled(pairs, ontology)
+        check_not_labelled(below_first_row, ontology)
+        try:
+            pairs = texts()
+        except HiernumError:
+            raise error from None
         named = {name: cells for name, cells in pairs.extra.items() if name in columns[2:]}
         pairs = as_similarities(replace(pairs, extra=named), source)
         if pairs.scores is None:

@@ -185,7 +185,7 @@ def test_encode_streams_in_order(cli, folders, encoder, tmp_path, monkeypatch):
     assert cli("encode", folders / "onnx", tmp_path / "a.txt", "--out", tmp_path / "a.npy")[0] == 0
     np.testing.assert_allclose(np.load(tmp_path / "a.npy"), encoder.encode(texts), atol=1e-5)
 
-    (tmp_path / "a.txt").write_bytes("\n".join(texts).encode() + b"\n\xff")
+    (tmp_path / "a.txt").write_bytes("\n".join(texts).encode() + b"\n\0")
     assert "line 121" in cli("encode", folders / "onnx", tmp_path / "a.txt", "--out", tmp_path / "a.npy")[2]
     assert len(np.load(tmp_path / "a.npy")) == 120
 

@@ -9,13 +9,13 @@ from hiernum.ontology.draft import Draft
 from hiernum.ontology.writing import MAX_NUMBERS, write_numbered
 from hiernum.tables import read_texts
 
-FLEET = """id,label,parent,synonyms,definition,opposites
+FLEET = """id,label,parent,synonyms,definition,opposites,equivalents
 1,vessel,,,It floats.,
 2,ship,1,=liner|Schiff,,
 3,"ferry ""A"", small",2|4,,,
 4,service,,,,
-V:05,wreck,1|6,,,2
-6,hulk,V:05,,,
+V:05,wreck,1,,,2,6
+6,hulk,,,,
 """
 
 
@@ -146,3 +146,10 @@ def test_no_ontology_is_overwritten(cli, fleet, tmp_path):
 def test_a_parent_whose_id_is_its_label_is_named_once(cli, tmp_path):
     (file := tmp_path / "boats.csv").write_text("label,parent\nboat,\nferry,boat\n")
     assert ["parents", "boat"] in [line.split() for line in cli("inspect", file, "ferry")[1].splitlines()]
+
+
+def test_only_the_first_of_very_many_concepts_of_one_name_are_described(cli, tmp_path):
+    (tmp_path / "many.csv").write_text("id,label\n" + "".join(f"C{n},other\n" for n in range(600)))
+    status, out, err = cli("inspect", tmp_path / "many.csv", "other", "--json", "--limit", 3)
+    assert (status, len(json.loads(out))) == (0, 3)
+    assert "600 concepts" in err

@@ -19,10 +19,12 @@ from diseases import Diseases, arguments, print_comparison
 from sentence_transformers import SentenceTransformer
 
 from hiernum import Encoder, Ontology, train
-from hiernum.encoding import Routes, scoring
-from hiernum.ontology.names import LABEL, LOOSE, fold
-from hiernum.routes import DEFAULT_BASE
-from hiernum.training.run import MOST_ONTOLOGY_STEPS
+from hiernum.common.default_bases import DEFAULT_BASE
+from hiernum.encoding import Routes
+from hiernum.ontology.names import LABEL, LOOSE
+from hiernum.routes import scoring
+from hiernum.text.folding import fold_name
+from hiernum.training.trainer import MOST_ONTOLOGY_STEPS
 
 SEEDS = 0, 1, 2
 TRAINED = {"off": Routes.of("off"), "ancestors": Routes(), "flat": Routes(table="flat")}
@@ -40,11 +42,11 @@ ROWS = {
 
 
 def without_a_third(ontology: Ontology, queries: list[str]) -> Ontology:
-    asked = sorted({fold(name) for query in queries for name in query.split("; ")})
+    asked = sorted({fold_name(name) for query in queries for name in query.split("; ")})
     withheld = set(random.Random(0).sample(asked, len(asked) // 3))
     names = []
     for concept in ontology.values():
-        left = [tuple(name) for name in concept.names if fold(name.text) not in withheld]
+        left = [tuple(name) for name in concept.names if fold_name(name.text) not in withheld]
         if not left or left[0][2] == LOOSE:
             left.insert(0, (concept.id, "", LABEL))
         names.append([(*left[0][:2], LABEL), *left[1:]])

@@ -16,9 +16,9 @@ from alignment_tasks import LABSE, RU, Remembered, read_split
 
 from hiernum import align
 from hiernum.alignment import Alignment, sparse
+from hiernum.alignment.baselines.embedding_aligner import WIDTH
 from hiernum.alignment.run import CHARACTERS, METHODS
-from hiernum.alignment.trained import WIDTH
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 from hiernum.sources import as_source
 
 HEADER = (

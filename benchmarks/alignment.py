@@ -19,9 +19,9 @@ from alignment_tasks import FR, RU, ZH, read_split
 
 from hiernum import align
 from hiernum.alignment import Alignment
-from hiernum.alignment.links import read_links
+from hiernum.alignment.io.links import read_links
 from hiernum.alignment.sparse import keys
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 
 GRAPH_HEADER = (
     *(

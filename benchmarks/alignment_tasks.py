@@ -16,11 +16,11 @@ from zlib import crc32
 import numpy as np
 
 from hiernum import Ontology
-from hiernum.alignment.folders import read_folder
 from hiernum.alignment.graphs import Entity, Graph, make_graph
-from hiernum.alignment.reading import graph_of_ontology, read_graph
-from hiernum.ontology.names import fold
+from hiernum.alignment.io.folders import read_folder
+from hiernum.alignment.io.graph_reader import graph_of_ontology, read_graph
 from hiernum.sources import VectorSource
+from hiernum.text.folding import fold_name
 
 ZH, FR, RU = "dbp15k-zh-en", "dbp15k-fr-en", "dbpedia-ru-en"
 LABSE = "sentence-transformers/LaBSE"
@@ -255,11 +255,13 @@ def cross_referenced(name: str, left: Graph, right: Graph, *codes: dict[str, set
             owners.setdefault(code, []).append(i)
     links = sorted({(a, b) for a in left.ids for code in codes[0].get(a, ()) for b in owners.get(code, ())})
     counts = Counter(end for link in links for end in link)
-    names = {fold(text) for entity in right.entities for text in (*entity.names, *entity.loose)}
+    names = {fold_name(text) for entity in right.entities for text in (*entity.names, *entity.loose)}
     alone = [
         i
         for i, entity in zip(left.ids, left.entities, strict=True)
-        if codes[0].get(i) and i not in counts and names.isdisjoint(map(fold, (*entity.names, *entity.loose)))
+        if codes[0].get(i)
+        and i not in counts
+        and names.isdisjoint(map(fold_name, (*entity.names, *entity.loose)))
     ]
     return Task(name, left, right, [(a, b) for a, b in links if counts[a] == counts[b] == 1], (alone, []))
 

@@ -20,11 +20,11 @@ from scipy.sparse import block_array, csr_array, eye_array
 from scipy.sparse.linalg import cg
 
 from hiernum.alignment import sparse
-from hiernum.alignment.names import Names
-from hiernum.alignment.reading import KINDS
-from hiernum.alignment.seu import Seu
-from hiernum.alignment.weights import ROWS, Weights
-from hiernum.layout import format_table
+from hiernum.alignment.entity_names import Names
+from hiernum.alignment.io.graph_reader import KINDS
+from hiernum.alignment.seu.matcher import Seu
+from hiernum.alignment.seu.weights import ROWS, Weights
+from hiernum.common.terminal import format_table
 from hiernum.sources import as_source
 
 EARLY = {0: 0.2, 2: 0.3}  # the shares of the loss that these rounds have, beside 1 for the last

@@ -20,9 +20,9 @@ from sentence_transformers import SentenceTransformer
 
 from hiernum import Encoder, evaluate, train
 from hiernum.cli.output import print_table
+from hiernum.common.default_bases import DEFAULT_BASE
+from hiernum.common.metrics import ranks_of
 from hiernum.evaluation.bootstrap import interval, resampled_mean
-from hiernum.metrics import ranks_of
-from hiernum.routes import DEFAULT_BASE
 from hiernum.sources import as_source
 
 

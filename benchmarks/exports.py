@@ -14,7 +14,7 @@ from speed_inputs import arguments, exported
 
 from hiernum import Encoder, evaluate
 from hiernum.cli.output import print_table
-from hiernum.encoding.folder import BACKENDS
+from hiernum.encoding.persistence import BACKENDS
 
 if __name__ == "__main__":
     parser = arguments(__doc__)

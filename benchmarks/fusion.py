@@ -29,13 +29,14 @@ from Stemmer import Stemmer
 
 from hiernum import Ontology, fuse, train
 from hiernum.cli.output import print_table
-from hiernum.fusion import compare_methods, correct, correction, disagreement, gnmds, search
-from hiernum.fusion.selection import quality, read_scored
+from hiernum.common.arrays import unit_rows
+from hiernum.fusion import compare_methods, correct, disagreement, gnmds, quadruplets, search
+from hiernum.fusion.weight_search import quality, read_scored
 from hiernum.sources import Source, as_source
-from hiernum.sources.base import spread_sample
 from hiernum.sources.fused import shared_objects
 from hiernum.sources.glosses import gloss_vectors
-from hiernum.vectors import Vectors, read_vectors, unit_rows
+from hiernum.sources.protocol import spread_sample
+from hiernum.vectors import Vectors, read_vectors
 
 MODELS = "all-MiniLM-L6-v2", "all-mpnet-base-v2", "paraphrase-mpnet-base-v2"
 WORDS = 22_000
@@ -137,8 +138,8 @@ class Bench:
             joined = np.nan_to_num(np.hstack([unit_rows(one.encode(self.asked)) for one in members]))
             rows = [self.row(one.name, one) for one in sources]
             rows.append(self.row("concatenation", as_source(Vectors(self.asked, joined))))
-            words = shared_objects(sources, correction.MOST_WORDS)
-            with patch.object(correction, "IMPROVED", replace(correction.IMPROVED, steps=1, rate=0)):
+            words = shared_objects(sources, quadruplets.MOST_WORDS)
+            with patch.object(quadruplets, "IMPROVED", replace(quadruplets.IMPROVED, steps=1, rate=0)):
                 rows.append(self.row("start", correct(sources, words=words, quadruplets=100, runs=1).source))
             start = process_time()
             found = correct(sources, words=words)

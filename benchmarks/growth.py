@@ -34,27 +34,27 @@ COMMANDS = [
 
 
 def write_inputs(folder: Path, size: int) -> None:
-    chance, words = random.Random(size), set()
+    rng, words = random.Random(size), set()
     while len(words) < size:
-        words.add("".join(chance.choice("bdfgklmnprstv") + chance.choice("aeiou") for _ in range(4)))
-    words = chance.sample(sorted(words), size)
+        words.add("".join(rng.choice("bdfgklmnprstv") + rng.choice("aeiou") for _ in range(4)))
+    words = rng.sample(sorted(words), size)
     paths = words[:1]
     for place in range(1, size):
-        paths.append(f"{paths[chance.randrange(place // 8, place // 4 + 1)]} > {words[place]}")
+        paths.append(f"{paths[rng.randrange(place // 8, place // 4 + 1)]} > {words[place]}")
     others = ["attack", "refugee", "the", "no", "parliament", "and"] * (size // 20)
     pool = words + others
     files = {
         "tree.txt": paths,
-        "other.txt": [path.replace("ka", "ca") for path in paths if chance.random() < 0.9],
+        "other.txt": [path.replace("ka", "ca") for path in paths if rng.random() < 0.9],
         "words.txt": words,
-        "texts.txt": [" ".join(chance.choices(pool, k=12)) + "." for _ in words],
+        "texts.txt": [" ".join(rng.choices(pool, k=12)) + "." for _ in words],
         "pairs.csv": [
             "word1,word2,score",
-            *(f"{w},{chance.choice(words)},{chance.random():.3f}" for w in words),
+            *(f"{w},{rng.choice(words)},{rng.random():.3f}" for w in words),
         ],
     }
     for name in ("a.vec", "b.vec"):
-        files[name] = [" ".join([word, *(f"{chance.gauss():.2f}" for _ in range(30))]) for word in words]
+        files[name] = [" ".join([word, *(f"{rng.gauss():.2f}" for _ in range(30))]) for word in words]
     for name, lines in files.items():
         (folder / name).write_text("\n".join(lines) + "\n")
 

@@ -26,7 +26,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 
 # Independent counts
 
@@ -114,7 +114,8 @@ def check_counts(paths: list[Path]) -> bool:
 
 def hiernum_load():
     from hiernum import Ontology
-    from hiernum.ontology.readers import obo, rdfxml  # noqa: F401
+    from hiernum.ontology.readers import obo  # noqa: F401
+    from hiernum.ontology.readers.rdf import rdfxml  # noqa: F401
 
     def load(path: Path) -> int:
         ontology = Ontology.load(path)

@@ -23,10 +23,11 @@ import numpy as np
 
 from hiernum import Encoder, Ontology, Tagger
 from hiernum.cli.output import print_table
-from hiernum.encoding import Routes, scoring
-from hiernum.metrics import mean_reciprocal_rank, spearman
+from hiernum.common.metrics import mean_reciprocal_rank, spearman
+from hiernum.encoding import Routes
 from hiernum.ontology import Concept
-from hiernum.training.examples import Curriculum
+from hiernum.routes import scoring
+from hiernum.training.data.ontology_examples import Curriculum
 
 SETTINGS = {
     "enrichment alone": {"channel_weight": 0, "correction_weight": 0},
@@ -59,33 +60,31 @@ def column(
 
 def curated_lists(ontology: Ontology) -> tuple[list[str], list[str]]:
     """Cases come in families, much-named concepts recur, and each curator sees a part, inexactly."""
-    chance, curriculum = random.Random(5), Curriculum(ontology, seed=5)
+    rng, curriculum = random.Random(5), Curriculum(ontology, seed=5)
     concepts = sorted(
         ontology.values(),
-        key=lambda c: -(1 + len(c.synonyms)) * (1 + bool(c.children)) * chance.lognormvariate(0, 1),
+        key=lambda c: -(1 + len(c.synonyms)) * (1 + bool(c.children)) * rng.lognormvariate(0, 1),
     )
     zipf = list(accumulate(1 / (rank + 20) for rank in range(len(concepts))))
 
     def popular(count: int) -> list[Concept]:
-        return chance.choices(concepts, cum_weights=zipf, k=count)
+        return rng.choices(concepts, cum_weights=zipf, k=count)
 
     def near(concept: Concept, steps: int) -> Concept:
         return near(curriculum.relative(concept), steps - 1) if steps else concept
 
     def seen(case: list[Concept], count: int) -> dict[Concept, None]:
         return dict.fromkeys(
-            near(concept, chance.choice([0, 0, 0, 1, 1, 2, 3])) if chance.random() < 0.7 else popular(1)[0]
-            for concept in chance.sample(case, count)
+            near(concept, rng.choice([0, 0, 0, 1, 1, 2, 3])) if rng.random() < 0.7 else popular(1)[0]
+            for concept in rng.sample(case, count)
         )
 
     families, queries, documents = [popular(12) for _ in range(FAMILIES)], [], []
-    for family in chance.choices(families, k=CASES):
-        case = chance.sample(family, 6) + popular(12)
-        case += [near(chance.choice(family), chance.randint(1, 3)) for _ in range(10)]
-        queries.append(
-            "; ".join(chance.choice([c.label, *c.synonyms]) for c in seen(case, chance.randint(5, 8)))
-        )
-        documents.append("; ".join(c.label for c in seen(case, chance.randint(6, 16))))
+    for family in rng.choices(families, k=CASES):
+        case = rng.sample(family, 6) + popular(12)
+        case += [near(rng.choice(family), rng.randint(1, 3)) for _ in range(10)]
+        queries.append("; ".join(rng.choice([c.label, *c.synonyms]) for c in seen(case, rng.randint(5, 8))))
+        documents.append("; ".join(c.label for c in seen(case, rng.randint(6, 16))))
     return queries, documents
 
 

@@ -18,18 +18,18 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from hiernum import Ontology
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 
 
 def write_ontology(path: Path, count: int) -> None:
-    chance = random.Random(0)
+    rng = random.Random(0)
     with path.open("w") as file:
         file.write("format-version: 1.2\n")
         for term in range(count):
             file.write(f'\n[Term]\nid: X:{term:07}\nname: concept {term}\ndef: "The concept at {term}." []\n')
             file.write(f'synonym: "notion {term}" EXACT []\n')
             first = (term - 1) // 4
-            others = (max(0, first - chance.randint(1, 20)) for _ in range(chance.choice((0, 0, 0, 1, 2))))
+            others = (max(0, first - rng.randint(1, 20)) for _ in range(rng.choice((0, 0, 0, 1, 2))))
             file.writelines(f"is_a: X:{parent:07}\n" for parent in sorted({first, *others}) if term)
 
 

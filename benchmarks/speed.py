@@ -30,7 +30,7 @@ from speed_inputs import BASES, arguments, model_folder, seconds, texts_of, time
 
 from hiernum import Encoder, Ontology
 from hiernum.cli.output import print_table
-from hiernum.encoding.folder import BACKENDS
+from hiernum.encoding.persistence import BACKENDS
 
 MANY, FEW, ROUNDS = 10_000, 10, 7
 PEER_SCRIPT = """
@@ -136,10 +136,10 @@ def print_commands(given, texts: list[str]) -> None:
 
 
 def print_matrices(given, texts: list[str]) -> None:
-    chance, rows, hpo = random.Random(0), [], given.data / "ontologies/hp.obo.gz"
+    rng, rows, hpo = random.Random(0), [], given.data / "ontologies/hp.obo.gz"
     findings = [concept.label for concept in Ontology.load(hpo).values()]
-    pairs = [f"{chance.choice(texts)} {chance.choice(texts)}" for _ in range(101_000)]
-    lists = ["; ".join(chance.sample(findings, chance.randint(2, 12))) for _ in range(101_000)]
+    pairs = [f"{rng.choice(texts)} {rng.choice(texts)}" for _ in range(101_000)]
+    lists = ["; ".join(rng.sample(findings, rng.randint(2, 12))) for _ in range(101_000)]
     cases = [("two sentences", ontology, pairs) for ontology in given.ontologies]
     for kind, ontology, own in [*cases, ("2 to 12 findings", hpo, lists)]:
         encoder = Encoder.from_pretrained(model_folder(given.models, BASES["MiniLM"], ontology, "static"))

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 
 from hiernum import Encoder, Ontology
-from hiernum.routes import DEFAULT_BASE
+from hiernum.common.default_bases import DEFAULT_BASE
 
 BASES = {"MiniLM": DEFAULT_BASE, "DistilBERT": "distilbert/distilbert-base-cased"}
 

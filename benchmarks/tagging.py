@@ -21,7 +21,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from hiernum import Ontology, Tagger
-from hiernum.files import read_bytes
+from hiernum.common.files import read_bytes
 
 
 def lines(path: Path) -> list[str]:

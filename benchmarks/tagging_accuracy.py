@@ -25,7 +25,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hiernum import Ontology, Tagger
-from hiernum.files import read_bytes
+from hiernum.common.files import read_bytes
 
 PHENOTYPES, INHERITANCE = "HP:0000118", "HP:0000005"
 

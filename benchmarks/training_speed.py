@@ -24,9 +24,9 @@ from speed_inputs import BASES, arguments, seconds, times
 
 from hiernum import Encoder, Ontology, evaluate, train
 from hiernum.cli.output import print_table
-from hiernum.training.examples import Curriculum
+from hiernum.training.data.ontology_examples import Curriculum
+from hiernum.training.data.splits import Example
 from hiernum.training.loop import WARMUP_SHARE, Plan, optimise
-from hiernum.training.material import Example
 from hiernum.training.recipe import Recipe
 
 

@@ -20,9 +20,9 @@ from corankco import BordaCount, CopelandMethod, Dataset, ScoringScheme
 from pref_voting.profiles import Profile
 
 from hiernum.cli.output import print_table
+from hiernum.common.metrics import spearman
 from hiernum.evaluation import as_benchmark
 from hiernum.fusion import borda, copeland, kemeny_order
-from hiernum.metrics import spearman
 from hiernum.sources import as_sources
 
 ITEMS = 3000
@@ -35,8 +35,8 @@ def timed(function: Callable, *arguments: object) -> tuple[float, object]:
 
 
 def election(items: int) -> np.ndarray:
-    chance = np.random.default_rng(0)
-    return chance.normal(size=items) + chance.normal(size=(5, items))
+    rng = np.random.default_rng(0)
+    return rng.normal(size=items) + rng.normal(size=(5, items))
 
 
 def by_pref_voting(name: str, rankings: list[list[int]]) -> list[float]:

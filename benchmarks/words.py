@@ -11,7 +11,7 @@ from pathlib import Path
 from diseases import arguments
 
 from hiernum import Ontology, Tagger, evaluate, train
-from hiernum.routes import DEFAULT_BASE
+from hiernum.common.default_bases import DEFAULT_BASE
 from hiernum.sources import as_source
 
 RECIPE = Path(__file__).parents[1] / "training/words.toml"

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import wrapt
 
 from hiernum.algebra import HierNum
+from hiernum.common.lazy import import_submodule
+from hiernum.common.versions import __version__ as __version__
 from hiernum.errors import HiernumError
-from hiernum.lazy import import_submodule
 
 if TYPE_CHECKING:
     from hiernum.alignment import align
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from hiernum.tagging import Tagger
     from hiernum.training import train
 
-__version__ = "0.1.0"
 __all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "align", "evaluate", "fuse", "train"]
 
 # Imported on first use, so that `import hiernum` costs neither torch nor NumPy.

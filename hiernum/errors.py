@@ -1,8 +1,6 @@
-"""The one error that users meet, and the checks of arguments that every package shares."""
+"""The one error that users meet."""
 
 import re
-from collections.abc import Iterable, MappingView, Set
-from difflib import get_close_matches
 from importlib.util import find_spec
 
 # C0 and C1 codes but for tab and newline, the overrides of writing direction, and lone surrogates.
@@ -28,22 +26,6 @@ def require(extra: str, feature: str, *packages: str) -> None:
             f"{feature} needs {missing}. "
             f'Install it with `pip install ".[{extra}]"` or `pip install {missing}`.'
         )
-
-
-def check_ordered(**arguments: object) -> None:
-    """Refuse a set as any of these arguments, whose items are matched by position."""
-    for name, value in arguments.items():
-        # A mapping's keys and items are sets too, but they keep its order.
-        if isinstance(value, Set) and not isinstance(value, MappingView):
-            raise HiernumError(f"The order of {name} matters, and a set has none. Give a list.")
-
-
-def check_keywords(call: str, given: Iterable[str], known: Iterable[str]) -> None:
-    """Refuse a keyword that a function with `**options` does not know, and suggest the nearest."""
-    names = list(known)
-    if unknown := sorted(set(given) - set(names)):
-        guess = "".join(f" Did you mean {near!r}?" for near in get_close_matches(unknown[0], names, 1))
-        raise HiernumError(f"{call} has no option {unknown[0]!r}.{guess} It has {', '.join(names)}.")
 
 
 def well_formed(text: str) -> str:

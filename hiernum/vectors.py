@@ -16,8 +16,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from hiernum.errors import HiernumError
-from hiernum.files import (
+from hiernum.common.files import (
     MAX_PACKING_RATIO,
     StrPath,
     before_reading,
@@ -26,7 +25,8 @@ from hiernum.files import (
     user_path,
     using_encoding,
 )
-from hiernum.outputs import replacing
+from hiernum.common.outputs import replacing
+from hiernum.errors import HiernumError
 
 MAX_LINE = 1 << 20
 _BLOCK = 1 << 20
@@ -96,21 +96,6 @@ class Vectors(Mapping[str, np.ndarray]):
 
     def __len__(self) -> int:
         return len(self.words)
-
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """A row of zeros stays so, as does one of NaN."""
-    return matrix / np.sqrt(np.vecdot(matrix, matrix)).clip(min=1e-12)[:, None]
-
-
-def whitening(matrix: np.ndarray, power: float) -> np.ndarray:
-    """The map to the rows' principal components, the greatest first, each over its spread to this power.
-
-    Spreads below the median count as the median: those directions are mostly noise, and are not blown up.
-    """
-    variances, directions = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
-    variances = variances.clip(min=max(np.median(variances[-len(matrix) :]), 1e-3 * variances[-1], 1e-12))
-    return (directions * variances ** (-power / 2))[:, ::-1].astype(np.float32)
 
 
 def read_vectors(path: StrPath, *, encoding: str | None = None) -> Vectors:

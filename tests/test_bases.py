@@ -5,8 +5,8 @@ import logging
 import pytest
 
 from hiernum import Ontology
-from hiernum.bases import choose_base
-from hiernum.routes import DEFAULT_BASE, MULTILINGUAL_BASE
+from hiernum.common.default_bases import DEFAULT_BASE, MULTILINGUAL_BASE
+from hiernum.encoding.base_choice import choose_base
 
 ENGLISH = [f"The {animal} sleeps in the garden." for animal in ("dog", "cat", "wolf", "bird", "horse")]
 GERMAN = [f"{animal} schläft im Garten." for animal in ("Der Hund", "Die Katze", "Der Wolf", "Das Pferd")]

@@ -24,7 +24,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from hiernum import Encoder
-from hiernum.routes import DEFAULT_BASE
+from hiernum.common.default_bases import DEFAULT_BASE
 from hiernum.tables import write_table
 from hiernum.vectors import write_vectors
 

@@ -12,8 +12,8 @@ from sentence_transformers import SentenceTransformer
 from hiernum import Encoder, train
 from hiernum.encoding.backends import pytorch
 from hiernum.modeling import MODELS
+from hiernum.training.data.splits import Example
 from hiernum.training.loop import Plan, optimise
-from hiernum.training.material import Example
 from hiernum.training.recipe import Recipe
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

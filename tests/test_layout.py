@@ -1,4 +1,4 @@
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 
 
 def test_one_long_cell_is_kept_whole_and_widens_no_other_line():

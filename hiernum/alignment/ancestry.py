@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, vstack
 
 from hiernum.alignment import sparse
 from hiernum.alignment.graphs import Graph
+from hiernum.common.arrays import batches
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
-from hiernum.ontology.arrays import batches
 
 MAX_CLASHES = 500_000  # pairs of matches whose order differs between the two sides
 _LINKS_AT_ONCE = 1 << 19

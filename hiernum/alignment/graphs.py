@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from hiernum.alignment.sparse import matrix
 from hiernum.errors import HiernumError
-from hiernum.ontology.names import fold
+from hiernum.text.folding import fold_name
 
 MAX_NAME = 300
 Statement = tuple[str, str, str]
@@ -83,7 +83,7 @@ def make_graph(
     rows = dict(zip(ids, range(len(ids)), strict=True))
     kinds: dict[str, int] = {}
     links = _array((rows[h], kinds.setdefault(r, len(kinds)), rows[t]) for h, r, t in triples if h != t)
-    facts = [(rows[e], p, value) for e, p, text in attributes if (value := fold(text[:MAX_NAME]))]
+    facts = [(rows[e], p, value) for e, p, text in attributes if (value := fold_name(text[:MAX_NAME]))]
     values = sorted({value for *_, value in facts})
     places, kinds = dict(zip(values, range(len(values)), strict=True)), {}
     said = _array((row, kinds.setdefault(p, len(kinds)), places[value]) for row, p, value in facts)

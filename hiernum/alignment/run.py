@@ -11,18 +11,19 @@ from numpy import ndarray
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import Aligner
 from hiernum.alignment.ancestry import inverting
-from hiernum.alignment.folders import read_folder
+from hiernum.alignment.entity_names import Names
 from hiernum.alignment.graphs import Graph, are_ontologies
-from hiernum.alignment.links import read_seeds
-from hiernum.alignment.names import Names
-from hiernum.alignment.reading import read_graph
-from hiernum.alignment.results import Alignment
-from hiernum.alignment.seu import Seu
-from hiernum.alignment.translation import translated
-from hiernum.alignment.weights import Weights
-from hiernum.columns import ontology_columns, split_columns
-from hiernum.errors import HiernumError, check_ordered
-from hiernum.files import using_encoding, using_header
+from hiernum.alignment.io.folders import read_folder
+from hiernum.alignment.io.graph_reader import read_graph
+from hiernum.alignment.io.links import read_seeds
+from hiernum.alignment.io.translation import translated
+from hiernum.alignment.matches import Alignment
+from hiernum.alignment.seu.matcher import Seu
+from hiernum.alignment.seu.weights import Weights
+from hiernum.common.checks import check_ordered
+from hiernum.common.columns import ontology_columns, split_columns
+from hiernum.common.files import using_encoding, using_header
+from hiernum.errors import HiernumError
 from hiernum.sources import VectorSource, as_source
 from hiernum.sources.loading import may_be_table
 from hiernum.tables import read_pairs
@@ -146,8 +147,8 @@ def _aligner(method: str, left: Graph, right: Graph, names: Names, seeds: ndarra
     if method == "seu":
         kind = "ontology" if are_ontologies(left, right) else "graph"
         return Seu(left, right, names, seeds, Weights.fitted(kind))
-    from hiernum.alignment.multike import MultiKe
-    from hiernum.alignment.rdgcn import Rdgcn
-    from hiernum.alignment.trained import Trained
+    from hiernum.alignment.baselines.embedding_aligner import Trained
+    from hiernum.alignment.baselines.multike import MultiKe
+    from hiernum.alignment.baselines.rdgcn import Rdgcn
 
     return Trained(Rdgcn if method == "rdgcn" else MultiKe, left, right, names, seeds)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array, diags_array
 
-from hiernum.ontology.arrays import batches, pairs_array, run_starts
+from hiernum.common.arrays import batches, pairs_array, run_starts
 
 _ENTRIES_AT_ONCE = 4_000_000
 _WIDTH_AT_ONCE = 1 << 17

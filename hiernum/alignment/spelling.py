@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from hiernum.alignment.graphs import MAX_NAME
 from hiernum.alignment.sparse import matrix
-from hiernum.tagging.english import respell
-from hiernum.tagging.tokens import fold, split
+from hiernum.text.english import respell
+from hiernum.text.tokens import fold_token, split
 
 _FILLERS = {"of", "the"}
 _PIECE = re.compile(r"(\d+)(?:(?:st|nd|rd|th)$)?|([^\d.,]+)")
@@ -36,7 +36,7 @@ def word_splitter() -> Callable[[str], tuple[str, ...]]:
 
     @cache
     def pieces(token: str) -> list[str]:
-        form = fold(token)
+        form = fold_token(token)
         return [a or b for a, b in _PIECE.findall(form)] if form[0].isalnum() and form not in _FILLERS else []
 
     def words(name: str) -> tuple[str, ...]:

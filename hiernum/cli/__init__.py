@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from hiernum import __version__
 from hiernum.cli.align import align
 from hiernum.cli.encode import encode
 from hiernum.cli.evaluate import evaluate, geometry, save_scores
@@ -19,6 +18,7 @@ from hiernum.cli.score import score
 from hiernum.cli.tag import tag
 from hiernum.cli.train import train
 from hiernum.cli.update import update
+from hiernum.common.versions import __version__
 
 app = typer.Typer(
     help="Give a text encoder your ontology.",

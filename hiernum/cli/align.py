@@ -7,7 +7,7 @@ import typer
 
 from hiernum.cli.options import Columns, Encoding, Header
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.outputs import protecting
+from hiernum.common.outputs import protecting
 
 _TRANSLATOR = "A translation model, or a table of names and translations, for the {} side."
 _COLUMNS = "The columns of the {} table alone, in place of --columns."
@@ -69,9 +69,9 @@ def align(
 ) -> None:
     """Match the concepts of two ontologies, or the entities of two knowledge graphs."""
     from hiernum import alignment
-    from hiernum.alignment.links import read_links
+    from hiernum.alignment.io.links import read_links
+    from hiernum.alignment.io.match_writer import check_target
     from hiernum.alignment.run import CHARACTERS, read_graphs
-    from hiernum.alignment.writing import check_target
     from hiernum.reports import check_picture
     from hiernum.reports.alignment import draw_alignment
 

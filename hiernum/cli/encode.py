@@ -11,8 +11,8 @@ import typer
 from hiernum.cli.options import Column, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Backend, Model
+from hiernum.common.outputs import check_outputs
 from hiernum.errors import HiernumError
-from hiernum.outputs import check_outputs
 
 
 def encode(
@@ -27,8 +27,8 @@ def encode(
     as_json: AsJson = False,
 ) -> None:
     """Turn a file of texts, of any size, into unit vectors."""
+    from hiernum.cli.encode_stream import encode_to_file, sample_texts
     from hiernum.encoding import Encoder
-    from hiernum.encoding.streaming import encode_to_file, sample_texts
     from hiernum.tables.streaming import stream_texts
 
     if out.suffix.lower() != ".npy" or out.is_dir():

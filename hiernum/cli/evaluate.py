@@ -7,7 +7,7 @@ import typer
 
 from hiernum.cli.options import Column, Columns, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
-from hiernum.outputs import protecting
+from hiernum.common.outputs import protecting
 
 logger = logging.getLogger(__name__)
 

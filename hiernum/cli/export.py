@@ -8,7 +8,7 @@ import typer
 
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Model
-from hiernum.outputs import check_outputs
+from hiernum.common.outputs import check_outputs
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +26,11 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a model in a form that is quicker, and needs no torch."""
-    from hiernum.encoding import Encoder, exporting, folder
+    from hiernum.encoding import Encoder, persistence
+    from hiernum.encoding.backends import exporting
 
     exporting.check_export(format)
-    folder.check_output(out, format)
+    persistence.check_output(out, format)
     check_outputs([model], outputs=[out])
     logger.info("Exporting %s, which can take a minute or more", model)
     Encoder.from_pretrained(model, backend="torch").export(out, format, progress=True)

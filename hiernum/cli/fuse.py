@@ -9,8 +9,8 @@ import typer
 from hiernum.cli.evaluate import Data
 from hiernum.cli.options import Column, Columns, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
+from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError
-from hiernum.outputs import protecting
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ def fuse(
     as_json: AsJson = False,
 ) -> None:
     """Make one source, or one set of vectors, out of several."""
-    from hiernum.fusion.job import Job
+    from hiernum.cli.fuse_job import Job
     from hiernum.sources import saving
     from hiernum.vectors import write_vectors
 

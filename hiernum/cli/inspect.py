@@ -19,9 +19,9 @@ from hiernum.cli.options import (
     load_ontology,
 )
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.columns import ontology_columns
-from hiernum.layout import printable
-from hiernum.outputs import protecting
+from hiernum.common.columns import ontology_columns
+from hiernum.common.outputs import protecting
+from hiernum.common.terminal import printable
 
 logger = logging.getLogger(__name__)
 
@@ -62,13 +62,13 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Show an ontology's tree, or its concepts' numbers."""
-    from hiernum.ontology import views
+    from hiernum.ontology import describe
     from hiernum.ontology.core import locate
     from hiernum.ontology.terms import concepts_for
 
     with protecting([locate(source)], outputs=[out, plot]):
         if out:
-            from hiernum.ontology.writing import check_table_or_turtle, write_numbered
+            from hiernum.ontology.numbered_export import check_table_or_turtle, write_numbered
 
             check_table_or_turtle(out)
         if plot:
@@ -91,10 +91,11 @@ def inspect(
         )
         del concepts[limit:]
     if concepts:
-        result = [views.details(ontology, concept, depth, limit) for concept in concepts]
+        result = [describe.details(ontology, concept, depth, limit) for concept in concepts]
     else:
         result = [
-            views.summary(ontology) | ({} if out else {"tree": views.tree(ontology, None, depth, limit)})
+            describe.summary(ontology)
+            | ({} if out else {"tree": describe.tree(ontology, None, depth, limit)})
         ]
     if as_json:
         print_json(result if concepts else result[0])

@@ -9,8 +9,8 @@ import typer
 from hiernum.cli.options import Column, Encoding, Header
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.cli.score import Backend, Model
+from hiernum.common.outputs import check_outputs
 from hiernum.errors import HiernumError
-from hiernum.outputs import check_outputs
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def link(
 
 def _without_long(mentions: list[str]) -> list[str]:
     """Blank the few rows that are too long for a mention. If most are, they are texts, and are refused."""
-    from hiernum.encoding.linking import LONGEST_MENTION, cleaned
+    from hiernum.grounding.linking import LONGEST_MENTION, cleaned
 
     long = {row for row, text in enumerate(mentions, 1) if len(" ".join(text.split())) > LONGEST_MENTION}
     if not long or 2 * len(long) > sum(bool(text.strip()) for text in mentions):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hiernum.files import StrPath, using_encoding, using_header
+from hiernum.common.files import StrPath, using_encoding, using_header
 
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 

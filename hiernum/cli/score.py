@@ -8,8 +8,8 @@ import typer
 
 from hiernum.cli.options import Encoding, Header
 from hiernum.cli.output import AsJson, print_json, print_table
+from hiernum.common.outputs import check_outputs
 from hiernum.errors import HiernumError
-from hiernum.outputs import check_outputs
 
 Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
 Backend = Annotated[

@@ -23,10 +23,10 @@ from hiernum.cli.options import (
     load_ontology,
 )
 from hiernum.cli.output import AsJson, print_json, print_table
-from hiernum.columns import ontology_columns
+from hiernum.common.columns import ontology_columns
+from hiernum.common.files import decode, read_bytes
+from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError, well_formed
-from hiernum.files import decode, read_bytes
-from hiernum.outputs import protecting
 
 if TYPE_CHECKING:
     from hiernum.tagging import Tagger
@@ -64,8 +64,8 @@ def tag(
     as_json: AsJson = False,
 ) -> None:
     """Find an ontology's concepts in a text."""
+    from hiernum.common.files import ending
     from hiernum.tables import read_texts, write_table
-    from hiernum.tables.reading import ending
     from hiernum.tables.writing import ENDINGS, check_ending
     from hiernum.tagging import Tagger
     from hiernum.vectors import read_vectors

@@ -20,10 +20,10 @@ from hiernum.cli.options import (
     load_ontology,
 )
 from hiernum.cli.output import AsJson, print_json
-from hiernum.columns import split_columns
-from hiernum.files import user_path
-from hiernum.outputs import protecting
-from hiernum.routes import DEFAULT_BASE
+from hiernum.common.columns import split_columns
+from hiernum.common.default_bases import DEFAULT_BASE
+from hiernum.common.files import user_path
+from hiernum.common.outputs import protecting
 
 logger = logging.getLogger(__name__)
 
@@ -92,11 +92,11 @@ def train(
 
         from accelerate import PartialState
 
-        from hiernum.encoding.folder import REPORT_FILE
+        from hiernum.encoding.persistence import REPORT_FILE
         from hiernum.reports import write_training_report
         from hiernum.sources import teaching
-        from hiernum.training.output import default_folder
         from hiernum.training.recipe import make_recipe
+        from hiernum.training.run_folder import default_folder
 
         recipe = make_recipe(config, teacher is not None, base=base, max_steps=max_steps, seed=seed)
         stem = Path("models", loaded.name.partition(".")[0] or "model")

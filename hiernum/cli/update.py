@@ -9,9 +9,9 @@ import typer
 from hiernum.cli.options import Branches, Encoding, Header, Language, OntologyColumns, Relations
 from hiernum.cli.output import AsJson, print_json
 from hiernum.cli.score import Model
-from hiernum.columns import ontology_columns
+from hiernum.common.columns import ontology_columns
+from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError
-from hiernum.outputs import protecting
 
 
 def update(
@@ -41,8 +41,8 @@ def update(
     The file is read as the model's ontology was, apart from the options that you give.
     """
     from hiernum.encoding import Encoder
-    from hiernum.encoding.folder import check_output, save_result
-    from hiernum.encoding.updating import Changes, load_release
+    from hiernum.encoding.persistence import check_output, save_result
+    from hiernum.encoding.releases import Changes, load_release
 
     if whole and branches:
         raise HiernumError("--whole keeps all branches, and --branch only some. Leave one out.")

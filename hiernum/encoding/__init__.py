@@ -2,8 +2,8 @@
 
 from hiernum.encoding.encoder import Encoder
 from hiernum.encoding.explanation import Explanation, Match, Phrase
-from hiernum.encoding.linking import Candidate
-from hiernum.encoding.scoring import Encoded
-from hiernum.routes import Routes
+from hiernum.grounding.linking import Candidate
+from hiernum.routes.scoring import Encoded
+from hiernum.routes.settings import Routes
 
 __all__ = ["Candidate", "Encoded", "Encoder", "Explanation", "Match", "Phrase", "Routes"]

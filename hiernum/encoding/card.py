@@ -5,10 +5,10 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from hiernum.encoding.backends.base import Backend
+from hiernum.common.terminal import printable
+from hiernum.encoding.backends.backend import Backend
 from hiernum.encoding.record import Record
-from hiernum.hub import FORMAT
-from hiernum.layout import printable
+from hiernum.storage.hub import FORMAT
 
 _CARD = """\
 ---

@@ -10,28 +10,31 @@ from typing import TYPE_CHECKING, Any, cast, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.encoding import exporting, folder, scoring
-from hiernum.encoding.backends.base import Backend
+from hiernum.common.checks import check_keywords
+from hiernum.common.files import StrPath
+from hiernum.encoding import persistence
+from hiernum.encoding.backends import exporting
+from hiernum.encoding.backends.backend import Backend
 from hiernum.encoding.explanation import Explanation, match_concepts
 from hiernum.encoding.fingerprint import Fingerprint
 from hiernum.encoding.inputs import Texts, as_list
-from hiernum.encoding.parts import sentence_vectors, whole
+from hiernum.encoding.pipeline import sentence_vectors, whole
 from hiernum.encoding.record import Record
-from hiernum.encoding.scoring import Encoded
-from hiernum.errors import HiernumError, check_keywords
-from hiernum.files import StrPath
+from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
-from hiernum.reading import read
-from hiernum.routes import Routes
-from hiernum.scripts import alphabet_of
+from hiernum.routes import scoring
+from hiernum.routes.hids import TokenizedText
+from hiernum.routes.scoring import Encoded
+from hiernum.routes.settings import Routes
+from hiernum.routes.windows import read
 from hiernum.tagging import Tagger
-from hiernum.tokens import Reading
+from hiernum.text.scripts import alphabet_of
 
 if TYPE_CHECKING:
     import torch
 
     from hiernum.encoding.backends.pytorch import TorchBackend
-    from hiernum.encoding.linking import Linker
+    from hiernum.grounding.linking import Linker
     from hiernum.modeling import HiernumModel, HiernumTokenizer
 
 _HUB_OPTIONS = "revision", "token", "cache_dir", "subfolder", "force_download", "local_files_only"
@@ -58,7 +61,7 @@ class Encoder:
     ) -> None:
         if not isinstance(model, Backend):
             from hiernum.encoding.backends.pytorch import TorchBackend
-            from hiernum.modeling.concepts import check_tokenizer
+            from hiernum.modeling.ontology_weights import check_tokenizer
 
             if tokenizer is None:
                 raise HiernumError("Give the model's tokenizer too, or use Encoder.from_pretrained.")
@@ -89,9 +92,9 @@ class Encoder:
             mixed_precision: Whether a GPU works in bfloat16.
             columns, encoding: As for `Ontology.load`.
         """
-        from hiernum.bases import choose_base
         from hiernum.encoding.backends.pytorch import TorchBackend, placed
-        from hiernum.modeling.building import build
+        from hiernum.encoding.base_choice import choose_base
+        from hiernum.modeling.assembly import build
 
         if columns is not None or encoding is not None:
             ontology = Ontology.load(ontology, columns=columns, encoding=encoding)
@@ -120,19 +123,19 @@ class Encoder:
         """
         known = "backend", "device", "mixed_precision", *_HUB_OPTIONS
         check_keywords("from_pretrained", hub_options, known)
-        loaded, record = folder.load(folder_or_id, backend, device, mixed_precision, **hub_options)
+        loaded, record = persistence.load(folder_or_id, backend, device, mixed_precision, **hub_options)
         return cls(loaded, record=record)
 
     def save_pretrained(self, path: StrPath) -> None:
         """Write a folder that is whole in itself. The place must be new, empty or such a model's."""
-        folder.save(path, self.backend, self.record)
+        persistence.save(path, self.backend, self.record)
 
     def export(self, path: StrPath, format: str = "onnx", *, progress: bool = False) -> None:
         """Write a folder that opens without torch: "onnx", in float32 and int8, or "static"."""
         exporting.check_export(format)
-        folder.check_output(path, format)
-        exported = folder.open_export(*exporting.export(self._torch, format, progress), format)
-        folder.save_result(path, exported, self.record)
+        persistence.check_output(path, format)
+        exported = persistence.open_export(*exporting.export(self._torch, format, progress), format)
+        persistence.save_result(path, exported, self.record)
 
     def with_ontology(self, ontology: Any, *, force: bool = False) -> Encoder:
         """Return a new encoder with this one's training and a new release of its ontology.
@@ -141,7 +144,7 @@ class Encoder:
         `Ontology` or a `Tagger` is taken as it is. One that looks cut off or unrelated is refused, unless
         `force` is true. Encode stored texts again afterwards.
         """
-        from hiernum.encoding.updating import updated_tagger
+        from hiernum.encoding.releases import updated_tagger
         from hiernum.modeling.updating import update
 
         tagger = updated_tagger(self.tagger, ontology, force=force)
@@ -304,9 +307,9 @@ class Encoder:
         """Refuse texts of which most are in a script that the base cannot read, and warn of a few such."""
         self._listed(True, texts)
 
-    def read(self, texts: list[str], prompt_name: str | None = None) -> list[Reading]:
+    def read(self, texts: list[str], prompt_name: str | None = None) -> list[TokenizedText]:
         """The texts as the model takes them, after the base's prompt of this name or its usual one."""
-        return read(self.backend.splitter, self.tagger, texts, self.prompt(prompt_name))
+        return read(self.backend.fast_tokenizer, self.tagger, texts, self.prompt(prompt_name))
 
     def prompt(self, name: str | None = None) -> str:
         """What the base puts before every text, or its prompt of this name."""
@@ -321,7 +324,7 @@ class Encoder:
         lists = list(map(as_list, arguments))
         if check_script:
             texts = [text for own in lists for text in own]
-            alphabet_of(self.backend.splitter).check(texts, self.backend.base_name)
+            alphabet_of(self.backend.fast_tokenizer).check(texts, self.backend.base_name)
         return lists
 
     @property
@@ -335,7 +338,7 @@ class Encoder:
 
     @cached_property
     def _linker(self) -> Linker:
-        from hiernum.encoding.linking import Linker
+        from hiernum.grounding.linking import Linker
 
         return Linker(self)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiernum.layout import format_table
-from hiernum.ontology import matching
+from hiernum.common.terminal import format_table
+from hiernum.routes import correction
 from hiernum.tagging import Mention, Tagger
 
 
@@ -93,7 +93,7 @@ def match_concepts(
     ontology = tagger.ontology
 
     def h_id(mention: Mention) -> int:
-        return matching.h_id(ontology, mention.concept, mention.negated)
+        return correction.h_id(ontology, mention.concept, mention.negated)
 
     def phrase(text: str, m: Mention) -> Phrase:
         return Phrase(m.start, m.end, text[m.start : m.end], m.concept, ontology[m.concept].label, m.negated)
@@ -101,14 +101,14 @@ def match_concepts(
     texts = first, second
     mentions = [tagger.tag(text) for text in texts]
     h_ids = [
-        matching.concepts_of(ontology, text, list(map(h_id, own)))
+        correction.concepts_of(ontology, text, list(map(h_id, own)))
         for text, own in zip(texts, mentions, strict=True)
     ]
-    if all(h_ids) and any(isinstance(own, matching.Senses) for own in h_ids):
-        forth, _ = matching.best_matches(ontology, measure, *h_ids)
+    if all(h_ids) and any(isinstance(own, correction.Senses) for own in h_ids):
+        forth, _ = correction.best_matches(ontology, measure, *h_ids)
         row = int(forth.keys.argmax())
         for side, closest in enumerate((row, forth.places[row])):
-            if isinstance(h_ids[side], matching.Senses):
+            if isinstance(h_ids[side], correction.Senses):
                 mentions[side] = [replace(mentions[side][0], concept=ontology.ids[h_ids[side][closest] - 1])]
 
     phrases = [tuple(phrase(text, one) for one in own) for text, own in zip(texts, mentions, strict=True)]
@@ -119,11 +119,11 @@ def match_concepts(
     if not all(sides):
         return phrases[0], phrases[1], ()
 
-    forth, back = matching.best_matches(ontology, measure, list(sides[0]), list(sides[1]))
+    forth, back = correction.best_matches(ontology, measure, list(sides[0]), list(sides[1]))
     left, right = (list(side.values()) for side in sides)
     pairs = [*enumerate(forth.places), *((row, column) for column, row in enumerate(back.places))]
     keys = np.concatenate([forth.keys, back.keys])
-    best = dict(zip(pairs, zip(keys, matching.worth(keys), strict=True), strict=True))
+    best = dict(zip(pairs, zip(keys, correction.worth(keys), strict=True), strict=True))
     matches = []
     for (row, column), (key, worth) in sorted(best.items()):
         a, b = left[row], right[column]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from hiernum.encoding.backends.base import Backend
+from hiernum.encoding.backends.backend import Backend
 from hiernum.ontology.digest import ontology_digest
 from hiernum.tagging import RULES_VERSION
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from hiernum.errors import HiernumError, check_ordered
+from hiernum.common.checks import check_ordered
+from hiernum.errors import HiernumError
 
 Texts = str | Iterable[str]
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hiernum.layout import format_table
+from hiernum.common.terminal import format_table
 
 
-class Result(NamedTuple):
+class HeldOutResult(NamedTuple):
     """The base and the trained model on one task of data that training never saw."""
 
     task: str
@@ -29,7 +29,7 @@ class Record:
 
     recipe: dict[str, Any]
     losses: list[float]
-    results: list[Result]
+    results: list[HeldOutResult]
     validation: list[list[float]]
     best_step: int
     fingerprint: str
@@ -37,4 +37,4 @@ class Record:
     def __str__(self) -> str:
         if not self.results:
             return "There was too little data to hold any back, so base and trained were not compared."
-        return format_table(("held-out task", *Result._fields[1:]), self.results)
+        return format_table(("held-out task", *HeldOutResult._fields[1:]), self.results)

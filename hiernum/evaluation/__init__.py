@@ -1,9 +1,9 @@
 """How well sources agree with people, and what shape their spaces have."""
 
 from hiernum.evaluation.benchmarks import Benchmark, Retrieval, as_benchmark, save_scores
-from hiernum.evaluation.geometry import Geometry, geometry
+from hiernum.evaluation.evaluator import evaluate
 from hiernum.evaluation.results import Difference, Evaluation, Result
-from hiernum.evaluation.run import evaluate
+from hiernum.evaluation.space_geometry import Geometry, geometry
 
 __all__ = [
     "Benchmark",

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.columns import split_columns
+from hiernum.common.columns import split_columns
+from hiernum.common.files import StrPath, user_path, using_encoding, using_header
+from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError
 from hiernum.evaluation.published import PUBLISHED, Published, fetch, find_published
-from hiernum.files import StrPath, user_path, using_encoding, using_header
-from hiernum.outputs import protecting
 from hiernum.sources import as_sources
 from hiernum.sources.scores import read_similarities, without_tags
 from hiernum.tables import Pairs, read_pairs, read_texts, write_table

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from hiernum.common.terminal import format_table, printable
 from hiernum.errors import HiernumError
 from hiernum.evaluation.benchmarks import Benchmark, Retrieval
 from hiernum.evaluation.bootstrap import Floats, Interval
 from hiernum.evaluation.tasks import HITS
-from hiernum.layout import format_table, printable
 from hiernum.sources import Source
 
 SIGNIFICANCE = 0.05

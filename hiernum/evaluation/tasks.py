@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum import metrics
+from hiernum.common import metrics
 from hiernum.evaluation.benchmarks import Benchmark, Retrieval
 from hiernum.evaluation.bootstrap import Floats, resampled_mean, resampled_spearman
 from hiernum.sources import Source

@@ -1,12 +1,12 @@
 """Several sources made into one: by voting, by GNMDS, and by the quadruplet correction."""
 
 from hiernum.fusion.consensus import Comparison, compare_methods
-from hiernum.fusion.correction import Correction, correct
+from hiernum.fusion.embedding import Scaling, gnmds
+from hiernum.fusion.kemeny_solver import KemenyOrder, kemeny, kemeny_order
 from hiernum.fusion.methods import fuse
-from hiernum.fusion.ordering import KemenyOrder, kemeny, kemeny_order
-from hiernum.fusion.scaling import Scaling, gnmds
-from hiernum.fusion.selection import Search, search
+from hiernum.fusion.quadruplets import Correction, correct
 from hiernum.fusion.voting import borda, condorcet_cycles, copeland, disagreement, rrf, zscore
+from hiernum.fusion.weight_search import Search, search
 
 __all__ = [
     "Comparison",

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.common.files import StrPath
+from hiernum.common.terminal import format_table
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
-from hiernum.fusion.material import Pair, read_unscored, usual_pairs
-from hiernum.fusion.ordering import TIME_LIMIT, kemeny_order
+from hiernum.fusion.items import Pair, read_unscored, usual_pairs
+from hiernum.fusion.kemeny_solver import TIME_LIMIT, kemeny_order
 from hiernum.fusion.voting import borda, condorcet_cycles, copeland, disagreement, rrf, zscore
-from hiernum.layout import format_table
 from hiernum.sources import Source, as_sources
-from hiernum.sources.base import spread_sample
 from hiernum.sources.fused import VotedSource
 from hiernum.sources.panel import Panel
+from hiernum.sources.protocol import spread_sample
 from hiernum.sources.votes import as_weights, orders
 
 logger = logging.getLogger(__name__)

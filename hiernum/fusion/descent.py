@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.vectors import unit_rows
+from hiernum.common.arrays import unit_rows
 
 Array = NDArray[np.float32]
 Indices = NDArray[np.int64]

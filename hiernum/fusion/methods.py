@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from inspect import signature
 from typing import Any
 
-from hiernum.errors import check_keywords
-from hiernum.files import using_encoding, using_header
+from hiernum.common.checks import check_keywords, check_method
+from hiernum.common.files import using_encoding, using_header
 from hiernum.fusion.consensus import vote
-from hiernum.fusion.correction import correct
-from hiernum.fusion.material import read_options
-from hiernum.fusion.scaling import gnmds
-from hiernum.fusion.settings import check_method
+from hiernum.fusion.embedding import gnmds
+from hiernum.fusion.items import read_options
+from hiernum.fusion.quadruplets import correct
 from hiernum.sources import Source, as_sources
 from hiernum.sources.panel import VOTING_METHODS
 

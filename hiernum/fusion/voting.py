@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hiernum.common.metrics import kendall, midranks
 from hiernum.errors import HiernumError
-from hiernum.metrics import kendall, midranks
 from hiernum.sources.votes import (
     Floats,
     as_weights,

@@ -12,10 +12,10 @@ from transformers import (
     XLMRobertaConfig,
 )
 
-from hiernum.files import StrPath
-from hiernum.hub import FORMAT, check_format
-from hiernum.modeling.pointer import MODULE, Installed, write_modules, write_pointer
-from hiernum.routes import Routes
+from hiernum.common.files import StrPath
+from hiernum.modeling.interop import MODULE, Installed, write_modules, write_pointer
+from hiernum.routes.settings import Routes
+from hiernum.storage.hub import FORMAT, check_format
 
 
 class HiernumConfig(Installed, PreTrainedConfig):

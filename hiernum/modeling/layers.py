@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hiernum.channel import Lineage, Tables, lineage
 from hiernum.modeling.config import HiernumConfig
+from hiernum.routes.channel import Lineage, Tables, lineage
 
 SLOTS = 8
 

@@ -17,7 +17,6 @@ from transformers import (
 )
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
-from hiernum import channel
 from hiernum.errors import HiernumError
 from hiernum.modeling.config import (
     HiernumBertConfig,
@@ -35,9 +34,10 @@ from hiernum.modeling.layers import (
     Projection,
     TextPooling,
 )
-from hiernum.modeling.products import quick_products
+from hiernum.modeling.onednn import onednn_linear
 from hiernum.modeling.stored import StoredModel
-from hiernum.tokens import Reading, Tokens, own_tokens
+from hiernum.routes import channel
+from hiernum.routes.hids import TokenizedText, Tokens, own_tokens
 
 _WINDOWS_AT_ONCE = 32
 
@@ -106,7 +106,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
 
     def read(self, embeddings: Tensor, **kwargs: Any) -> BaseModelOutputWithPooling:
         """The stock encoder's output."""
-        with quick_products(embeddings):
+        with onednn_linear(embeddings):
             return super().forward(inputs_embeds=embeddings, return_dict=True, **kwargs)
 
     def positions(self, real: Tensor) -> Tensor | None:
@@ -122,7 +122,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         inputs_embeds: Tensor | None = None,
         hierarchic_index_ids: Tensor | None = None,
         prompt_mask: Tensor | None = None,
-        readings: Sequence[Reading | None] = (),
+        readings: Sequence[TokenizedText | None] = (),
         **kwargs: Any,
     ) -> HiernumOutput | tuple[Any, ...]:
         """Run the base on enriched embeddings, and make a sentence vector for each text.
@@ -183,7 +183,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
             output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
         )
 
-    def _whole_vector(self, reading: Reading) -> Tensor:
+    def _whole_vector(self, reading: TokenizedText) -> Tensor:
         """Run the model on each window of a text, and pool them into its unit text vector."""
         windows, vectors = reading.windows, []
         for start in range(0, len(windows), _WINDOWS_AT_ONCE):

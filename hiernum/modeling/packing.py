@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
-from hiernum.channel import Lineage, Tables, lineage
 from hiernum.modeling.model import HiernumModel
-from hiernum.tokens import Tokens
+from hiernum.routes.channel import Lineage, Tables, lineage
+from hiernum.routes.hids import Tokens
 
 UNSEEN = -1e4
 # Up to this many tokens go in one row. Attention over it costs less than the padding of several would.

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 import torch
 from safetensors import safe_open
 
-from hiernum.checksums import checksums, read_header, seal, verify_seal
-from hiernum.confinement import check_model
+from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
-from hiernum.hub import CHECKSUMS_FILE, ONTOLOGY_FILE, TOKENIZER_FILE, verify_tokenizer
+from hiernum.modeling.interop import Installed
 from hiernum.modeling.layers import SLOTS
-from hiernum.modeling.pointer import Installed
+from hiernum.storage.checksums import checksums, read_header, seal, verify_seal
+from hiernum.storage.confinement import check_model
+from hiernum.storage.hub import CHECKSUMS_FILE, ONTOLOGY_FILE, TOKENIZER_FILE, verify_tokenizer
 
 _TABLES = "ancestry.offsets", "ancestry.ancestors", "concept_channel.slots", "concept_channel.values"
 # No trained or initialised layer ends in this many zero bytes.

@@ -10,16 +10,16 @@ from typing import Any, ClassVar
 from tokenizers import Encoding, Tokenizer
 from transformers import BatchEncoding, TokenizersBackend
 
+from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
-from hiernum.hub import ONTOLOGY_FILE
-from hiernum.modeling.pointer import MODULE, write_pointer, write_prompts
+from hiernum.modeling.interop import MODULE, write_pointer, write_prompts
 from hiernum.modeling.stored import StoredTokenizer
 from hiernum.ontology import Ontology
-from hiernum.reading import read
-from hiernum.scripts import alphabet_of
+from hiernum.routes.hids import H_IDS, PROMPT_MASK, Span, TokenizedText, prompt_end, spans_in, token_h_ids
+from hiernum.routes.windows import read
+from hiernum.storage.hub import ONTOLOGY_FILE
 from hiernum.tagging import Tagger
-from hiernum.tokens import H_IDS, PROMPT_MASK, Reading, Span, prompt_end, spans_in, token_h_ids
+from hiernum.text.scripts import alphabet_of
 
 
 class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
@@ -53,7 +53,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         self.tagger = tagger
         self.prompts = prompts or {}
         self.default_prompt_name = default_prompt_name
-        self._splitter: tuple[object, Any] = None, None
+        self._fast_tokenizer: tuple[object, Any] = None, None
         added = [H_IDS, PROMPT_MASK] if self.prompts else [H_IDS]
         # Whatever is passed on here is written to tokenizer_config.json, from the attribute of that name.
         super().__init__(
@@ -80,15 +80,15 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         return self.tagger.settings
 
     @property
-    def splitter(self) -> Tokenizer:
+    def fast_tokenizer(self) -> Tokenizer:
         """A copy that threads can share, made again if the user has added tokens or changed the length."""
         state = len(self.added_tokens_decoder), self.model_max_length, self.truncation_side
-        if state != self._splitter[0]:
+        if state != self._fast_tokenizer[0]:
             copy = deepcopy(self.backend_tokenizer)
             copy.no_padding()
             copy.enable_truncation(self.model_max_length, direction=self.truncation_side)
-            self._splitter = state, copy
-        return self._splitter[1]
+            self._fast_tokenizer = state, copy
+        return self._fast_tokenizer[1]
 
     def _prompt_of(self, text: str) -> str:
         """Find which of the base's prompts a text starts with. It is an instruction, and mentions nothing."""
@@ -102,13 +102,13 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         end = prompt_end(encoding, len(prompt)) if (prompt := self._prompt_of(text)) else 0
         return [real * (place < end) for place, real in enumerate(encoding.attention_mask)]
 
-    def _reading(self, encoding: Encoding, text: str) -> Reading | None:
+    def _reading(self, encoding: Encoding, text: str) -> TokenizedText | None:
         """Read a text again if it was truncated or is unreadable; None if `encoding` is all it takes."""
-        prompt, splitter = self._prompt_of(text), self.splitter
-        if encoding.overflowing or alphabet_of(splitter).unreadable(
+        prompt, fast_tokenizer = self._prompt_of(text), self.fast_tokenizer
+        if encoding.overflowing or alphabet_of(fast_tokenizer).unreadable(
             text, encoding, encoding.ids, len(prompt)
         ):
-            return read(splitter, self.tagger, [text[len(prompt) :]], prompt)[0]
+            return read(fast_tokenizer, self.tagger, [text[len(prompt) :]], prompt)[0]
         return None
 
     @classmethod

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hiernum.modeling import concepts
+from hiernum.modeling import ontology_weights
 from hiernum.modeling.model import HiernumModel
 from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.ontology import Ontology
@@ -21,7 +21,7 @@ def update(
 ) -> tuple[HiernumModel, HiernumTokenizer]:
     """A new model on the CPU, with all that the old one has learnt."""
     config = deepcopy(old.config)
-    config.update(concepts.settings_of(tagger.ontology))
+    config.update(ontology_weights.settings_of(tagger.ontology))
     prompts = {"prompts": old_tokenizer.prompts, "default_prompt_name": old_tokenizer.default_prompt_name}
     tokenizer = HiernumTokenizer.from_base(old_tokenizer, tagger, **prompts)
     with torch.random.fork_rng(devices=[]), torch.no_grad():
@@ -31,14 +31,16 @@ def update(
         }
         model.load_state_dict(learnt, strict=False)
         old_rows = old.hierarchic_embeddings.weight[1:].float().cpu()
-        concepts.fill(model, tagger.ontology, _rows(model, tokenizer, old_tokenizer.ontology, old_rows))
+        ontology_weights.fill(
+            model, tagger.ontology, _rows(model, tokenizer, old_tokenizer.ontology, old_rows)
+        )
     return model.eval(), tokenizer
 
 
 def _rows(model: HiernumModel, tokenizer: HiernumTokenizer, old: Ontology, old_rows: Tensor) -> Tensor:
     """A concept that was there keeps its row. A new one gets it from its label and its ancestors."""
     ontology, table = tokenizer.ontology, model.hierarchic_embeddings
-    rows = concepts.label_vectors(model, tokenizer)
+    rows = ontology_weights.label_vectors(model, tokenizer)
     if table.embedding_dim < rows.shape[1]:
         rows = rows @ model.hierarchic_projection.weight[:, rows.shape[1] :]
 
@@ -54,9 +56,9 @@ def _rows(model: HiernumModel, tokenizer: HiernumTokenizer, old: Ontology, old_r
             [old[old.ids[s]].label == c.label for s, c in zip(sources, ontology.values(), strict=True)]
         )
     else:
-        inherited = concepts.ancestor_shares(ontology) @ (old_rows[sources] * kept[:, None]).numpy()
+        inherited = ontology_weights.ancestor_shares(ontology) @ (old_rows[sources] * kept[:, None]).numpy()
         rows = functional.normalize(
             functional.normalize(rows) + functional.normalize(torch.from_numpy(inherited))
         )
-        rows *= concepts.embedding_length(model)
+        rows *= ontology_weights.embedding_length(model)
     return torch.where(kept[:, None], old_rows[sources], rows)

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from hiernum.common.arrays import pairs_array
+from hiernum.common.files import StrPath, read_bytes, user_path
+from hiernum.common.outputs import replacing
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes, user_path
-from hiernum.hub import model_ontology
-from hiernum.ontology.arrays import pairs_array
 from hiernum.ontology.names import KINDS, LABEL, Fields
-from hiernum.outputs import replacing
+from hiernum.storage.hub import model_ontology
 
 RELATIONS = IS_A, PART_OF, CAUSE_EFFECT = "is-a", "part-of", "cause-effect"
 FORMAT, VERSION = "hiernum-ontology", 1

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -16,16 +14,18 @@ import numpy as np
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
+from hiernum.common.arrays import Adjacency, pairs_array
+from hiernum.common.files import StrPath, has_header, user_path, using_encoding, using_header
+from hiernum.common.runtime import collector_paused
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, has_header, user_path, using_encoding, using_header
-from hiernum.ontology.arrays import Links, pairs_array
-from hiernum.ontology.building import build, chosen_relations
+from hiernum.ontology.build import build, chosen_relations
 from hiernum.ontology.contents import IS_A, Choices, Contents, find_snapshot, read_snapshot, write_snapshot
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.hierarchy import Hierarchy
-from hiernum.ontology.names import KINDS, LOOSE, Name, fold, language_tag
+from hiernum.ontology.names import KINDS, LOOSE, Name, language_tag
 from hiernum.ontology.numbers import Numbers
 from hiernum.ontology.similarity import MEASURES, Measure
+from hiernum.text.folding import fold_name
 
 BUNDLED = "political-news"
 
@@ -203,7 +203,7 @@ class Ontology(Mapping[str, Concept]):
 
     def find(self, name: str) -> list[Concept]:
         """The concepts with this name in any letter case: by label, then synonym, then loose synonym."""
-        return [Concept(self, row) for row in dict.fromkeys(self.rows_by_name.get(fold(name), ()))]
+        return [Concept(self, row) for row in dict.fromkeys(self.rows_by_name.get(fold_name(name), ()))]
 
     def subset(self, ids: str | Iterable[str]) -> Ontology:
         """The branches under these concepts, numbered anew."""
@@ -294,12 +294,12 @@ class Ontology(Mapping[str, Concept]):
                 for row, names in enumerate(self.contents.names):
                     for text, _, kind in names:
                         if kind == wanted:
-                            rows.setdefault(fold(text), []).append(row)
+                            rows.setdefault(fold_name(text), []).append(row)
         return rows
 
     @cached_property
-    def _opposites(self) -> Links:
-        return Links(self.hierarchy.nodes[self.contents.opposites], self.hierarchy.count)
+    def _opposites(self) -> Adjacency:
+        return Adjacency(self.hierarchy.nodes[self.contents.opposites], self.hierarchy.count)
 
     def _measure(self, name: str) -> Measure:
         if name not in self._measures:
@@ -352,16 +352,3 @@ class Ontology(Mapping[str, Concept]):
 
     def __repr__(self) -> str:
         return f"<Ontology {self.name}: {len(self):,} concepts over {', '.join(self.relations)}>"
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Loading makes millions of lists and no cycles; searching them for cycles would double its time."""
-    # Only the thread that will switch it on again may switch it off.
-    if was_on := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
+from hiernum.common.arrays import Adjacency, batches, run_starts, spread
 from hiernum.errors import HiernumError
-from hiernum.ontology.arrays import Links, batches, run_starts, spread
 from hiernum.ontology.contents import Contents
 
 MAX_DEPTH = 10_000
@@ -54,8 +54,8 @@ class Hierarchy:
             edges = np.concatenate([edges, np.stack([roots, np.full_like(roots, count)], axis=1)])
             count += 1
         self.count = count
-        self.members = Links(np.stack([self.nodes, rows], axis=1), count)
-        self.parents, self.children = Links(edges, count), Links(edges[:, ::-1], count)
+        self.members = Adjacency(np.stack([self.nodes, rows], axis=1), count)
+        self.parents, self.children = Adjacency(edges, count), Adjacency(edges[:, ::-1], count)
         self.lengths = np.zeros(count, np.int64)  # of each node's longest number
         self._levels = self._find_levels()
         self.shortest = self._table(all_ways=False)

@@ -1,7 +1,6 @@
 """A concept's names: which languages are kept, which name is the label, and labels made from IRIs."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -23,11 +22,6 @@ class Name(NamedTuple):
     text: str
     language: str  # a tag in lower case, or "" where the file gives none
     kind: str  # "label", "synonym", or "loose" for a related, broad or narrow synonym
-
-
-def fold(text: str) -> str:
-    """The form in which two names count as the same."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def wrap_id(identifier: str) -> str:

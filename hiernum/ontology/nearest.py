@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.ontology.arrays import batches
+from hiernum.common.arrays import batches
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.hierarchy import Table
 from hiernum.ontology.similarity import MEASURES

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from hiernum.common.arrays import batches, spread
 from hiernum.errors import HiernumError
-from hiernum.ontology.arrays import batches, spread
 from hiernum.ontology.hierarchy import Hierarchy, Table
 
 # Scratch memory depends on these and not on the size of the result.

@@ -5,7 +5,7 @@ from heapq import nlargest
 
 from hiernum.errors import HiernumError
 from hiernum.ontology.core import Concept, Ontology
-from hiernum.ontology.names import fold
+from hiernum.text.folding import fold_name
 
 
 def concepts_for(ontology: Ontology, term: str) -> list[Concept]:
@@ -14,7 +14,7 @@ def concepts_for(ontology: Ontology, term: str) -> list[Concept]:
         return [concept]
     if named := ontology.find(term):
         return named
-    wanted = fold(term)
+    wanted = fold_name(term)
     endings = "#" + wanted, "/" + wanted
     if ids := [i for i in ontology if (folded := i.casefold()) == wanted or folded.endswith(endings)]:
         return [ontology[i] for i in ids]

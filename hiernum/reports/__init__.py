@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from hiernum.lazy import import_submodule
+from hiernum.common.lazy import import_submodule
 from hiernum.reports.comparison import write_evaluation_report
 from hiernum.reports.drawing import check_picture
-from hiernum.reports.explanation import format_explanation, write_explanation_report
+from hiernum.reports.explained_pairs import format_explanation, write_explanation_report
 from hiernum.reports.network import draw_network
 from hiernum.reports.page import check_page
 from hiernum.reports.training import write_training_report

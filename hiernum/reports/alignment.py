@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
 from hiernum.reports.drawing import COLOURS, check_picture, label, new_figure, save_picture
 from hiernum.reports.spaces import plane_places
-from hiernum.sources.base import spread_sample
+from hiernum.sources.protocol import spread_sample
 
 if TYPE_CHECKING:
     from hiernum.alignment import Alignment

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.common.files import StrPath
+from hiernum.common.metrics import midranks
 from hiernum.evaluation import Benchmark, Evaluation, Retrieval
-from hiernum.files import StrPath
-from hiernum.metrics import midranks
 from hiernum.reports.drawing import COLOURS, as_picture, label, new_figure, panels
 from hiernum.reports.page import Block, Grid, Heading, Paragraph, Picture, write_page
 from hiernum.reports.samples import concept_sample, text_sample

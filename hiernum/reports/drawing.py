@@ -11,10 +11,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hiernum.common.files import StrPath
+from hiernum.common.outputs import replacing
+from hiernum.common.terminal import printable
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
-from hiernum.layout import printable
-from hiernum.outputs import replacing
 from hiernum.reports.page import Picture
 
 if TYPE_CHECKING:

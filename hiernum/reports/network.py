@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
-from hiernum.files import StrPath
+from hiernum.common.files import StrPath
 from hiernum.ontology import Concept, Ontology
 from hiernum.reports.drawing import COLOURS, GREY, check_picture, label, new_figure, save_picture
 from hiernum.reports.layering import Point, lay_out

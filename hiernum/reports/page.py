@@ -5,9 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+from hiernum.common.files import StrPath
+from hiernum.common.outputs import replacing
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath
-from hiernum.outputs import replacing
 
 
 class Heading(NamedTuple):

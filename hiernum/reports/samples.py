@@ -6,7 +6,7 @@ import numpy as np
 
 from hiernum.evaluation import Benchmark, Retrieval
 from hiernum.ontology import Ontology
-from hiernum.sources.base import spread_sample
+from hiernum.sources.protocol import spread_sample
 
 _BRANCHES, _MAPPED, _CLOSE = 8, 200, 12
 

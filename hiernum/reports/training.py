@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hiernum.files import StrPath
+from hiernum.common.files import StrPath
 from hiernum.reports.drawing import COLOURS, as_picture, new_figure
 from hiernum.reports.page import Block, Grid, Heading, Paragraph, Picture, write_page
 from hiernum.reports.samples import concept_sample

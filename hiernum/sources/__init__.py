@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from hiernum.lazy import import_submodule
-from hiernum.sources.base import Source, VectorSource
+from hiernum.common.lazy import import_submodule
 from hiernum.sources.loading import as_source, as_sources
+from hiernum.sources.protocol import Source, VectorSource
 
 __all__ = ["Source", "VectorSource", "as_source", "as_sources"]
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hiernum.ontology import Ontology, matching
-from hiernum.ontology.names import fold
-from hiernum.sources.base import Scores, Source, spread_sample
+from hiernum.ontology import Ontology
+from hiernum.routes import correction
+from hiernum.sources.protocol import Scores, Source, spread_sample
+from hiernum.text.folding import fold_name
 
 if TYPE_CHECKING:
     from hiernum.tagging import Tagger
@@ -39,15 +40,15 @@ class ConceptSource(Source):
         return sorted(names, key=lambda name: -len(senses[name]))[:limit]
 
     def knows(self, text: str) -> bool:
-        return fold(text) in self.ontology.rows_by_name or text in self.ontology
+        return fold_name(text) in self.ontology.rows_by_name or text in self.ontology
 
     def _score(self, first: list[str], second: list[str]) -> Scores:
-        return matching.paired(self.ontology, MEASURE, self._read(first), self._read(second)).astype(
+        return correction.paired(self.ontology, MEASURE, self._read(first), self._read(second)).astype(
             np.float64
         )
 
     def _score_matrix(self, rows: list[str], columns: list[str]) -> Scores:
-        return matching.crossed(self.ontology, MEASURE, self._read(rows), self._read(columns)).astype(
+        return correction.crossed(self.ontology, MEASURE, self._read(rows), self._read(columns)).astype(
             np.float64
         )
 
@@ -63,10 +64,10 @@ class ConceptSource(Source):
 
     def _h_ids(self, text: str) -> list[int]:
         if concept := self.ontology.get(text):
-            return [matching.h_id(self.ontology, concept.id)]
-        if senses := self.ontology.rows_by_name.get(fold(text)):
-            return matching.Senses(row + 1 for row in senses)
-        return sorted({matching.h_id(self.ontology, m.concept, m.negated) for m in self._tagger.tag(text)})
+            return [correction.h_id(self.ontology, concept.id)]
+        if senses := self.ontology.rows_by_name.get(fold_name(text)):
+            return correction.Senses(row + 1 for row in senses)
+        return sorted({correction.h_id(self.ontology, m.concept, m.negated) for m in self._tagger.tag(text)})
 
 
 def sample_labels(ontology: Ontology, limit: int) -> list[str]:

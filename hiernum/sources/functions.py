@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.common.files import user_path
 from hiernum.errors import HiernumError
-from hiernum.files import user_path
 
 _ADDRESS = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 

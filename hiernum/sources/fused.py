@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.files import StrPath
-from hiernum.sources.base import Scores, Source, VectorSource
+from hiernum.common.arrays import unit_rows
+from hiernum.common.files import StrPath
 from hiernum.sources.panel import POINT_METHODS, Panel
-from hiernum.vectors import unit_rows
+from hiernum.sources.protocol import Scores, Source, VectorSource
 
 _TEXTS_AT_ONCE = 8192
 

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from Stemmer import Stemmer
 
+from hiernum.common.arrays import unit_rows, whitening
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
-from hiernum.ontology.names import fold
-from hiernum.sources.base import VectorSource
-from hiernum.tagging.tokens import LETTER
-from hiernum.vectors import Vectors, unit_rows, whitening
+from hiernum.sources.protocol import VectorSource
+from hiernum.text.folding import fold_name
+from hiernum.text.tokens import LETTER
+from hiernum.vectors import Vectors
 
 WIDTH = 300
 # These were chosen on RG-65 and Rare Words.
@@ -32,8 +33,8 @@ def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vect
     words have its vectors. Without, they start at random, and over some rounds become the sum of the concepts
     that they name. A name is the sum of its concepts.
     """
-    names = [_WORD.findall(fold(" ".join(name[0] for name in own))) for own in ontology.contents.names]
-    definitions = [_WORD.findall(fold(text)) for text in ontology.contents.definitions]
+    names = [_WORD.findall(fold_name(" ".join(name[0] for name in own))) for own in ontology.contents.names]
+    definitions = [_WORD.findall(fold_name(text)) for text in ontology.contents.definitions]
     counts = Counter(word for words in names + definitions for word in words)
     if not counts:
         raise HiernumError(f"{ontology.name} has no words in its names or definitions to make vectors of.")
@@ -57,8 +58,8 @@ def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vect
     )
 
     if start is None:
-        chance = np.random.default_rng(0).standard_normal((len(terms), min(WIDTH, len(terms))), "f4")
-        concepts = _spread(described @ chance)
+        rng = np.random.default_rng(0).standard_normal((len(terms), min(WIDTH, len(terms))), "f4")
+        concepts = _spread(described @ rng)
         for _ in range(ROUNDS):
             concepts = _spread(described @ unit_rows(named.T @ concepts))
     else:

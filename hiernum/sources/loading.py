@@ -8,21 +8,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hiernum.columns import split_columns
-from hiernum.errors import HiernumError, check_ordered
-from hiernum.files import StrPath, user_path, using_encoding, using_header
+from hiernum.common.checks import check_ordered
+from hiernum.common.columns import split_columns
+from hiernum.common.files import StrPath, ending, user_path, using_encoding, using_header
+from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.contents import find_snapshot
-from hiernum.ontology.readers.formats import ENDINGS
+from hiernum.ontology.readers.detect import ENDINGS
 from hiernum.sources import saving
-from hiernum.sources.base import Source, VectorSource
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance
 from hiernum.sources.functions import find_function, name_of
+from hiernum.sources.protocol import Source, VectorSource
 from hiernum.sources.scores import FunctionSource, TableSource, read_similarities, without_tags
 from hiernum.sources.words import WordSource
 from hiernum.tables import Pairs
-from hiernum.tables.reading import ending
 from hiernum.vectors import Vectors, holds_vectors, read_vectors
 
 _KINDS = ("vectors", "scores", "ontology", "glosses")

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from hiernum.encoding import Encoder
 from hiernum.errors import HiernumError
-from hiernum.hub import locate, read_json
-from hiernum.sources.base import Scores, Source, VectorSource
 from hiernum.sources.concepts import sample_labels
 from hiernum.sources.distances import COSINE
-from hiernum.swapping import CONFIG_FILE
+from hiernum.sources.protocol import Scores, Source, VectorSource
+from hiernum.storage.atomic_save import CONFIG_FILE
+from hiernum.storage.hub import locate, read_json
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder, SentenceTransformer
@@ -84,7 +84,7 @@ def load_model(folder_or_id: str) -> Any:
         return Encoder.from_pretrained(place)
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    from hiernum.modeling.base import load_checked
+    from hiernum.modeling.base_model import load_checked
 
     classifies = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
     scores_pairs = classifies and len(config.get("id2label", ())) == 1

@@ -13,21 +13,21 @@ from typing import Any
 
 import numpy as np
 
-from hiernum.checksums import checksums, verify
-from hiernum.confinement import check_inside, check_model
+from hiernum.common.files import StrPath, read_bytes, user_path
+from hiernum.common.outputs import replacing, visible_names
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, read_bytes, user_path
 from hiernum.ontology import Ontology
-from hiernum.outputs import replacing, visible_names
-from hiernum.sources.base import Source, VectorSource
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance, is_stock
 from hiernum.sources.fused import CorrectedSource, Fusion, Layer, VotedSource
 from hiernum.sources.panel import VOTING_METHODS, Panel
+from hiernum.sources.protocol import Source, VectorSource
 from hiernum.sources.scores import TableSource
 from hiernum.sources.votes import as_weights
 from hiernum.sources.words import WordSource
-from hiernum.swapping import mode_of, read_whole, save_elsewhere, set_mode, writing
+from hiernum.storage.atomic_save import mode_of, read_whole, save_elsewhere, set_mode, writing
+from hiernum.storage.checksums import checksums, verify
+from hiernum.storage.confinement import check_inside, check_model
 from hiernum.tables import Pairs
 from hiernum.vectors import Vectors
 
@@ -205,7 +205,7 @@ def _write(source: Source, place: Path) -> Entry:
 
 
 def _write_model(source: Any, place: Path) -> None:
-    from hiernum.modeling.base import quiet
+    from hiernum.modeling.base_model import quiet
 
     try:
         with quiet():

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from hiernum.ontology.names import fold
-from hiernum.sources.base import Scores, Source
 from hiernum.sources.functions import call_each
+from hiernum.sources.protocol import Scores, Source
 from hiernum.tables import Pairs, read_pairs
-from hiernum.tables.scores import as_similarities
+from hiernum.tables.gold_scores import as_similarities
+from hiernum.text.folding import fold_name
 
 _TAGGED = re.compile(r"\S+-[nvj]")
 
@@ -26,7 +26,7 @@ class TableSource(Source):
 
     def __init__(self, pairs: Pairs, name: str, *, case_sensitive: bool = False) -> None:
         self.name, self.pairs, self.case_sensitive = name, pairs, case_sensitive
-        forms: list[Callable[[str], str]] = [str] if case_sensitive else [str, fold]
+        forms: list[Callable[[str], str]] = [str] if case_sensitive else [str, fold_name]
         self._indexes = [(form, _index(pairs, form)) for form in forms]
 
     def objects(self, limit: int) -> list[str]:

@@ -4,9 +4,9 @@ from functools import wraps
 from typing import Any
 
 from hiernum import training
+from hiernum.common.files import using_encoding, using_header
+from hiernum.common.outputs import protecting
 from hiernum.encoding import Encoder
-from hiernum.files import using_encoding, using_header
-from hiernum.outputs import protecting
 from hiernum.sources.loading import as_sources
 
 

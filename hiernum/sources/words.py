@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.ontology.names import fold
-from hiernum.sources.base import VectorSource, spread_sample
-from hiernum.tagging.tokens import LETTER
+from hiernum.sources.protocol import VectorSource, spread_sample
+from hiernum.text.folding import fold_name
+from hiernum.text.tokens import LETTER
 from hiernum.vectors import Vectors
 
 _WORD = re.compile(rf"\w{LETTER}*(?:['-]\w{LETTER}*)*")
@@ -27,7 +27,7 @@ class WordSource(VectorSource):
         # Only the words that folding changes, since a second index of all words would cost much memory.
         self._variants: dict[str, int] = {}
         for word, row in () if case_sensitive else vectors.rows.items():
-            if (folded := fold(word)) != word:
+            if (folded := fold_name(word)) != word:
                 self._variants.setdefault(folded, row)
 
     def objects(self, limit: int) -> list[str]:
@@ -64,6 +64,6 @@ class WordSource(VectorSource):
     def _row(self, word: str) -> int | None:
         if self.case_sensitive:
             return self.vectors.rows.get(word)
-        folded = fold(word)
+        folded = fold_name(word)
         plain, variant = self.vectors.rows.get(folded), self._variants.get(folded)
         return plain if variant is None or (plain is not None and plain < variant) else variant

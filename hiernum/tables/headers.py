@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from hiernum.common.files import has_header
 from hiernum.errors import HiernumError
-from hiernum.files import has_header
 from hiernum.tables.cells import filled, is_number
 from hiernum.tables.table import HEAD_ROWS, Row, Table, show, transpose
 

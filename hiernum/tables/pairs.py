@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from hiernum.common.files import using_encoding, using_header
 from hiernum.errors import HiernumError
-from hiernum.files import using_encoding, using_header
 from hiernum.tables.cells import TOTAL, to_number
+from hiernum.tables.decimals import without_grouping
 from hiernum.tables.headers import check_first_row
-from hiernum.tables.numbers import without_grouping
 from hiernum.tables.pair_columns import find_score, find_texts, is_everyday_pair, is_pair_header
 from hiernum.tables.reading import open_table
 from hiernum.tables.table import Table, has_names, show

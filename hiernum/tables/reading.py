@@ -1,10 +1,9 @@
 """The one way from a user's file or object to a `Table`."""
 
 from os import PathLike
-from pathlib import Path
 
+from hiernum.common.files import StrPath, decode, ending, read_bytes
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, decode, read_bytes
 from hiernum.tables.delimited import read_delimited, split_lines
 from hiernum.tables.records import looks_like_json, read_json, read_object, read_parquet
 from hiernum.tables.table import HeaderTest, NoTableError, Table, lay_out
@@ -12,11 +11,6 @@ from hiernum.tables.workbook import is_workbook, read_workbook
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 JSON_LINES = (".jsonl", ".ndjson")
-
-
-def ending(path: StrPath) -> str:
-    """`.csv` for both `a.csv` and `A.CSV.gz`."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
 def text_of(data: bytes, path: StrPath) -> str | None:

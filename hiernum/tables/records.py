@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
-from hiernum.errors import HiernumError, check_ordered
-from hiernum.files import StrPath, broken_character, unpacked
+from hiernum.common.checks import check_ordered
+from hiernum.common.files import StrPath, broken_character, unpacked
+from hiernum.errors import HiernumError
 from hiernum.tables.cells import to_text
 from hiernum.tables.delimited import split_lines
 from hiernum.tables.table import Table

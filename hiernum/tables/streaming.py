@@ -9,10 +9,10 @@ from dataclasses import replace
 from io import TextIOWrapper
 from itertools import chain
 
+from hiernum.common.files import StrPath, ending, unpacked, user_path
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, unpacked, user_path
 from hiernum.tables.delimited import never_quotes, split_lines, split_table, without_hint
-from hiernum.tables.reading import check_text, ending, grid_of, holds_json, is_parquet, one_a_line
+from hiernum.tables.reading import check_text, grid_of, holds_json, is_parquet, one_a_line
 from hiernum.tables.records import is_json, parquet_tables, read_json_lines
 from hiernum.tables.table import HEAD_ROWS, Row, Table, lay_out, tidy
 from hiernum.tables.texts import column_of, header_test, names_column, read_texts, texts_in

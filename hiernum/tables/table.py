@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import compress, islice, zip_longest
 from operator import itemgetter
 
+from hiernum.common.files import has_header
 from hiernum.errors import HiernumError
-from hiernum.files import has_header
 from hiernum.tables.cells import filled, is_number, plain_name
 
 log = logging.getLogger(__name__)

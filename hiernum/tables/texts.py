@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from hiernum.common.files import has_header, using_encoding, using_header
 from hiernum.errors import HiernumError
-from hiernum.files import has_header, using_encoding, using_header
 from hiernum.tables import cells
 from hiernum.tables.cells import filled, plain_name
 from hiernum.tables.headers import check_first_row

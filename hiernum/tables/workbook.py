@@ -5,8 +5,8 @@ import zipfile
 import zlib
 from io import BytesIO
 
+from hiernum.common.files import MAX_BYTES, MAX_PACKING_RATIO
 from hiernum.errors import HiernumError
-from hiernum.files import MAX_BYTES, MAX_PACKING_RATIO
 from hiernum.tables.cells import filled, to_text
 from hiernum.tables.table import HEAD_ROWS, HeaderTest, NoTableError, Table, find_header
 

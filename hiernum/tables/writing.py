@@ -9,11 +9,11 @@ from io import BytesIO, StringIO
 from numbers import Integral, Real
 from typing import Any
 
+from hiernum.common.files import StrPath, ending
+from hiernum.common.outputs import replacing
 from hiernum.errors import HiernumError, well_formed
-from hiernum.files import StrPath
-from hiernum.outputs import replacing
 from hiernum.tables.cells import FORMULA, is_number, to_text
-from hiernum.tables.reading import JSON_LINES, SEPARATORS, ending
+from hiernum.tables.reading import JSON_LINES, SEPARATORS
 
 Value = str | int | float | None
 

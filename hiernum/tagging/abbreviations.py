@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import compress, count
 
-from hiernum.tagging.comparison import is_abbreviation
-from hiernum.tagging.passage import Passage, Span
+from hiernum.tagging.match import is_abbreviation
+from hiernum.tagging.scan import Passage, Span
 
 _BRACKETED = re.compile(r"\((?<=w.)w[.,)]")
 _LONGEST = 8

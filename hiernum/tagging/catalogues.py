@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hiernum.tagging import english
+from hiernum.text import english
 
 Name = tuple[str, str, str, int]  # text, language, kind and the concept's row
 

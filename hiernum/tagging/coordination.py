@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hiernum.tagging.comparison import DERIVED, modifies
-from hiernum.tagging.english import QUANTITIES
-from hiernum.tagging.passage import Passage, Span
+from hiernum.tagging.match import DERIVED, modifies
+from hiernum.tagging.scan import Passage, Span
+from hiernum.text.english import QUANTITIES
 
 _MOST_ITEMS = 6
 _OWN_WORDS = 3  # in one item

@@ -4,8 +4,8 @@ import re
 from itertools import product
 
 from hiernum.tagging.coordination import longest
-from hiernum.tagging.english import QUALIFIERS
-from hiernum.tagging.passage import Passage, Span
+from hiernum.tagging.scan import Passage, Span
+from hiernum.text.english import QUALIFIERS
 
 _BRACKETS = re.compile(r"\(w{1,2}\)(?=[wl])")
 _AFTER_LINK = re.compile(r"ld?w(?=w)")

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from hiernum.tagging import equivalence
-from hiernum.tagging.comparison import DERIVED, Judge, Match, modifies
-from hiernum.tagging.names import LABEL, PARTIAL, SYNONYM, Entry, entries
-from hiernum.tagging.tokens import fold
+from hiernum.tagging import substitutions
+from hiernum.tagging.match import DERIVED, Judge, Match, modifies
+from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, Entry, entries
 from hiernum.tagging.vocabulary import CACHE_SIZE, FUNCTION_WORDS, Index, Vocabulary, Word
+from hiernum.text.tokens import fold_token
 
 LARGEST_BAG = 8  # longer names match only in their own order
 _LONGEST_CACHED = 200
@@ -27,7 +27,9 @@ class Lexicon:
         tokens: defaultdict[str, list[str]] = defaultdict(list)
         for entry in listed:
             tokens[entry.language] += entry.tokens
-        self.vocabulary = Vocabulary({language: set(map(fold, set(tokens[language]))) for language in tokens})
+        self.vocabulary = Vocabulary(
+            {language: set(map(fold_token, set(tokens[language]))) for language in tokens}
+        )
         self.bags: dict[int, list[Entry]] = {}
         self.sequences: dict[tuple[int, ...], list[Entry]] = {}
         # What follows "of" in a name is a thing: "small intestine" does not reword "intestinal hypoplasia".
@@ -92,7 +94,7 @@ class Lexicon:
                     )
             if "," in shape or not moves(shape) or not letters.isdisjoint(entry.tokens):
                 fixed.append(entry)
-        learnt = equivalence.learn(wordings.values(), {word.lemma: word.root for word in words.values()})
+        learnt = substitutions.learn(wordings.values(), {word.lemma: word.root for word in words.values()})
         self.vocabulary.equate(learnt.heads)
 
         codes = {token: self.vocabulary[token].code for token in words}

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from hiernum.tagging.passage import Passage, Span
+from hiernum.tagging.scan import Passage, Span
 from hiernum.tagging.vocabulary import FUNCTION_WORDS, Word
 
 _REACH = 32  # tokens on either side of a cue

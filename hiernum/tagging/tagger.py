@@ -9,18 +9,19 @@ from hashlib import sha256
 from numbers import Real
 from typing import Any
 
-from hiernum.errors import HiernumError, check_keywords
+from hiernum.common.checks import check_keywords
+from hiernum.common.runtime import collector_paused
+from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
-from hiernum.ontology.core import collector_paused
-from hiernum.ontology.names import fold
 from hiernum.tagging.abbreviations import as_defined
 from hiernum.tagging.catalogues import Name, listed_items
 from hiernum.tagging.coordination import coordinated, stacked
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
+from hiernum.tagging.lexicon_cache import read, write
 from hiernum.tagging.negation import negated
-from hiernum.tagging.passage import Passage, Span, outermost, uncontested
-from hiernum.tagging.prepared import read, write
+from hiernum.tagging.scan import Passage, Span, outermost, uncontested
+from hiernum.text.folding import fold_name
 
 _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
 
@@ -69,7 +70,7 @@ class Tagger:
         with collector_paused():
             self._lexicon = (prepared and read(prepared[0], self._key(prepared[1]))) or self._build()
         if vectors is not None:
-            from hiernum.tagging.widening import widen
+            from hiernum.tagging.neighbours import widen
 
             self._neighbours |= widen(onto, self._kept(self._names()), vectors, threshold, self.tag)
             self._lexicon = self._build()
@@ -122,8 +123,8 @@ class Tagger:
         return [(*name, row) for row, names in enumerate(self.ontology.contents.names) for name in names]
 
     def _kept(self, names: list[Name]) -> list[Name]:
-        ignored = set(map(fold, self._ignore))
-        return [name for name in names if fold(name[0]) not in ignored] if ignored else names
+        ignored = set(map(fold_name, self._ignore))
+        return [name for name in names if fold_name(name[0]) not in ignored] if ignored else names
 
     def _build(self) -> Lexicon:
         near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]

@@ -8,8 +8,8 @@ from types import ModuleType
 
 import Stemmer
 
-from hiernum.tagging import english, russian
-from hiernum.tagging.tokens import fold
+from hiernum.text import english, russian
+from hiernum.text.tokens import fold_token
 
 FUNCTION_WORDS = english.FUNCTION_WORDS | russian.FUNCTION_WORDS
 NEGATIONS = english.NEGATIONS | russian.NEGATIONS
@@ -123,7 +123,7 @@ class Vocabulary(dict[str, Word]):
             word.company, word.lengths, word.is_name = index.of(word.code, word.root)
 
     def _word(self, token: str) -> Word:
-        form = fold(token)
+        form = fold_token(token)
         if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
             form = form[:-1] or form
         lemma = self._lemmas.get(form) or self._lemma(form)

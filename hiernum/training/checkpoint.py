@@ -9,10 +9,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from hiernum.checksums import UNSEALED, seal, verify_seal
+from hiernum.common.files import StrPath, user_path
+from hiernum.common.outputs import replacing
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, user_path
-from hiernum.outputs import replacing
+from hiernum.storage.checksums import UNSEALED, seal, verify_seal
 
 FOLDER = ".hiernum-checkpoints"
 

@@ -11,28 +11,29 @@ from typing import Any
 
 import torch
 
-from hiernum import __version__
-from hiernum.bases import choose_base
-from hiernum.columns import split_columns
-from hiernum.encoding import Encoder, folder
+from hiernum.common.checks import check_ordered
+from hiernum.common.columns import split_columns
+from hiernum.common.files import StrPath, using_encoding, using_header
+from hiernum.common.outputs import protecting
+from hiernum.common.versions import __version__
+from hiernum.encoding import Encoder, persistence
+from hiernum.encoding.base_choice import choose_base
 from hiernum.encoding.encoder import as_tagger
-from hiernum.errors import HiernumError, check_ordered
-from hiernum.files import StrPath, using_encoding, using_header
-from hiernum.modeling.base import check_base
+from hiernum.errors import HiernumError
+from hiernum.modeling.base_model import check_base
 from hiernum.ontology import Ontology
-from hiernum.outputs import protecting
 from hiernum.tables import read_texts
 from hiernum.tagging import Tagger
 from hiernum.training.checkpoint import Checkpoint
-from hiernum.training.checks import check_direction
-from hiernum.training.output import has_finished, reserved
-from hiernum.training.pairs import read_examples
+from hiernum.training.data.distillation import Course
+from hiernum.training.data.pair_checks import check_direction
+from hiernum.training.data.raw_text import sentences_of
+from hiernum.training.data.user_pairs import read_examples
 from hiernum.training.parameters import check_lora
 from hiernum.training.processes import choose_device, make_accelerator, on_main_process
-from hiernum.training.prose import sentences_of
 from hiernum.training.recipe import Recipe, make_recipe
-from hiernum.training.run import Run
-from hiernum.training.teacher import Course
+from hiernum.training.run_folder import has_finished, reserved
+from hiernum.training.trainer import Run
 
 logger = logging.getLogger(__name__)
 
@@ -140,7 +141,7 @@ def train(
             run = Run(accelerator, recipe, encoder, examples, sentences, course, verbose)
             run.finish(checkpoint, resume, fingerprint)
             if output_dir is not None:
-                on_main_process(lambda: folder.save_result(output_dir, encoder.backend, encoder.record))
+                on_main_process(lambda: persistence.save_result(output_dir, encoder.backend, encoder.record))
                 logger.info("Saved to %s", output_dir)
         if checkpoint:
             on_main_process(checkpoint.clear)

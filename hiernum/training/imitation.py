@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from hiernum.modeling.packing import sent
-from hiernum.training.material import Example
+from hiernum.training.data.splits import Example
 
 # Most pairs of a lesson are unrelated. A pair weighs e times as much for each such step in its cosine.
 _STEP = 0.15

@@ -18,8 +18,8 @@ from hiernum.encoding import Encoder
 from hiernum.encoding.backends.pytorch import multiplies_bfloat16
 from hiernum.errors import HiernumError
 from hiernum.training.checkpoint import Checkpoint, Progress
+from hiernum.training.data.splits import Example
 from hiernum.training.losses import Objective
-from hiernum.training.material import Example
 from hiernum.training.parameters import learning
 from hiernum.training.recipe import Recipe
 

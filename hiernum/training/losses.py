@@ -14,9 +14,9 @@ from torch.nn import functional
 
 from hiernum.encoding import Encoder
 from hiernum.modeling.packing import sent, text_vectors
-from hiernum.tokens import Reading, Tokens
+from hiernum.routes.hids import TokenizedText, Tokens
+from hiernum.training.data.splits import Example
 from hiernum.training.imitation import imitation
-from hiernum.training.material import Example
 
 # Cosines are multiplied by this before a softmax.
 SCALE = 20
@@ -46,7 +46,7 @@ class Objective(nn.Module):
         self.model = encoder.model
         self._encoder, self._tag_dropout, self._bfloat16 = encoder, tag_dropout, bfloat16
 
-    def forward(self, examples: Sequence[Example], chance: random.Random) -> Tensor:
+    def forward(self, examples: Sequence[Example], rng: random.Random) -> Tensor:
         alike = [example for example in examples if example.score is None and example.targets is None]
         lesson = [example for example in examples if example.targets is not None]
         scored = [example for example in examples if example.score is not None]
@@ -59,7 +59,7 @@ class Objective(nn.Module):
         ]
         readings = self._encoder.read([text for side in sides for text in side])
         device = self.model.device.type
-        tokens = Tokens.of([self._with_misses(one, chance) for one in readings])
+        tokens = Tokens.of([self._with_misses(one, rng) for one in readings])
         with torch.autocast(device, torch.bfloat16) if self._bfloat16 else nullcontext():
             vectors = text_vectors(self.model, self._encoder.backend.tables, tokens)
         with torch.autocast(device, enabled=False):
@@ -72,8 +72,8 @@ class Objective(nn.Module):
                 loss = loss + ranking((left * right).sum(dim=1), scores)
         return loss
 
-    def _with_misses(self, reading: Reading, chance: random.Random) -> Reading:
-        missed = {h_id for h_id in reading.h_ids if chance.random() < self._tag_dropout}
+    def _with_misses(self, reading: TokenizedText, rng: random.Random) -> TokenizedText:
+        missed = {h_id for h_id in reading.h_ids if rng.random() < self._tag_dropout}
         return reading._replace(token_h_ids=[0 if h_id in missed else h_id for h_id in reading.token_h_ids])
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any
 
+from hiernum.common.checks import check_settings, is_count, is_number
+from hiernum.common.files import StrPath, decode, read_bytes
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, decode, read_bytes
-from hiernum.routes import Routes, check_settings, is_count, is_number
+from hiernum.routes.settings import Routes
 
 MIX: dict[str, float] = {"synonym": 8, "definition": 3, "parent": 1, "opposite": 1, "list": 3}
 TEACHER_RATE = 3e-4

@@ -6,7 +6,7 @@ import pytest
 
 from hiernum import HiernumError, Ontology
 from hiernum.alignment import ancestry
-from hiernum.alignment.reading import read_graph
+from hiernum.alignment.io.graph_reader import read_graph
 from hiernum.ontology.draft import Draft, Entry
 
 

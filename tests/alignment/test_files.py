@@ -8,7 +8,7 @@ from rdflib.namespace import OWL, SKOS
 
 from hiernum import HiernumError, align
 from hiernum.alignment.graphs import Entity, make_graph
-from hiernum.alignment.reading import read_graph
+from hiernum.alignment.io.graph_reader import read_graph
 
 TERMS = "1 heart", "2 liver", "3 lung"
 OBO = "http://purl.obolibrary.org/obo/"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from hiernum import HiernumError
-from hiernum.alignment.folders import read_folder
-from hiernum.alignment.links import read_seeds
-from hiernum.alignment.reading import read_graph
+from hiernum.alignment.io.folders import read_folder
+from hiernum.alignment.io.graph_reader import read_graph
+from hiernum.alignment.io.links import read_seeds
 
 CASES = Path(__file__).parents[1] / "faults" / "cases"
 

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from hiernum import HiernumError, align
-from hiernum.alignment.reading import read_graph
-from hiernum.alignment.translation import translated
+from hiernum.alignment.io.graph_reader import read_graph
+from hiernum.alignment.io.translation import translated
 
 
 def test_a_table_translates_either_side(obo, tmp_path):
@@ -51,7 +51,7 @@ def test_a_model_translates_each_name_once(translator, obo, monkeypatch):
         ("A:1", "B:1"),
         ("A:2", "B:2"),
     }
-    monkeypatch.setattr("hiernum.alignment.translation._generate", None)
+    monkeypatch.setattr("hiernum.alignment.io.translation._generate", None)
     again = translated(read_graph(left), translator)
     assert sorted(entity.names for entity in again.entities) == [["cat", "кот"], ["dog", "пес"]]
 

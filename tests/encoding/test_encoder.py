@@ -6,9 +6,9 @@ import pytest
 
 from hiernum import Encoder, HiernumError
 from hiernum.algebra import signed, similarity
-from hiernum.encoding import Routes, scoring
-from hiernum.modeling.concepts import ancestor_shares
-from hiernum.ontology import matching
+from hiernum.encoding import Routes
+from hiernum.modeling.ontology_weights import ancestor_shares
+from hiernum.routes import correction, scoring
 
 TEXTS = [
     "",
@@ -74,7 +74,10 @@ def test_the_matrix_is_score_for_every_pair_whatever_its_blocks(with_routes, mea
     expected = encoder.score(*zip(*product(TEXTS, TEXTS[2:]), strict=True)).reshape(len(TEXTS), -1)
     np.testing.assert_allclose(encoder.score_matrix(TEXTS, TEXTS[2:]), expected, atol=1e-5)
     sizes = {"_BLOCK_ROWS": 5, "_BLOCK_PAIRS": 17, "_TILE_PAIRS": 7}
-    for module, small in ((scoring, sizes), (matching, {"_TABLE_WIDTH": 3, "_TILE": 4, "_LISTED_CELLS": 2})):
+    for module, small in (
+        (scoring, sizes),
+        (correction, {"_TABLE_WIDTH": 3, "_TILE": 4, "_LISTED_CELLS": 2}),
+    ):
         for name, value in small.items():
             monkeypatch.setattr(module, name, value)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")

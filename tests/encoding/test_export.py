@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from hiernum import Encoder, HiernumError
-from hiernum.encoding import streaming
+from hiernum.cli import encode_stream
 from hiernum.modeling import MODELS
 from hiernum.sources import as_source
 
@@ -78,9 +78,9 @@ def test_a_vector_depends_on_neither_the_other_texts_nor_threads(exported, monke
 
 
 def test_static_vectors_follow_the_model(encoder, folders):
-    chance = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
     words = ["the", "war", "peace", "attack", "dog", "cat", "animal", *"bcdefghk"]
-    first, second = ([" ".join(chance.choice(words, 2)) for _ in range(300)] for _ in range(2))
+    first, second = ([" ".join(rng.choice(words, 2)) for _ in range(300)] for _ in range(2))
     cosines = [
         np.vecdot(model.parts(first).text, model.parts(second).text)
         for model in (encoder, Encoder.from_pretrained(folders / "static"))
@@ -179,7 +179,7 @@ def test_a_damaged_or_newer_export_is_refused(folders, tmp_path, name):
 
 def test_encode_streams_in_order(cli, folders, encoder, tmp_path, monkeypatch):
     monkeypatch.setattr("hiernum.tables.streaming.BLOCK", 300)
-    monkeypatch.setattr(streaming, "ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(encode_stream, "ROWS_AT_ONCE", 7)
     texts = [f"{n} {TEXTS[n % 3]}" for n in range(120)]
     (tmp_path / "a.txt").write_text("\n".join(texts))
     assert cli("encode", folders / "onnx", tmp_path / "a.txt", "--out", tmp_path / "a.npy")[0] == 0

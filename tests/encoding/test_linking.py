@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hiernum import Encoder, HiernumError, Ontology, Tagger
-from hiernum.encoding import index, linking, wording
-from hiernum.encoding.linking import Linker
+from hiernum.grounding import linking, name_index, word_overlap
+from hiernum.grounding.linking import Linker
 from hiernum.ontology.draft import Draft, Entry
 
 MENTIONS = ["dogs", "a guide for dogs", "convulsoin", "wolves", "собаки", "state of war", "?"]
@@ -55,8 +55,8 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def builds(monkeypatch):
     """Gets an item each time that all names are encoded."""
-    calls, real = [], index._vectors
-    monkeypatch.setattr(index, "_vectors", lambda *arguments: calls.append(1) or real(*arguments))
+    calls, real = [], name_index._vectors
+    monkeypatch.setattr(name_index, "_vectors", lambda *arguments: calls.append(1) or real(*arguments))
     return calls
 
 
@@ -138,7 +138,7 @@ def test_a_result_does_not_depend_on_the_other_mentions_or_on_blocks(encoder, mo
 
 
 def test_the_shortlist_is_the_concepts_with_the_best_names(encoder):
-    names = linking.Names(encoder.tokenizer.tagger, index.index_of(encoder, False))
+    names = linking.Names(encoder.tokenizer.tagger, name_index.index_of(encoder, False))
     rows = [row for row, concept in enumerate(encoder.ontology.values()) for _ in concept.names]
     for scores in np.random.default_rng(0).random((50, len(rows))):
         slow = sorted(set(rows), key=lambda row: -scores[np.equal(rows, row)].max())
@@ -149,9 +149,9 @@ def test_any_text_is_a_name_and_a_mention(encoder):
     @settings(max_examples=60)
     @given(st.lists(st.text(max_size=12).filter(str.strip), min_size=1, max_size=4))
     def check(texts):
-        words = wording.Wording(wording.learn([[(text, "", "label")] for text in texts]))
+        words = word_overlap.Wording(word_overlap.learn([[(text, "", "label")] for text in texts]))
         for place, text in enumerate(texts):
-            said = words.share_of_names(list(map(words.word, wording.words_of(text))))
+            said = words.share_of_names(list(map(words.word, word_overlap.words_of(text))))
             assert said[place] == pytest.approx(1)
         assert all(0 <= found[0].score <= 1 for found in link(texts))
 
@@ -160,13 +160,15 @@ def test_any_text_is_a_name_and_a_mention(encoder):
 
 
 def said(concepts, mention):
-    words = wording.Wording(wording.learn([[(name, "", "synonym") for name in own] for own in concepts]))
-    return words.share_of_names(list(map(words.word, wording.words_of(mention))))
+    words = word_overlap.Wording(
+        word_overlap.learn([[(name, "", "synonym") for name in own] for own in concepts])
+    )
+    return words.share_of_names(list(map(words.word, word_overlap.words_of(mention))))
 
 
 def test_synonyms_teach_which_words_stand_for_each_other():
     taught = [[f"renal {noun}", f"kidney {noun}"] for noun in ("cyst", "pain")]
-    assert said([["renal"], ["liver"], *taught], "kidney")[:2] == pytest.approx([wording.AKIN, 0])
+    assert said([["renal"], ["liver"], *taught], "kidney")[:2] == pytest.approx([word_overlap.AKIN, 0])
     assert said([["renal"], ["kidney cyst"], ["renal pain"]], "kidney")[0] == 0
 
 
@@ -182,7 +184,7 @@ def test_character_likeness_is_the_cosine_of_trigrams():
         return {gram: weight / math.hypot(*weights.values()) for gram, weight in weights.items()}
 
     slow = [sum(w * vector(name).get(gram, 0) for gram, w in vector(mention).items()) for name in names]
-    expected = [cosine * (cosine > wording.LEAST_OVERLAP) for cosine in slow]
+    expected = [cosine * (cosine > word_overlap.LEAST_OVERLAP) for cosine in slow]
     assert said([[name] for name in names], mention) == pytest.approx(expected, abs=1e-6)
     assert expected[0] > 0.5
 
@@ -278,7 +280,7 @@ def test_indexes_unused_for_longest_make_room(encoder, cache, monkeypatch):
     for age, name in enumerate(["notes.txt", "old.index", "recent.index"]):
         (cache / name).write_bytes(bytes(100_000))
         os.utime(cache / name, (age, age))
-    monkeypatch.setattr(index, "MOST_BYTES", 150_000)
+    monkeypatch.setattr(name_index, "MOST_BYTES", 150_000)
     Linker(encoder)("dog")
     assert sorted(path.name for path in cache.iterdir() if len(path.name) < 20) == [
         "notes.txt",

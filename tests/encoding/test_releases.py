@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hiernum import Encoder, HiernumError, Ontology, Tagger
-from hiernum.encoding.updating import load_release
+from hiernum.encoding.releases import load_release
 from hiernum.ontology.contents import Choices
 
 TESTS = Path(__file__).parents[1]

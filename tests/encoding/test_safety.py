@@ -17,11 +17,11 @@ from sentence_transformers.base.modules import Dense
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from hiernum import Encoder, HiernumError, Ontology
-from hiernum.checksums import checksums
-from hiernum.encoding import folder as folders
+from hiernum.encoding import persistence as folders
 from hiernum.modeling import HiernumTokenizer
-from hiernum.routes import Routes
-from hiernum.swapping import MODEL_FILES
+from hiernum.routes.settings import Routes
+from hiernum.storage.atomic_save import MODEL_FILES
+from hiernum.storage.checksums import checksums
 from hiernum.training.checkpoint import Checkpoint, Progress
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -11,9 +11,9 @@ from sentence_transformers import SentenceTransformer
 from transformers import AutoModel, AutoTokenizer, BertTokenizer, DataCollatorWithPadding
 
 from hiernum import Encoder, HiernumError
+from hiernum.common.default_bases import MULTILINGUAL_BASE
 from hiernum.modeling import MODELS
-from hiernum.routes import MULTILINGUAL_BASE
-from hiernum.scripts import Alphabet
+from hiernum.text.scripts import Alphabet
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 DISCLAIMER = "This message is meant only for the person named above. " * 12

@@ -6,7 +6,7 @@ import pytest
 
 from hiernum import HiernumError
 from hiernum.evaluation import geometry
-from hiernum.evaluation.geometry import intrinsic_dimension, pca_dimensions
+from hiernum.evaluation.space_geometry import intrinsic_dimension, pca_dimensions
 from hiernum.vectors import Vectors
 
 RANDOM = np.random.default_rng(0)

@@ -103,7 +103,7 @@ def test_half_an_emoji_in_an_argument(cli):
 
 
 def test_a_stray_row_never_stops_a_batch(cli, monkeypatch):
-    monkeypatch.setattr("hiernum.encoding.streaming.ROWS_AT_ONCE", 1)
+    monkeypatch.setattr("hiernum.cli.encode_stream.ROWS_AT_ONCE", 1)
     texts = ["dog", "癫痫", "cat", "long " * 1000, "wolf"]
     Path("in.jsonl").write_text("".join(json.dumps({"text": text, "b": "dog"}) + "\n" for text in texts))
     assert cli("encode", MODEL, "in.jsonl", "--out", "out.npy")[0] == 0

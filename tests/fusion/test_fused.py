@@ -85,11 +85,11 @@ def test_the_search_drops_junk_and_is_scored_on_other_pairs(world):
 
 
 def test_the_search_finds_nothing_in_noise_though_its_choice_fits_it(world):
-    chance = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
     pairs = world.pairs[:100]
     # Each pair comes again turned round, which must not carry it over to another fold.
     twice = pairs + [(b, a, score) for a, b, score in pairs]
-    found = search([[(a, b, chance.random()) for a, b, _ in pairs] for _ in range(30)], twice, "zscore")
+    found = search([[(a, b, rng.random()) for a, b, _ in pairs] for _ in range(30)], twice, "zscore")
     assert found.mean < 0.15 < evaluate(found.source, pairs).spearman
 
 
@@ -146,8 +146,8 @@ def test_bad_input(world, options, message):
 
 
 def test_a_source_has_a_vote_though_the_others_share_more_words(world):
-    chance = np.random.default_rng(0)
-    large = [{f"x{n}": chance.normal(size=4) for n in range(1300)} for _ in range(2)]
+    rng = np.random.default_rng(0)
+    large = [{f"x{n}": rng.normal(size=4) for n in range(1300)} for _ in range(2)]
     scores = fuse([*large, world.views[0]]).score(*world.sides)
     assert disagreement(scores, as_source(world.views[0]).score(*world.sides)) == 0
     assert abs(scores.mean() - 0.5) < 0.3

@@ -2,19 +2,20 @@ import numpy as np
 import pytest
 
 from hiernum import evaluate, fuse
+from hiernum.common.arrays import unit_rows
 from hiernum.fusion import correct, disagreement, gnmds
-from hiernum.fusion.correction import THRESHOLDS
 from hiernum.fusion.descent import cosines, hinge_gradient
+from hiernum.fusion.quadruplets import THRESHOLDS
 from hiernum.sources import as_source
-from hiernum.vectors import Vectors, read_vectors, unit_rows, write_vectors
+from hiernum.vectors import Vectors, read_vectors, write_vectors
 
 SMALL = {"quadruplets": 3000, "runs": 3}
 
 
 def test_the_gradient_is_that_of_the_loss():
-    chance = np.random.default_rng(0)
-    vectors, pairs = chance.normal(size=(6, 3)), chance.integers(6, size=(10, 2))
-    lower, higher = chance.integers(10, size=(2, 30))
+    rng = np.random.default_rng(0)
+    vectors, pairs = rng.normal(size=(6, 3)), rng.integers(6, size=(10, 2))
+    lower, higher = rng.integers(10, size=(2, 30))
 
     def loss(matrix):
         found = cosines(unit_rows(matrix), pairs).astype(float)

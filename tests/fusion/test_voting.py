@@ -15,7 +15,7 @@ from hiernum.fusion import (
     disagreement,
     kemeny,
     kemeny_order,
-    ordering,
+    kemeny_solver,
     rrf,
     zscore,
 )
@@ -129,9 +129,9 @@ def test_copeland_and_cycles_agree_with_the_obvious_count(election):
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=120)
 @given(elections(most=8) | elections(values=None, most=8), st.randoms())
-def test_shuffling_items_or_voters_changes_nothing(method, election, chance):
+def test_shuffling_items_or_voters_changes_nothing(method, election, rng):
     scores, weights = election[0] / 7, election[1] / 10
-    voters, items = (chance.sample(range(size), size) for size in scores.shape)
+    voters, items = (rng.sample(range(size), size) for size in scores.shape)
     np.testing.assert_array_equal(
         method(scores[voters][:, items], weights[voters]), method(scores, weights)[items]
     )
@@ -220,6 +220,6 @@ def test_kemeny_compares_the_items_of_opposite_voters_only_a_few_times(monkeypat
         compared.append(left.shape[1] * right.shape[1])
         return margins(left, right, whole)
 
-    monkeypatch.setattr(ordering, "margins", counting)
+    monkeypatch.setattr(kemeny_solver, "margins", counting)
     scores = kemeny_order([np.arange(size), -np.arange(size)]).scores
     assert (scores == scores[::-1]).all() and sum(compared) < 10 * size**2

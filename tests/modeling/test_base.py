@@ -19,7 +19,7 @@ from transformers import (
 )
 
 from hiernum import Encoder, HiernumError
-from hiernum.modeling import products
+from hiernum.modeling import onednn
 from hiernum.sources import as_source
 from hiernum.sources.models import load_model, model_source
 
@@ -106,8 +106,8 @@ def test_a_base_with_no_fast_tokenizer(zoo, folder):
 def test_products_do_without_the_private_operator(zoo, tiny_base, monkeypatch, request, operator):
     encoder = Encoder.from_ontology(zoo, tiny_base())
     expected = encoder.encode("a dog")
-    monkeypatch.setattr(products, "_HELPS", True)
+    monkeypatch.setattr(onednn, "_HELPS", True)
     monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", operator, raising=False)
-    products._one_dnn_works.cache_clear()
-    request.addfinalizer(products._one_dnn_works.cache_clear)
+    onednn._one_dnn_works.cache_clear()
+    request.addfinalizer(onednn._one_dnn_works.cache_clear)
     assert encoder.encode("a dog") == pytest.approx(expected, abs=1e-5)

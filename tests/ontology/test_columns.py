@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hiernum import HiernumError, Ontology
-from hiernum.ontology.writing import write_numbered
+from hiernum.ontology.numbered_export import write_numbered
 
 CASES = Path(__file__).parents[1] / "faults" / "cases"
 

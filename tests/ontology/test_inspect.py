@@ -6,7 +6,7 @@ import rdflib
 from hiernum import Ontology
 from hiernum.algebra import parse_set
 from hiernum.ontology.draft import Draft
-from hiernum.ontology.writing import MAX_NUMBERS, write_numbered
+from hiernum.ontology.numbered_export import MAX_NUMBERS, write_numbered
 from hiernum.tables import read_texts
 
 FLEET = """id,label,parent,synonyms,definition,opposites,equivalents

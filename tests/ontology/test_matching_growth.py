@@ -7,8 +7,8 @@ import pytest
 
 from hiernum import HiernumError, Ontology, Tagger
 from hiernum.encoding.explanation import match_concepts
-from hiernum.ontology import matching
 from hiernum.ontology.draft import Draft, Entry
+from hiernum.routes import correction
 
 MEASURES = ["information", "best-pair"]
 
@@ -38,11 +38,11 @@ def test_the_search_finds_what_comparing_all_pairs_does(monkeypatch, measure, se
     ontology = random_ontology(rng, 120, roots=1 + seed % 3)
     first = random_text(rng, ontology, 70)
     second = random_text(rng, ontology, 3 + 8 * seed, signs=[(1, -1), (1,), (-1,), (1, 1, -1)][seed % 4])
-    table = matching.keys(ontology, measure, first, second)
-    monkeypatch.setattr(matching, "_CELLS_AT_ONCE", 0)
+    table = correction.keys(ontology, measure, first, second)
+    monkeypatch.setattr(correction, "_CELLS_AT_ONCE", 0)
     monkeypatch.setattr("hiernum.ontology.nearest._ENTRIES_AT_ONCE", 50)
     for best, keys in zip(
-        matching.best_matches(ontology, measure, first, second), (table, table.T), strict=True
+        correction.best_matches(ontology, measure, first, second), (table, table.T), strict=True
     ):
         np.testing.assert_array_equal(best.keys, keys.max(axis=1))
         np.testing.assert_array_equal(keys[np.arange(len(keys)), best.places], best.keys)
@@ -57,11 +57,11 @@ def test_large_and_small_texts_share_a_matrix(monkeypatch, measure):
     first, second = (
         [random_text(rng, ontology, n) for n in sizes] for sizes in ([50, 0, 3, 60], [2, 70, 0, 5, 40])
     )
-    expected = matching.crossed(ontology, measure, first, second)
-    monkeypatch.setattr(matching, "_TABLE_KEYS", 100)
-    monkeypatch.setattr(matching, "_TABLE_WIDTH", 8)
-    np.testing.assert_allclose(matching.crossed(ontology, measure, first, second), expected, rtol=1e-5)
-    np.testing.assert_allclose(matching.crossed(ontology, measure, second, first), expected.T, rtol=1e-5)
+    expected = correction.crossed(ontology, measure, first, second)
+    monkeypatch.setattr(correction, "_TABLE_KEYS", 100)
+    monkeypatch.setattr(correction, "_TABLE_WIDTH", 8)
+    np.testing.assert_allclose(correction.crossed(ontology, measure, first, second), expected, rtol=1e-5)
+    np.testing.assert_allclose(correction.crossed(ontology, measure, second, first), expected.T, rtol=1e-5)
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_two_texts_of_all_concepts_need_no_table_of_all_pairs(large, call):
             matches = match_concepts(tagger, "information", text, text)[2]
             assert len(matches) >= 6000 and {match.similarity for match in matches} == {1}
         else:
-            assert getattr(matching, call)(large, "information", [h_ids], [h_ids]).item() == 1
+            assert getattr(correction, call)(large, "information", [h_ids], [h_ids]).item() == 1
         assert tracemalloc.get_traced_memory()[1] < 80e6
     finally:
         tracemalloc.stop()
@@ -87,6 +87,6 @@ def test_two_texts_of_all_concepts_need_no_table_of_all_pairs(large, call):
 
 def test_the_papers_measure_has_a_limit(large):
     h_ids = list(range(1, len(large) + 1))
-    for call in matching.paired, matching.crossed:
+    for call in correction.paired, correction.crossed:
         with pytest.raises(HiernumError, match="at most 25,000,000 pairs"):
             call(large, "paper", [h_ids], [h_ids])

@@ -120,9 +120,9 @@ def test_numbers_are_the_paths_from_the_top(links):
 
 
 @given(LINKS, LINKS, LINKS, st.randoms(use_true_random=False))
-def test_the_order_of_statements_changes_nothing(parents, wholes, causes, chance):
+def test_the_order_of_statements_changes_nothing(parents, wholes, causes, rng):
     links = {"parents": parents[:5], "wholes": wholes, "causes": causes}
-    shuffled = {field: chance.sample(pairs * 2, 2 * len(pairs)) for field, pairs in reversed(links.items())}
+    shuffled = {field: rng.sample(pairs * 2, 2 * len(pairs)) for field, pairs in reversed(links.items())}
     relations = ["cause-effect", "part-of", "is-a"]
     assert make(relations, **links) == make(relations[::-1], **shuffled)
 
@@ -186,15 +186,13 @@ def test_large_matrices_equal_the_slow_version(monkeypatch, measure, in_pieces):
         for name, size in small.items():
             monkeypatch.setattr(similarity, name, size)
         monkeypatch.setattr(hierarchy, "_BATCH", 10)
-    chance = random.Random(0)
-    links = [
-        (f"{i}", f"{chance.randrange(i)}") for i in range(2, 50) for _ in range(chance.choice([1, 1, 2]))
-    ]
+    rng = random.Random(0)
+    links = [(f"{i}", f"{rng.randrange(i)}") for i in range(2, 50) for _ in range(rng.choice([1, 1, 2]))]
     onto, expected = make(parents=links), slow_similarity(links, measure)
     for height, width in (300, 400), (400, 3), (1, 400), (0, 5), (5, 0):
-        a, b = (chance.choices(range(len(onto)), k=count) for count in (height, width))
+        a, b = (rng.choices(range(len(onto)), k=count) for count in (height, width))
         np.testing.assert_allclose(onto.similarity_of_rows(a, b, measure), expected[a][:, b])
-    a, b = (chance.choices(range(len(onto)), k=500) for _ in range(2))
+    a, b = (rng.choices(range(len(onto)), k=500) for _ in range(2))
     np.testing.assert_allclose(onto.paired_similarity(a, b, measure), expected[a, b])
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hiernum.errors import HiernumError
-from hiernum.ontology.readers.table import read_table
+from hiernum.ontology.readers.tabular.concept_table import read_table
 from hiernum.tables import write_table
 
 FLEET = {"vessel": [], "ship": ["vessel"], "ferry": ["ship"]}

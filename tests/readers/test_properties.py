@@ -95,9 +95,9 @@ def obographs(terms):
 
 @pytest.mark.parametrize("write", [obo, functional, manchester, owlxml, rdfxml, obographs])
 @settings(max_examples=60)
-@given(terms=terms, chance=st.randoms(use_true_random=False))
-def test_what_is_written_is_read_in_any_order(reused_files, write, terms, chance):
-    ontology = reused_files.load(write(chance.sample(terms, len(terms))))
+@given(terms=terms, rng=st.randoms(use_true_random=False))
+def test_what_is_written_is_read_in_any_order(reused_files, write, terms, rng):
+    ontology = reused_files.load(write(rng.sample(terms, len(terms))))
     assert [(c.id, c.label, c.synonyms, c.parents) for c in ontology.values()] == [
         (f"X:{n}", label, (synonym,) * (synonym != label), tuple(f"X:{p}" for p in parents))
         for n, label, synonym, parents in terms
@@ -109,13 +109,13 @@ def test_what_is_written_is_read_in_any_order(reused_files, write, terms, chance
     [f"fleet.{ending}" for ending in ("obo", "ofn", "omn", "owx", "owl", "ttl", "json")] + ["wordnet.xml"],
 )
 @settings(max_examples=80)
-@given(chance=st.randoms(use_true_random=False))
-def test_damage_gives_a_result_or_a_message(reused_files, name, chance):
+@given(rng=st.randoms(use_true_random=False))
+def test_damage_gives_a_result_or_a_message(reused_files, name, rng):
     text = (reused_files.samples / name).read_text(encoding="utf-8")
     tokens = re.findall(r'"[^"\n]*"|<[^<>]*>|[\w:]+|\s+|.', text)
-    for _ in range(chance.randint(1, 3)):
-        others = tokens if chance.random() < 0.7 else ["", "5", "null", '""', "<>", "_:b", *PIECES]
-        tokens[chance.randrange(len(tokens))] = chance.choice(others)
+    for _ in range(rng.randint(1, 3)):
+        others = tokens if rng.random() < 0.7 else ["", "5", "null", '""', "<>", "_:b", *PIECES]
+        tokens[rng.randrange(len(tokens))] = rng.choice(others)
     with suppress(HiernumError):
         ontology = reused_files.load("".join(tokens), name, relations=["is-a", "part-of"], individuals=True)
         assert all(concept.label and concept.numbers[0] for concept in ontology.values())

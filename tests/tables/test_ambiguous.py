@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hiernum import HiernumError, Ontology
-from hiernum.files import decode, using_encoding
+from hiernum.common.files import decode, using_encoding
 from hiernum.tables import read_pairs, read_texts
 from hiernum.vectors import read_vectors
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hiernum import Ontology, Tagger
-from hiernum.tagging import prepared
+from hiernum.tagging import lexicon_cache
 
 CASES = Path(__file__).with_name("cases") / "terms.obo"
 NOUNS = ("cyst", "pain", "stone")
@@ -47,7 +47,7 @@ def test_one_that_no_longer_fits_is_ignored(ontology_of, monkeypatch):
     ):
         assert Tagger(new, prepared=other).tag("cat")
     assert Tagger(new, ignore=["x"], prepared=(data, "key")).tag("cat")
-    monkeypatch.setattr(prepared, "_rules", lambda: "newer")
+    monkeypatch.setattr(lexicon_cache, "_rules", lambda: "newer")
     assert Tagger(new, prepared=(data, "key")).tag("cat")
 
 

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from hiernum import HiernumError, Ontology, Tagger
 from hiernum.tagging import vocabulary
-from hiernum.tagging.tokens import split
+from hiernum.text.tokens import split
 
 NAMES = ["ship", "cargo ship", "ship owner", "e-mail", "C++", "deck 7", "vitamin A", "café", "мирные жертвы"]
 OTHERS = "ships Ship's SHIP email mail a of the left no without absent free жертв нет İ 🚢 \u0301 ﬁ (CS) CS"

@@ -3,8 +3,8 @@ from itertools import islice
 import pytest
 
 from hiernum import HiernumError, Ontology, Tagger
-from hiernum.training.examples import Curriculum
-from hiernum.training.prose import prose, sentences_of
+from hiernum.training.data.ontology_examples import Curriculum
+from hiernum.training.data.raw_text import prose, sentences_of
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ from accelerate.state import AcceleratorState
 from datasets import ClassLabel, Dataset
 
 from hiernum import Encoder, HiernumError, Ontology, train
-from hiernum.routes import DEFAULT_BASE, MULTILINGUAL_BASE
-from hiernum.training import entry, losses, run
-from hiernum.training.material import Example, Material
-from hiernum.training.pairs import read_examples, without_texts
+from hiernum.common.default_bases import DEFAULT_BASE, MULTILINGUAL_BASE
+from hiernum.training import entry, losses, trainer
+from hiernum.training.data.splits import Example, Material
+from hiernum.training.data.user_pairs import read_examples, without_texts
 
 CASES = Path(__file__).parents[1] / "faults" / "cases"
 NLI = ["entailment", "neutral", "contradiction"]
@@ -147,12 +147,12 @@ def test_full_precision_holds_everywhere(zoo, tiny_base, tmp_path, monkeypatch, 
     AcceleratorState._reset_state(reset_partial_state=True)
     request.addfinalizer(lambda: AcceleratorState._reset_state(reset_partial_state=True))
     monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
-    mixed, text_vectors, measure = [], losses.text_vectors, run.measure
+    mixed, text_vectors, measure = [], losses.text_vectors, trainer.measure
     monkeypatch.setattr(
         losses, "text_vectors", lambda *a: mixed.append(torch.is_autocast_enabled("cpu")) or text_vectors(*a)
     )
     monkeypatch.setattr(
-        run, "measure", lambda e, tasks: mixed.append(e.backend.mixed_precision) or measure(e, tasks)
+        trainer, "measure", lambda e, tasks: mixed.append(e.backend.mixed_precision) or measure(e, tasks)
     )
     for _ in ("trained", "loaded"):
         encoder = train(

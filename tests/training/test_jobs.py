@@ -138,7 +138,7 @@ from pathlib import Path
 from accelerate import PartialState
 from safetensors.torch import save_file
 from hiernum import train
-from hiernum.training.output import default_folder
+from hiernum.training.run_folder import default_folder
 
 base, out = sys.argv[1], Path(sys.argv[2])
 pairs = [(f"war {n}", f"attack {'xy'[n % 2]}", n % 2) for n in range(200)]

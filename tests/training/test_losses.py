@@ -4,9 +4,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from hiernum import Encoder
 from hiernum.modeling import MODELS, packing
-from hiernum.tokens import Tokens
+from hiernum.routes.hids import Tokens
+from hiernum.training.data.splits import Example
 from hiernum.training.losses import _rivals, contrastive, ranking
-from hiernum.training.material import Example
 
 TEXTS = ["a guide dog and no cat", "", "war", "hello there", "peace", "wolf " * 9, "the dog"]
 

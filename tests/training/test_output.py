@@ -8,8 +8,8 @@ import pytest
 
 from hiernum import Encoder, HiernumError, train
 from hiernum.training.checkpoint import FOLDER
-from hiernum.training.output import default_folder
-from hiernum.training.run import Run
+from hiernum.training.run_folder import default_folder
+from hiernum.training.trainer import Run
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ from itertools import islice
 import pytest
 
 from hiernum import Encoder, HiernumError
-from hiernum.training.fitting import fit_routes
-from hiernum.training.material import Correlation
-from hiernum.training.pairs import read_examples, split_examples
+from hiernum.training.data.splits import Correlation
+from hiernum.training.data.user_pairs import read_examples, split_examples
+from hiernum.training.validation import fit_routes
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import pytest
 
 from hiernum import Encoder, HiernumError, fuse, train
 from hiernum.sources import as_source
-from hiernum.training import run, teacher
+from hiernum.training import trainer
+from hiernum.training.data import distillation
 from hiernum.vectors import Vectors
 
 WORDS = ["".join(letters) for letters in np.random.default_rng(0).choice(list("abcdefgh"), (700, 3))]
@@ -26,11 +27,11 @@ def test_the_pupil_follows_its_teacher_on_words_that_it_was_not_taught(zoo, tiny
 
 @pytest.mark.parametrize("quick", [True, False])
 def test_held_out_texts_are_in_no_lesson(zoo, tiny_base, monkeypatch, quick):
-    monkeypatch.setitem(teacher.GROUP, True, 200)
+    monkeypatch.setitem(distillation.GROUP, True, 200)
     source = as_source(by_letter(0) if quick else lambda a, b: len(set(a) & set(b)))
     texts = WORDS if quick else [f"{word} {n}" for n, word in enumerate(WORDS)]
-    course = teacher.Course.of(source, texts, zoo, 0)
-    material = teacher.lessons(course, Encoder.from_ontology(zoo, tiny_base()), 40, 0, False)
+    course = distillation.Course.of(source, texts, zoo, 0)
+    material = distillation.lessons(course, Encoder.from_ontology(zoo, tiny_base()), 40, 0, False)
     examples = list(islice(material.examples, 4000))
     held = {text for task in (*material.validation, *material.test) for text in task.first}
     assert len(held) > 10 and held.isdisjoint(one.first for one in examples)
@@ -68,6 +69,6 @@ def test_a_teacher_that_covers_nothing_is_refused(zoo, tiny_base):
 
 
 def test_the_routes_are_fitted_once_for_each_validation(tiny_base, monkeypatch):
-    calls, fit = [], run.fit_routes
-    monkeypatch.setattr(run, "fit_routes", lambda *given: calls.append(1) or fit(*given))
+    calls, fit = [], trainer.fit_routes
+    monkeypatch.setattr(trainer, "fit_routes", lambda *given: calls.append(1) or fit(*given))
     assert len(train(base=tiny_base(), max_steps=1).record.validation) == len(calls) == 2

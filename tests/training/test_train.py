@@ -10,7 +10,7 @@ from transformers import GPT2Config
 from hiernum import Encoder, HiernumError, Ontology, train
 from hiernum.encoding import Routes
 from hiernum.modeling import MODELS
-from hiernum.training import run
+from hiernum.training import trainer
 from hiernum.training.recipe import Recipe, make_recipe
 
 RECIPES = Path(__file__).parents[2] / "training"
@@ -79,7 +79,7 @@ def test_the_weights_that_validated_best_are_kept_even_the_first(tiny_base, monk
         seen.append(self._encoder.encode("an attack"))
         return float(len(seen) - 1 == best)
 
-    monkeypatch.setattr(run.Run, "_validate", validate)
+    monkeypatch.setattr(trainer.Run, "_validate", validate)
     encoder = train(base=tiny_base(), max_steps=4, learning_rate=1e-3)
     assert encoder.record.best_step == best
     assert [np.allclose(encoder.encode("an attack"), one, atol=1e-5) for one in seen] == [
@@ -100,7 +100,7 @@ def test_the_ontology_does_not_judge_a_run_on_a_few_pairs(tiny_base):
 
 def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch):
     news, made = Ontology.load(), []
-    monkeypatch.setattr(run.Run, "finish", lambda self, *_: made.append(self) or self._encoder)
+    monkeypatch.setattr(trainer.Run, "finish", lambda self, *_: made.append(self) or self._encoder)
     pairs = [(name, concept.label) for concept in news.values() for name in concept.synonyms[1:]]
     train(news, tiny_base(), pairs=pairs, verbose=False)
     (own,) = made
@@ -113,7 +113,7 @@ def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch
 
 @pytest.mark.parametrize("validated", [False, True])
 def test_an_anchor_mixes_the_starting_weights_back_in(zoo, tiny_base, monkeypatch, validated):
-    monkeypatch.setattr(run.Run, "_validate", lambda _: 0.0)
+    monkeypatch.setattr(trainer.Run, "_validate", lambda _: 0.0)
     ontology = Ontology.load() if validated else zoo
     start, free, anchored = (
         train(
@@ -167,7 +167,9 @@ class TestBeforeAnyTraining:
     @pytest.fixture(autouse=True)
     def _in_an_empty_folder_with_no_model_to_be_had(self, tmp_path, monkeypatch):
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(run.Encoder, "from_ontology", lambda *_, **__: pytest.fail("A model was built"))
+        monkeypatch.setattr(
+            trainer.Encoder, "from_ontology", lambda *_, **__: pytest.fail("A model was built")
+        )
 
     @pytest.fixture
     def refused(self, cli, tmp_path, tiny_base):

@@ -9,15 +9,15 @@ from typing import Any, Self
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from hiernum.channel import Tables
-from hiernum.checksums import checksum, checksums, combined, verify
-from hiernum.confinement import check_model
-from hiernum.encoding.backends.base import Backend
+from hiernum.encoding.backends.backend import Backend
 from hiernum.errors import HiernumError
-from hiernum.hub import FORMAT, ONTOLOGY_FILE, TOKENIZER_FILE
 from hiernum.ontology import Ontology
-from hiernum.routes import Routes
-from hiernum.swapping import CONFIG_FILE, MODEL_FILES
+from hiernum.routes.channel import Tables
+from hiernum.routes.settings import Routes
+from hiernum.storage.atomic_save import CONFIG_FILE, MODEL_FILES
+from hiernum.storage.checksums import checksum, checksums, combined, verify
+from hiernum.storage.confinement import check_model
+from hiernum.storage.hub import FORMAT, ONTOLOGY_FILE, TOKENIZER_FILE
 from hiernum.tagging import Tagger
 
 _TABLES_FILE, _LEXICON_FILE = "tables.safetensors", "lexicon.jsonl"
@@ -35,7 +35,7 @@ class Exported(Backend):
         self.base_name, self.text_size = config["base_name"], config["text_size"]
         self.routes = Routes(**config["routes"])
         self._tables = Tables(**load_file(self.folder / _TABLES_FILE))
-        self._splitter = Tokenizer.from_file(str(self.folder / TOKENIZER_FILE))
+        self._fast_tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER_FILE))
         snapshot = self.folder / ONTOLOGY_FILE
         prepared = (self.folder / _LEXICON_FILE).read_bytes(), _lexicon_key(snapshot)
         self._tagger = Tagger(Ontology.load(snapshot), **config["tagger_settings"], prepared=prepared)
@@ -49,8 +49,8 @@ class Exported(Backend):
         return self._tables
 
     @property
-    def splitter(self) -> Tokenizer:
-        return self._splitter
+    def fast_tokenizer(self) -> Tokenizer:
+        return self._fast_tokenizer
 
     @property
     def prompts(self) -> dict[str | None, str]:
@@ -103,7 +103,7 @@ class Exported(Backend):
 def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
     """Add what every export has to a folder that holds its weights, and return its configuration."""
     save_file(source.tables._asdict(), folder / _TABLES_FILE)
-    source.splitter.save(str(folder / TOKENIZER_FILE), pretty=False)
+    source.fast_tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
     source.tagger.ontology.save(folder / ONTOLOGY_FILE)
     (folder / _LEXICON_FILE).write_bytes(source.tagger.prepare(_lexicon_key(folder / ONTOLOGY_FILE)))
     prompts, names = source.prompts, sorted(file.name for file in folder.iterdir())

@@ -14,15 +14,15 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from hiernum.channel import Tables
-from hiernum.encoding.backends.base import Backend, batches
+from hiernum.encoding.backends.backend import Backend, batches
 from hiernum.errors import HiernumError
-from hiernum.hub import loading
 from hiernum.modeling import MODELS, HiernumModel, HiernumTokenizer, packing
-from hiernum.modeling.base import quiet
-from hiernum.routes import Routes
+from hiernum.modeling.base_model import quiet
+from hiernum.routes.channel import Tables
+from hiernum.routes.hids import TokenizedText, Tokens
+from hiernum.routes.settings import Routes
+from hiernum.storage.hub import loading
 from hiernum.tagging import Tagger
-from hiernum.tokens import Reading, Tokens
 
 # The most tokens in a batch, and the padding that costs as much as one batch more.
 _BATCHES = {"cpu": (1024, 48)}
@@ -95,15 +95,15 @@ class TorchBackend(Backend):
         return Tables(*(tensor.cpu().numpy() for tensor in held))
 
     @property
-    def splitter(self) -> Tokenizer:
-        return self.tokenizer.splitter
+    def fast_tokenizer(self) -> Tokenizer:
+        return self.tokenizer.fast_tokenizer
 
     @property
     def prompts(self) -> dict[str | None, str]:
         prompts: dict[Any, str] = self.tokenizer.prompts
         return {None: prompts.get(self.tokenizer.default_prompt_name or "", ""), **prompts}
 
-    def text_vectors(self, readings: Sequence[Reading]) -> NDArray[np.float32]:
+    def text_vectors(self, readings: Sequence[TokenizedText]) -> NDArray[np.float32]:
         device, total = self.model.device, sum(len(reading.tokens) for reading in readings)
         groups = [list(range(len(readings)))]
         if total > packing.ONE_ROW:
@@ -125,7 +125,7 @@ class TorchBackend(Backend):
             self.tokenizer.save_pretrained(folder)
 
     def digest(self) -> str:
-        described = [self._settings(), self.splitter.to_str()]
+        described = [self._settings(), self.fast_tokenizer.to_str()]
         digest = hashlib.sha256(json.dumps(described, sort_keys=True, default=str).encode())
         for name, tensor in sorted(self.model.state_dict().items()):
             digest.update(name.encode())
@@ -136,7 +136,7 @@ class TorchBackend(Backend):
         # Sums of the bits, because a tensor's count of changes misses those made through `.data`.
         bits = [tensor.view(_INTEGERS[tensor.element_size()]) for tensor in self.model.state_dict().values()]
         sums = torch.stack([one.sum(dtype=one.dtype).long() for one in bits]).tolist()
-        return [self.model, self.splitter, self._settings(), sums]
+        return [self.model, self.fast_tokenizer, self._settings(), sums]
 
     def _settings(self) -> list[object]:
         config = self.model.config

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from hiernum.common.arrays import unit_rows
 from hiernum.encoding.backends.exported import Exported
-from hiernum.tokens import Reading, Tokens
-from hiernum.vectors import unit_rows
+from hiernum.routes.hids import TokenizedText, Tokens
 
 VECTORS_FILE = "vectors.safetensors"
 _CACHED = 1 << 17  # numbers gathered at once
@@ -28,7 +28,7 @@ class StaticBackend(Exported):
         """Empty: a prompt would only add the same vector to every text."""
         return dict.fromkeys(super().prompts, "")
 
-    def text_vectors(self, readings: Sequence[Reading]) -> NDArray[np.float32]:
+    def text_vectors(self, readings: Sequence[TokenizedText]) -> NDArray[np.float32]:
         tokens = Tokens.of(readings)
         vectors = sums(self._tokens, tokens.ids, tokens.lengths)
         # A mention counts once, at its first token. Every text opens with a special token, which has no H-id.

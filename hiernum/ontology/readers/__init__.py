@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from hiernum.common.files import StrPath, user_path
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, user_path
 from hiernum.ontology.draft import Draft, Entry
-from hiernum.ontology.readers.formats import ColumnChoice, read_file, refuse_columns
-from hiernum.ontology.readers.graph import FOLDER, OWL, Graph, Term, instances, relative, resolve
+from hiernum.ontology.readers.detect import ColumnChoice, read_file, refuse_columns
 from hiernum.ontology.readers.imports import Folder, bare
-from hiernum.ontology.readers.meaning import interpret
+from hiernum.ontology.readers.rdf.interpretation import interpret
+from hiernum.ontology.readers.rdf.triples import FOLDER, OWL, Graph, Term, instances, relative, resolve
 
 __all__ = ["read", "read_with_triples"]
 
@@ -53,7 +53,7 @@ def read_with_triples(
             *(name, ", ".join(missing)),
         )
     if reason:
-        from hiernum.ontology.readers.reasoning import classify
+        from hiernum.ontology.readers.owl.reasoning import classify
 
         if drafts and not any(graph.values()):
             raise HiernumError(
@@ -118,7 +118,7 @@ def _ontologies(graph: Graph) -> set[str]:
 
 
 def _read_live(source: Any, base: str, graph: Graph) -> None:
-    from hiernum.ontology.readers.rdf import read_owlready, read_rdflib
+    from hiernum.ontology.readers.rdf.parsers import read_owlready, read_rdflib
 
     # By name, since neither library need be installed.
     kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(source).__mro__}

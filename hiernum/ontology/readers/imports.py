@@ -13,9 +13,9 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from hiernum.files import read_bytes
-from hiernum.ontology.readers.formats import ENDINGS, OWN_ENDINGS, ending
-from hiernum.ontology.readers.graph import is_file
+from hiernum.common.files import read_bytes
+from hiernum.ontology.readers.detect import ENDINGS, OWN_ENDINGS, ending
+from hiernum.ontology.readers.rdf.triples import is_file
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _HEAD = 1 << 16

@@ -7,10 +7,12 @@ from typing import Any
 
 from pyoxigraph import RdfFormat
 
+from hiernum.common.files import StrPath, broken_character, decode, read_bytes, user_path
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, broken_character, decode, read_bytes, user_path
-from hiernum.ontology.readers.axioms import add_axiom
-from hiernum.ontology.readers.graph import (
+from hiernum.ontology.readers.owl.axioms import add_axiom
+from hiernum.ontology.readers.rdf.parsers import add_parsed, problem
+from hiernum.ontology.readers.rdf.properties import curie
+from hiernum.ontology.readers.rdf.triples import (
     MAX_NESTING,
     OBO,
     OBO_IN_OWL,
@@ -24,8 +26,6 @@ from hiernum.ontology.readers.graph import (
     malformed,
     too_deep,
 )
-from hiernum.ontology.readers.rdf import add_parsed, problem
-from hiernum.ontology.readers.vocabulary import curie
 
 MAX_CONTEXTS = 64 << 20
 

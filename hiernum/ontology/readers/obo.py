@@ -4,10 +4,17 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from hiernum.files import StrPath
+from hiernum.common.files import StrPath
 from hiernum.ontology.draft import Draft, Entry
-from hiernum.ontology.readers.graph import malformed, unix_lines
-from hiernum.ontology.readers.vocabulary import INVERSES, LINK_FIELDS, Role, curie, property_roles, role_of
+from hiernum.ontology.readers.rdf.properties import (
+    INVERSES,
+    LINK_FIELDS,
+    Role,
+    curie,
+    property_roles,
+    role_of,
+)
+from hiernum.ontology.readers.rdf.triples import malformed, unix_lines
 
 Clause = tuple[str, str]
 

@@ -9,9 +9,9 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
 
+from hiernum.common.files import StrPath, decode
 from hiernum.errors import HiernumError
-from hiernum.files import StrPath, decode
-from hiernum.ontology.readers.graph import MAX_NESTING, RDF, checked_iri, malformed, too_deep
+from hiernum.ontology.readers.rdf.triples import MAX_NESTING, RDF, checked_iri, malformed, too_deep
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # An RDF list can be written with two levels an item, so XML needs more room than MAX_NESTING.

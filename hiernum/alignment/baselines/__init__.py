@@ -1,0 +1,1 @@
+"""RDGCN and MultiKE, the trained aligners that the default is compared with."""

@@ -1,0 +1,1 @@
+"""Reading graphs, known links and translations, and writing matches."""

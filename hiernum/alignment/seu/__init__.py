@@ -1,0 +1,1 @@
+"""The default aligner and its evidence."""

@@ -1,0 +1,144 @@
+"""Writing users' files, so that nothing is lost."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hiernum.common.files import StrPath, before_reading, user_path
+from hiernum.errors import HiernumError
+
+# Paths within a folder. Loading a model may read any file but an earlier result, such as a table.
+_MAY_BE_READ = re.compile(
+    r"report\.html|(?!.*\.(csv|tsv|xlsx|parquet|jsonl|ttl|vec|html?|svg|png|pdf)(\.gz)?$|[^/]*\.npy$).*",
+    re.IGNORECASE | re.DOTALL,
+)
+# Saving a model or a fused source may replace these.
+_MAY_BE_SAVED = re.compile(r"report\.html|[^/]*\.(json|safetensors|onnx|md|py)|data-\w{8}/.*")
+
+
+def check_outputs(inputs: Iterable[object], *, outputs: Iterable[StrPath | None]) -> None:
+    """Refuse outputs that would overwrite an input, or each other.
+
+    Files are compared by identity, so links and other spellings of a path count. A folder stands for its
+    files, apart from earlier results such as tables and pictures.
+
+    Args:
+        inputs: Paths, or addresses that hold paths, such as `glosses:a.obo+b.vec`. Other values are skipped.
+        outputs: The files and folders that will be written. None is skipped.
+    """
+    targets = [(output, user_path(output)) for output in outputs if output is not None]
+    for (first, a), (second, b) in combinations(targets, 2):
+        if os.path.realpath(a) == os.path.realpath(b) or _identity(a) & _identity(b):
+            raise HiernumError(f"{first} and {second} are one file. Give each output a file of its own.")
+    given = [path for one in inputs if isinstance(one, str | os.PathLike) for path in _paths_in(one)]
+    for output, target in targets:
+        _check_existing(output, target, given)
+
+
+@contextmanager
+def protecting(inputs: Iterable[object], *, outputs: Sequence[StrPath | None]) -> Iterator[None]:
+    """Run `check_outputs`, and refuse to read an output within the block.
+
+    That covers the files which an input leads to, such as an ontology's imports or an array's word list.
+    """
+    check_outputs(inputs, outputs=outputs)
+    existing = {key: output for output in outputs if output for key in _identity(user_path(output))}
+    outer = before_reading.get()
+
+    def check(path: StrPath) -> None:
+        outer(path)
+        for key in existing.keys() & _identity(user_path(path)):
+            raise _would_lose(existing[key], "is read as a part of the input")
+
+    token = before_reading.set(check)
+    try:
+        yield
+    finally:
+        before_reading.reset(token)
+
+
+def _check_existing(output: StrPath, target: Path, inputs: list[Path]) -> None:
+    if not _identity(target):
+        return
+    if any(part.startswith("models--") for part in (*target.absolute().parts, *target.resolve().parts)):
+        raise _would_lose(output, "belongs to a model in the Hugging Face cache")
+    replaced = _identity(target) | _contents(target, _MAY_BE_SAVED)
+    for path in inputs:
+        if _identity(target) & _identity(path):
+            raise _would_lose(output, "is the input")
+        if replaced & _identity(path):
+            raise _would_lose(output, f"holds the input {path}")
+        if replaced & _contents(path, _MAY_BE_READ):
+            raise _would_lose(output, f"{'holds' if target.is_dir() else 'is'} a part of the input {path}")
+
+
+def _would_lose(output: StrPath, reason: str) -> HiernumError:
+    return HiernumError(f"{output} {reason}, and writing to it would lose it. Choose another name.")
+
+
+def _paths_in(address: StrPath) -> list[Path]:
+    """Return the path itself or, if nothing is there, the paths between its colons and plus signs."""
+    text = os.fspath(address)
+    if not text:
+        return []
+    if _identity(user_path(text)):
+        return [user_path(text)]
+    # What comes before the first colon is a kind, unless it is the file of `file.py:function`.
+    signs = [sign.start() for sign in re.finditer("[:+]", text)]
+    cuts = [-1] * (".py:" in text) + signs + [len(text)]
+    return [user_path(part) for start, stop in combinations(cuts, 2) if (part := text[start + 1 : stop])]
+
+
+def _identity(path: Path) -> set[tuple[int, int]]:
+    """Return a set with the device and inode that the path leads to, or an empty one."""
+    try:
+        # An output's missing folders are made, so `new/../file` names `file`.
+        status = Path(os.path.realpath(path)).stat()
+    except (OSError, ValueError):
+        return set()
+    return {(status.st_dev, status.st_ino)}
+
+
+def _contents(folder: Path, wanted: re.Pattern[str]) -> set[tuple[int, int]]:
+    """Return the identities of a folder's files whose paths in it match `wanted`."""
+    files = folder.rglob("*") if os.path.isdir(folder) else ()  # noqa: PTH112
+    own = (file for file in files if wanted.fullmatch(file.relative_to(folder).as_posix()))
+    return set().union(*map(_identity, own))
+
+
+def visible_names(folder: StrPath) -> list[str]:
+    """What a folder that is to be written holds, but for hidden files. One that cannot be is refused."""
+    path = user_path(folder)
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if not nearest.is_dir():
+        raise HiernumError(f"Cannot save in {folder}: {nearest} is a file. Choose a new or empty folder.")
+    with _scratch_in(nearest, folder):
+        return sorted(file.name for file in path.glob("[!.]*"))
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a scratch path, whose file replaces `path` and keeps its mode, only if the block succeeds."""
+    target = Path(os.path.realpath(user_path(path)))
+    with _scratch_in(target.parent, path) as scratch:
+        yield scratch / target.name
+        with suppress(OSError):  # there is no old file, or its file system has no modes
+            shutil.copymode(target, scratch / target.name)
+        (scratch / target.name).replace(target)
+
+
+@contextmanager
+def _scratch_in(folder: Path, output: StrPath) -> Iterator[Path]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".hiernum-") as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise HiernumError(
+            f"Cannot write {output}: {error.strerror or error}. Choose another place."
+        ) from error

@@ -1,0 +1,88 @@
+"""Texts through the tagger, the tokenizer and a back end, a bounded chunk at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiernum.common.arrays import batches
+from hiernum.common.runtime import collector_paused
+from hiernum.encoding.backends.backend import Backend
+from hiernum.routes import channel
+from hiernum.routes.hids import TokenizedText, own_tokens
+from hiernum.routes.scoring import Encoded
+from hiernum.routes.windows import read
+
+# A chunk has this many texts, or fewer if they are long.
+_CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
+
+
+def sentence_vectors(backend: Backend, texts: list[str], prompt: str, progress: bool) -> NDArray[np.float32]:
+    vectors = np.empty((len(texts), backend.width), dtype=np.float32)
+    for places, rows, part in _chunks(backend, texts, prompt, progress):
+        joined = channel.join(np, part.text, part.concepts, backend.routes.channel_weight, part.coverage)
+        vectors[places] = joined if len(rows) == len(joined) else joined[rows]
+    return vectors
+
+
+def whole(backend: Backend, texts: list[str], prompt: str, progress: bool) -> Encoded:
+    text, concepts, coverage = (
+        np.empty((len(texts), *shape), dtype=np.float32)
+        for shape in ([backend.text_size], [backend.channel_size], [])
+    )
+    h_ids: list[list[int]] = [[]] * len(texts)
+    for places, rows, part in _chunks(backend, texts, prompt, progress):
+        text[places], concepts[places] = part.text[rows], part.concepts[rows]
+        coverage[places] = part.coverage[rows]
+        for place, row in zip(places.tolist(), rows.tolist(), strict=True):
+            h_ids[place] = part.h_ids[row]
+    return Encoded(text, concepts, coverage, h_ids)
+
+
+def _chunks(
+    backend: Backend, texts: list[str], prompt: str, progress: bool
+) -> Iterator[tuple[NDArray, NDArray, Encoded]]:
+    """Some places in `texts`, and the row that each has in their parts. A repeat is encoded once."""
+    # Sorted, so that the batches, and with them the rounding, do not depend on the order of the input.
+    distinct = sorted(sorted(set(texts)), key=len, reverse=True)
+    rank = dict(zip(distinct, range(len(distinct)), strict=True))
+    ranks = np.fromiter(map(rank.__getitem__, texts), np.int64, len(texts))
+    places = ranks.argsort()
+    ranks = ranks[places]
+    sizes = np.fromiter(map(len, distinct), np.int64, len(distinct))
+    chunks = batches(sizes.clip(min=_CHUNK_CHARACTERS // _CHUNK), _CHUNK_CHARACTERS)
+    for chunk in _with_bar(chunks, len(distinct)) if progress else chunks:
+        own = slice(*ranks.searchsorted([chunk.start, chunk.stop]))
+        with collector_paused():
+            readings = read(backend.fast_tokenizer, backend.tagger, distinct[chunk], prompt)
+        yield places[own], ranks[own] - chunk.start, _parts_of(backend, readings)
+
+
+def _parts_of(backend: Backend, readings: list[TokenizedText]) -> Encoded:
+    tables, count = backend.tables, len(readings)
+    owners, ids, h_ids = own_tokens(readings)
+    concepts = np.empty((count, 0), dtype=np.float32)
+    if size := backend.channel_size:
+        concepts = channel.concept_vectors(np, tables, owners, h_ids, count, size)
+    coverage = channel.coverage(np, tables, owners, ids, h_ids, count)
+    return Encoded(_text_vectors(backend, readings), concepts, coverage, [one.h_ids for one in readings])
+
+
+def _text_vectors(backend: Backend, readings: list[TokenizedText]) -> NDArray[np.float32]:
+    """Run the model on all windows at once, and pool those of each text into a unit row."""
+    vectors = backend.text_vectors(readings + [window for one in readings for window in one.later_windows])
+    start = len(readings)
+    for row, reading in enumerate(readings):
+        if not reading.is_plain:
+            stop = start + len(reading.later_windows)
+            vectors[row], start = reading.pooled(np, vectors[[row, *range(start, stop)]]), stop
+    return vectors[: len(readings)]
+
+
+def _with_bar(chunks: Iterator[slice], total: int) -> Iterator[slice]:
+    from tqdm.auto import tqdm
+
+    with tqdm(total=total, desc="Encoding", unit="text", delay=2) as bar:
+        for chunk in chunks:
+            yield chunk
+            bar.update(chunk.stop - chunk.start)

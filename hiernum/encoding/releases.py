@@ -1,0 +1,192 @@
+"""Loading a new release of a model's ontology in the same way as the old one, and checking that it is one."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from hiernum.errors import HiernumError
+from hiernum.ontology import Concept, Ontology
+from hiernum.ontology.contents import Choices, find_snapshot
+from hiernum.ontology.core import locate
+from hiernum.ontology.terms import concepts_for
+from hiernum.tagging import Tagger
+from hiernum.text.folding import fold_name
+
+logger = logging.getLogger(__name__)
+
+# A release may lose this share of the concepts, and at most this many.
+MAX_LOST_SHARE, MAX_LOST = 0.1, 500
+# Two labels at least this alike, by difflib's ratio over their first characters, are spellings of one name.
+_RESPELT, _COMPARED_CHARACTERS = 0.8, 200
+_FORCE = "To update all the same, give --force (in Python, force=True)."
+_BRANCH = "Give --branch or --whole (in Python, pass a loaded `Ontology` or its `subset`)."
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Counts of concepts. One whose id was replaced by another is kept."""
+
+    kept: int
+    new: int
+    gone: int
+
+    @classmethod
+    def between(cls, old: Ontology, new: Ontology) -> "Changes":
+        successors = [concept.id for concept in map(new.get, old) if concept]
+        kept = len(set(successors))
+        return cls(kept, len(new) - kept, len(old) - len(successors))
+
+
+def updated_tagger(tagger: Tagger, source: Any, *, force: bool = False) -> Tagger:
+    """Return a tagger with the same settings for the release in `source`, or `source` if it is a tagger."""
+    if isinstance(source, Tagger):
+        load_release(tagger.ontology, source.ontology, force=force)
+        return source
+    new, settings = load_release(tagger.ontology, source, force=force), tagger.settings
+    neighbours = {word: new.get(concept) for word, concept in settings["neighbours"].items()}
+    settings["neighbours"] = {word: concept.id for word, concept in neighbours.items() if concept}
+    return Tagger(new, **settings)
+
+
+def load_release(
+    old: Ontology, source: Any, *, branches: Iterable[str] | None = None, force: bool = False, **options: Any
+) -> Ontology:
+    """Load `source` as `old` was loaded, and refuse it if it looks cut off or unrelated.
+
+    Args:
+        source: Whatever `Ontology.load` takes. An `Ontology` is only checked.
+        branches: Ids or names of the branches to keep in place of the old ones; empty to keep everything.
+        force: Skip the check.
+        options: Keywords of `Ontology.load`. One that is absent or None has the value that `old` had.
+    """
+    if isinstance(source, Ontology):
+        new, tops = source, _choices(source).branches
+    else:
+        new = _load_like(old, source, {name: value for name, value in options.items() if value is not None})
+        tops = tuple(concept.id for term in branches or () for concept in concepts_for(new, term))
+        if tops:
+            new = new.subset(tops)
+        elif branches is None and not _choices(new).branches:
+            new = _same_branches(old, new, force)
+    if not force:
+        # Whoever asks for a narrower branch means to lose what lies outside it.
+        narrower = [top for top in tops if top in old]
+        check_release(old.subset(narrower) if narrower else old, new)
+    return new
+
+
+def check_release(old: Ontology, new: Ontology) -> None:
+    """Refuse `new` unless it has nearly all the concepts of `old`, with their labels and parents."""
+    pairs = [(concept, successor) for concept in old.values() if (successor := new.get(concept.id))]
+    unrelated = f"so it is no release of it. For another ontology, use `hiernum train`. {_FORCE}"
+    if not pairs:
+        raise HiernumError(f"{new.name} has none of the ids of the model's ontology, {old.name}, {unrelated}")
+    renamed = [pair for pair in pairs if _is_renamed(*pair)] if old.language == new.language else []
+    if 2 * len(renamed) >= len(pairs):
+        before, after = renamed[0]
+        raise HiernumError(
+            f"{new.name} gives other names to {len(renamed):,} of the {len(pairs):,} ids that it shares with "
+            f"the model's ontology, {old.name} ({before.id!r} was {before.label!r} and is {after.label!r}), "
+            + unrelated
+        )
+    # A file that stops early may still mention a concept, but not its label or its parents.
+    same_relations = set(old.relations) <= set(new.relations)
+    intact = {
+        before.id
+        for before, after in pairs
+        if (_has_label(after) or not _has_label(before))
+        and (after.parents or not before.parents or not same_relations)
+    }
+    lost = [concept for concept in old.values() if concept.id not in intact]
+    if len(lost) > np.clip(MAX_LOST_SHARE * len(old), 1, MAX_LOST) or len(lost) >= len(intact):
+        raise HiernumError(
+            f"{new.name} looks cut off: {len(lost):,} of the {len(old):,} concepts of the model's ontology, "
+            f"such as {lost[0].label!r}, are gone or have lost their label or parents. "
+            f"Check that the file is whole. {_FORCE}"
+        )
+
+
+def _load_like(old: Ontology, source: Any, options: dict[str, Any]) -> Ontology:
+    """Load the whole of `source`, with the options of `old` wherever `options` has none."""
+    options = {"language": old.language, "relations": old.relations} | options
+    source = locate(source)
+    if isinstance(source, str | PathLike) and find_snapshot(source):
+        return Ontology.load(source, **options)
+    choices = _choices(old)
+    remembered = {name: getattr(choices, name) for name in ("individuals", "reason", "columns", "header")}
+    try:
+        new = Ontology.load(source, **remembered | options)
+    except HiernumError:
+        if not choices.columns or "columns" in options:
+            raise
+        # The release may have other columns, or be no table any more.
+        del remembered["columns"]
+        new = Ontology.load(source, **remembered | options)
+    if not old.contents.choices and "individuals" not in options and (gone := Changes.between(old, new).gone):
+        # Nothing records whether the model has individuals. If it does, they are among the missing ids.
+        wider = Ontology.load(source, individuals=True, **options)
+        return wider if Changes.between(old, wider).gone < gone else new
+    return new
+
+
+def _same_branches(old: Ontology, new: Ontology, force: bool) -> Ontology:
+    """Keep the branches of `new` that `old` was limited to."""
+    wanted = old.contents.choices.branches if old.contents.choices else _inferred_branches(old, new, force)
+    if not wanted:
+        return new
+    if tops := [top for top in wanted if new.get(top)]:
+        logger.info("Keeping the model's branch of %s: %s.", new.name, _listed(new, tops))
+        return new.subset(tops)
+    if force:
+        return new
+    check_release(old, new)
+    raise HiernumError(f"{new.name} no longer has the model's branch, {_listed(old, wanted)}. {_BRANCH}")
+
+
+def _inferred_branches(old: Ontology, new: Ontology, force: bool) -> tuple[str, ...]:
+    """Return the roots of an ontology that records no branches, if `new` shows that they were branches."""
+    roots = tuple(concept.id for concept in old.values() if not concept.parents and new.get(concept.id))
+    if not roots:
+        return ()
+    hierarchy = new.hierarchy
+    nodes = hierarchy.nodes[[new.row(root) for root in roots]]
+    ancestors = hierarchy.shortest.ancestors[hierarchy.shortest.entries(nodes)[1]]
+    beside = len(new) - len(hierarchy.concept_rows(np.union1d(ancestors, hierarchy.branches(nodes))))
+    if beside and all(new[root].parents for root in roots):
+        return roots
+    # Top-level branches look like a whole ontology that has gained more roots, but few releases double one.
+    if beside >= len(old) and not force:
+        check_release(old, new)
+        raise HiernumError(
+            f"{new.name} has {beside:,} concepts outside {_listed(new, roots)}, and the model does not "
+            f"record whether it was limited to that branch. {_BRANCH}"
+        )
+    return ()
+
+
+def _choices(ontology: Ontology) -> Choices:
+    return ontology.contents.choices or Choices()
+
+
+def _has_label(concept: Concept) -> bool:
+    return concept.label != concept.id
+
+
+def _is_renamed(before: Concept, after: Concept) -> bool:
+    """Tell whether both have labels, and neither share a name nor have nearly the same label."""
+    if before.label == after.label or not (_has_label(before) and _has_label(after)):
+        return False
+    if {fold_name(name.text) for name in before.names} & {fold_name(name.text) for name in after.names}:
+        return False
+    first, second = (fold_name(concept.label[:_COMPARED_CHARACTERS]) for concept in (before, after))
+    return SequenceMatcher(None, first, second).ratio() < _RESPELT
+
+
+def _listed(ontology: Ontology, ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - 3:,} more" * (len(ids) > 3)
+    return ", ".join(repr(ontology[one].label) for one in ids[:3]) + more

@@ -1,0 +1,158 @@
+"""The shape of a source's space: how many dimensions it uses, and whether its distance is a metric."""
+
+from collections.abc import Set
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiernum.common.files import using_encoding, using_header
+from hiernum.common.terminal import format_table, printable
+from hiernum.errors import HiernumError
+from hiernum.evaluation.metric_axioms import Axiom, check_axioms
+from hiernum.sources import VectorSource, as_source
+from hiernum.sources.protocol import spread_sample
+from hiernum.tables import read_texts
+
+OBJECTS = 10_000
+# Every triple of these is tested, which is 27 million.
+METRIC_OBJECTS = 300
+VARIANCE_SHARES = (0.9, 0.95, 0.99)
+NEIGHBOURS = 10
+_PROBES, _PROBES_AT_ONCE = 2000, 250
+
+
+@dataclass(frozen=True, repr=False)
+class Geometry:
+    """`print` shows it as tables. The dimensions are None for a source with no vectors.
+
+    Attributes:
+        vectors: How many vectors the dimensions are measured on.
+        nominal: Their width.
+        pca: For each share of the variance, how many principal components hold it.
+        intrinsic: The dimension of the surface on which they lie; None if there are too few distinct ones.
+        objects: How many objects the axioms are tested on.
+        ceiling: The score that counts as distance 0: a distance is this less the score.
+    """
+
+    source: str
+    vectors: int
+    nominal: int | None
+    pca: dict[float, int] | None
+    intrinsic: float | None
+    objects: int
+    ceiling: float
+    axioms: list[Axiom]
+
+    @property
+    def is_metric(self) -> bool | None:
+        """On these objects. None if no axiom is violated but one could not be tested."""
+        if any(axiom.violations for axiom in self.axioms):
+            return False
+        return all(axiom.cases for axiom in self.axioms) or None
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"is_metric": self.is_metric}
+
+    def __repr__(self) -> str:
+        parts = [printable(self.source)]
+        if self.pca is not None:
+            rows: list[tuple[str, object]] = [("nominal", self.nominal)]
+            rows += [(f"PCA, {share:.0%} of the variance", count) for share, count in self.pca.items()]
+            rows += [("intrinsic", "too few vectors" if self.intrinsic is None else f"{self.intrinsic:.1f}")]
+            parts.append(format_table((f"dimension of {self.vectors:,} vectors", ""), rows))
+        verdict = {
+            True: "is a metric",
+            False: "is not a metric",
+            None: "breaks no axiom that could be tested",
+        }
+        parts.append(f"On {self.objects:,} objects, d = {self.ceiling:g} - score {verdict[self.is_metric]}.")
+        lines = [
+            (one.name, f"{one.violations:,} of {one.cases:,}", f"{100 * one.rate:.3g}%", one.worst or "-")
+            if one.cases
+            else (one.name, "not testable", "-", "-")
+            for one in self.axioms
+        ]
+        return "\n\n".join([*parts, format_table(("axiom", "violations", "rate", "worst"), lines)])
+
+
+def geometry(
+    source: Any,
+    texts: Any = None,
+    *,
+    column: str | int | None = None,
+    distance: Any = None,
+    case_sensitive: bool = False,
+    columns: Any = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> Geometry:
+    """Measure a source on a sample of `texts`, a file or a list; by default on its own words or names.
+
+    `column` names the texts' column in a table. The other keywords are those of `as_source`.
+    """
+    with using_encoding(encoding), using_header(header):
+        if texts is not None:
+            # They are sorted, so a set will do.
+            listed = read_texts(list(texts) if isinstance(texts, Set) else texts, column=column)
+            texts = spread_sample(sorted({text for text in listed if text.strip()}), OBJECTS)
+        loaded = as_source(source, distance=distance, case_sensitive=case_sensitive, columns=columns)
+    objects = loaded.objects(OBJECTS) if texts is None else texts
+    if not objects:
+        raise HiernumError(
+            f"{loaded.name} has no words of its own. Give some with --texts (texts= in Python)."
+        )
+    vectors = None
+    if isinstance(loaded, VectorSource):
+        vectors = loaded.encode(objects)
+        covered = np.flatnonzero(~np.isnan(vectors[:, 0]))
+        objects, vectors = [objects[place] for place in covered], vectors[covered]
+    if len(objects) < 3:
+        raise HiernumError(f"{loaded.name} covers {len(objects)} distinct objects, and its geometry needs 3.")
+    # A source with no vectors knows best which of its objects can be compared.
+    own = texts is None and vectors is None
+    sample = loaded.objects(METRIC_OBJECTS) if own else spread_sample(objects, METRIC_OBJECTS)
+    scores = loaded.score_matrix(sample, sample)
+    if np.isnan(scores).all():
+        raise HiernumError(f"{loaded.name} covers no pair of the texts. Give texts that it knows.")
+    ceiling = _ceiling(scores) if loaded.ceiling is None else float(loaded.ceiling)
+    axioms = check_axioms(ceiling - scores, sample)
+    if vectors is None:
+        return Geometry(loaded.name, 0, None, None, None, len(sample), ceiling, axioms)
+    dimensions = vectors.shape[1], pca_dimensions(vectors), intrinsic_dimension(vectors)
+    return Geometry(loaded.name, len(vectors), *dimensions, len(sample), ceiling, axioms)
+
+
+def pca_dimensions(vectors: NDArray) -> dict[float, int]:
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    gram = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
+    held = np.concatenate([[0], np.linalg.eigvalsh(gram)[::-1].clip(min=0).cumsum()])
+    return {share: int(held.searchsorted(share * held[-1])) for share in VARIANCE_SHARES}
+
+
+def intrinsic_dimension(vectors: NDArray) -> float | None:
+    """Levina and Bickel's estimate from how fast the Euclidean distances to the nearest neighbours grow.
+
+    Like all such estimates it runs low where the dimension is above about 15, as samples are then sparse.
+    """
+    points = np.unique(vectors, axis=0).astype(np.float64)
+    if len(points) <= 2 * NEIGHBOURS:
+        return None
+    points -= points.mean(axis=0)
+    squares = np.einsum("ij,ij->i", points, points)
+    probes, logs = np.random.default_rng(0).permutation(len(points))[:_PROBES], []
+    for start in range(0, len(probes), _PROBES_AT_ONCE):
+        some = probes[start : start + _PROBES_AT_ONCE]
+        squared = squares[some, None] + squares - 2 * points[some] @ points.T
+        squared[np.arange(len(some)), some] = np.inf
+        nearest = np.sort(np.partition(squared, NEIGHBOURS)[:, :NEIGHBOURS]).clip(min=1e-14 * squares.mean())
+        logs.append(np.log(nearest[:, -1:] / nearest[:, :-1]) / 2)
+    growth = np.concatenate(logs).mean()
+    return float(1 / growth) if growth > 1e-9 else None
+
+
+def _ceiling(scores: NDArray) -> float:
+    """The highest score of an object with itself or, where there are none, of any pair."""
+    own = scores.diagonal()
+    return float(np.nanmax(scores if np.isnan(own).all() else own))

@@ -1,0 +1,1 @@
+"""From a text to the concepts that it is about."""

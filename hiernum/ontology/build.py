@@ -1,0 +1,200 @@
+"""The rules that turn any reader's draft into concepts and links. No result depends on the draft's order."""
+
+import logging
+from collections.abc import Iterable
+from operator import attrgetter
+
+import numpy as np
+from numpy import ndarray
+
+from hiernum.common.arrays import Adjacency, pairs_array
+from hiernum.errors import HiernumError
+from hiernum.ontology import cycles
+from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF, RELATIONS, Contents
+from hiernum.ontology.draft import Draft, Entry
+from hiernum.ontology.names import Naming, unwrap_id
+
+logger = logging.getLogger(__name__)
+
+MAX_CONCEPTS = 5_000_000
+_FIELDS = {IS_A: "parents", PART_OF: "wholes", CAUSE_EFFECT: "causes"}
+# Above or below every class, so a link to them says nothing.
+TRIVIAL = frozenset(
+    prefix + name for prefix in ("owl:", "http://www.w3.org/2002/07/owl#") for name in ("Thing", "Nothing")
+)
+_NO_STATEMENTS = Entry()
+
+
+def chosen_relations(relations: str | Iterable[str]) -> tuple[str, ...]:
+    asked = [relations] if isinstance(relations, str) else list(relations)
+    if not asked or any(relation not in RELATIONS for relation in asked):
+        raise HiernumError(f"Cannot number over {asked}. Choose one or more of {', '.join(RELATIONS)}.")
+    return tuple(relation for relation in RELATIONS if relation in asked)
+
+
+def build(
+    draft: Draft, name: str, language: str | None, relations: tuple[str, ...], individuals: bool
+) -> Contents:
+    live, old_ids = _concepts(draft, name, relations, individuals)
+    stated_ids = sorted(live, key=unwrap_id)
+    ids, entries = tuple(map(unwrap_id, stated_ids)), [live[identifier] for identifier in stated_ids]
+    rows = dict(zip(stated_ids, range(len(ids)), strict=True))
+    old_rows = {old: rows[new] for old, new in sorted(old_ids.items()) if new in rows}
+    rows |= old_rows
+
+    def stated(field: str) -> ndarray:
+        own = enumerate(map(attrgetter(field), entries))
+        ends = [end for row, targets in own for t in targets if t in rows for end in (row, rows[t])]
+        return np.array(ends, np.int64).reshape(-1, 2)
+
+    links = {relation: stated(_FIELDS[relation]) for relation in {IS_A, *relations}}
+    if draft.cut_cycles:
+        links[IS_A] = _cut_is_a_cycles(links[IS_A], ids, name)
+    same = np.concatenate([stated("equivalents"), _sharing_an_outside_equivalent(entries, rows)])
+    first = _components(np.concatenate([links[IS_A], same, same[:, ::-1]]), len(ids))
+    links = {relation: _between_nodes(links[relation], first) for relation in relations}
+    if len(ids) > 1 and (absent := [relation for relation in relations if not len(links[relation])]):
+        logger.warning("%s has no %s links to number its concepts by.", name, " or ".join(absent))
+    if relations != (IS_A,):
+        links = _without_cycles(links, ids, name)
+    others = np.flatnonzero(first != np.arange(len(ids)))
+    opposites = stated("opposites")
+    naming = Naming(language, entries, name)
+    return Contents(
+        name,
+        naming.language,
+        ids,
+        list(map(naming.names, ids, entries)),
+        list(map(naming.definition, entries)),
+        links,
+        np.stack([others, first[others]], axis=1),
+        _between_nodes(np.concatenate([opposites, opposites[:, ::-1]]), first),
+        old_rows,
+    )
+
+
+def _concepts(
+    draft: Draft, name: str, relations: tuple[str, ...], individuals: bool
+) -> tuple[dict[str, Entry], dict[str, str]]:
+    """The entries that become concepts, by id, and the ids that obsolete and alternative ids stand for."""
+    declared = draft.entries
+    live = {i: e for i, e in declared.items() if not e.obsolete and (individuals or not e.individual)}
+    for trivial in TRIVIAL:
+        live.pop(trivial, None)
+    if not live:
+        raise HiernumError(f"{name} has no concepts. {_why_empty(declared.values())}")
+    _check_count(len(live), name)
+    old_ids = _old_ids(declared)
+    # Whatever is named as a parent is a concept too: often its statements are in an absent import.
+    fresh, undeclared = list(live.values()), []
+    while fresh:
+        named = {t for r in relations for targets in map(attrgetter(_FIELDS[r]), fresh) for t in targets}
+        fresh = []
+        for identifier in {old_ids.get(target, target) for target in named if target not in live}:
+            entry = declared.get(identifier, _NO_STATEMENTS)
+            if identifier not in live and identifier not in TRIVIAL and not entry.obsolete:
+                live[identifier] = entry
+                fresh.append(entry)
+                undeclared += [identifier] * (entry is _NO_STATEMENTS)
+    _check_count(len(live), name)
+    if undeclared:
+        logger.info(
+            "%s names parents that it does not describe (%d, such as %r). They are concepts too.",
+            *(name, len(undeclared), min(undeclared)),
+        )
+    return live, old_ids
+
+
+def _why_empty(entries: Iterable[Entry]) -> str:
+    obsolete = {entry.obsolete for entry in entries if entry.obsolete or entry.individual}
+    if False in obsolete:
+        return "It holds named individuals: ask for those with --individuals."
+    return "All its terms are obsolete." if obsolete else "Expected classes, terms or SKOS concepts."
+
+
+def _check_count(count: int, name: str) -> None:
+    if count > MAX_CONCEPTS:
+        raise HiernumError(f"{name} has {count:,} concepts, and the limit is {MAX_CONCEPTS:,}. Split it.")
+
+
+def _old_ids(entries: dict[str, Entry]) -> dict[str, str]:
+    """Each id that replacements and alternative ids lead to one in use: the nearest, then the lowest."""
+    leads_here: dict[str, list[str]] = {}
+    for identifier, entry in entries.items():
+        for old in entry.alternative_ids:
+            if old not in entries or entries[old].obsolete:
+                leads_here.setdefault(identifier, []).append(old)
+        if entry.obsolete:
+            for new in entry.replaced_by:
+                leads_here.setdefault(new, []).append(identifier)
+    found: dict[str, str] = {}
+    queue = [(new, new) for new in sorted(leads_here) if new in entries and not entries[new].obsolete]
+    for identifier, new in queue:
+        for old in leads_here.get(identifier, ()):
+            if old not in found:
+                found[old] = new
+                queue.append((old, new))
+    return found
+
+
+def _sharing_an_outside_equivalent(entries: list[Entry], rows: dict[str, int]) -> ndarray:
+    """Two concepts that equal the same thing in another ontology equal each other."""
+    seen: dict[str, int] = {}
+    return pairs_array(
+        (row, seen.setdefault(target, row))
+        for row, entry in enumerate(entries)
+        for target in entry.equivalents
+        if target not in rows and target not in TRIVIAL
+    )
+
+
+def _components(pairs: ndarray, count: int) -> ndarray:
+    # Most nodes are leaves or nearly so, and are on no cycle: peeling them off spares the slow search.
+    for _ in range(8):
+        pairs = pairs[np.bincount(pairs[:, 1], minlength=count)[pairs[:, 0]] > 0]
+    nodes, inner = np.unique(pairs, return_inverse=True)
+    first = np.arange(count)
+    first[nodes] = nodes[cycles.components(Adjacency(inner.reshape(-1, 2), len(nodes)).lists())]
+    return first
+
+
+def _between_nodes(pairs: ndarray, first: ndarray) -> ndarray:
+    """Each end as the first of its equivalents, and no link from a node to itself."""
+    pairs = first[pairs]
+    return pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
+
+
+def _cut_is_a_cycles(pairs: ndarray, ids: tuple[str, ...], name: str) -> ndarray:
+    """Cut each cycle above its likeliest top: a member with a parent outside it, else with most children."""
+    pairs = pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
+    component = _components(pairs, len(ids))
+    inside = component[pairs[:, 0]] == component[pairs[:, 1]]
+    if not inside.any():
+        return pairs
+    is_held = np.bincount(pairs[~inside, 0], minlength=len(ids)) > 0
+    order = np.lexsort((-np.bincount(pairs[:, 1], minlength=len(ids)), ~is_held))
+    edges = set(map(tuple, order.argsort()[pairs[inside]].tolist()))
+    removed = cycles.cut(set(), edges, component[order].tolist())
+    named = sorted(f"{ids[order[child]]!r} under {ids[order[parent]]!r}" for child, parent in removed)
+    logger.warning(
+        "%s has a cycle of parents. Links left out to cut it (%d): %s.",
+        name,
+        len(named),
+        ", ".join(named[:10]),
+    )
+    return np.concatenate([pairs[~inside], order[pairs_array(edges - removed)]])
+
+
+def _without_cycles(links: dict[str, ndarray], ids: tuple[str, ...], name: str) -> dict[str, ndarray]:
+    component = _components(np.concatenate(list(links.values())), len(ids))
+    if (component == np.arange(len(ids))).all():
+        return links
+    edges = {relation: set(map(tuple, pairs.tolist())) for relation, pairs in links.items()}
+    firm = edges.get(IS_A, set())
+    removed = cycles.cut(firm, set().union(*edges.values()) - firm, component.tolist())
+    child, parent = min(removed)
+    logger.warning(
+        "%s has cycles over %s. Links left out to cut them: %d, such as the one that puts %r under %r.",
+        *(name, " and ".join(links), len(removed), ids[child], ids[parent]),
+    )
+    return {relation: pairs_array(own - removed) for relation, own in edges.items()}

@@ -1,0 +1,1 @@
+"""OWL's own syntaxes, which are mapped to triples, and reasoning."""

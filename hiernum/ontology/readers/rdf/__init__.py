@@ -1,0 +1,1 @@
+"""RDF's syntaxes, and the interpretation of triples as a concept hierarchy."""

@@ -1,0 +1,120 @@
+"""The triples that every syntax of OWL, RDFS and SKOS is brought to, before they are given a meaning."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+from urllib.parse import urljoin
+
+from hiernum.common.files import StrPath
+from hiernum.errors import HiernumError
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+OBO = "http://purl.obolibrary.org/obo/"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
+TYPE, FIRST, REST, NIL = RDF + "type", RDF + "first", RDF + "rest", RDF + "nil"
+# Bookkeeping that fills much of a large ontology, and that parsers may drop.
+UNREAD = {OWL + "annotated" + name for name in ("Source", "Property", "Target")}
+UNREAD |= {OBO_IN_OWL + name for name in ("hasDbXref", "hasOBONamespace", "inSubset", "creation_date")}
+
+# Relative IRIs resolve as if the opened file lay here, so that ids do not depend on where it really lies.
+LOCAL = "file://hiernum/"
+FOLDER = LOCAL + "-/" * 16
+MAX_NESTING = 100
+# A prefix or base is copied into every name, so a long one expands as an XML entity does.
+MAX_IRI = 2_000
+
+# An IRI or a blank node ("_:...") is a str. A literal is (text, language) or (text, "", datatype).
+Term = Any
+# Predicate -> (subject, object) pairs.
+Graph = defaultdict[str, list[tuple[str, Term]]]
+
+_TEXT_TYPES = {XSD + "string", RDF + "langString", RDF + "XMLLiteral", RDF + "HTML", RDFS + "Literal", None}
+_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:").match
+_blanks = count()
+
+
+def blank() -> str:
+    return f"_:b{next(_blanks)}"
+
+
+def literal(text: str, language: str | None = None, datatype: str | None = None) -> Term:
+    if language or datatype in _TEXT_TYPES:
+        return text, language.lower() if language else ""
+    if datatype == RDF + "PlainLiteral":
+        tagged = re.fullmatch(r"(.*)@([a-zA-Z]{2,3}(?:-\w+)*|)", text, re.DOTALL)
+        return (tagged[1], tagged[2].lower()) if tagged else (text, "")
+    return text, "", datatype
+
+
+def resolve(reference: str, base: str) -> str:
+    if reference.startswith("http://") or _ABSOLUTE(reference):
+        return reference
+    target, mark, fragment = reference.partition("#")
+    document = base.partition("#")[0]
+    try:
+        return (urljoin(document, target) if target else document) + mark + fragment
+    except ValueError:  # brackets that are no IPv6 address
+        return reference
+
+
+def relative(iri: str) -> str:
+    """An IRI that a file gave as a relative one, from the opened file's folder. Others stay as they are."""
+    if not iri.startswith(LOCAL + "-/"):
+        return iri.removeprefix(LOCAL[:-1]) if iri.startswith(LOCAL) else iri
+    document, mark, fragment = iri.partition("#")
+    return posixpath.relpath("/" + document, "/" + FOLDER) + mark + fragment
+
+
+def add_list(graph: Graph, items: list[Term]) -> str:
+    """Adds an RDF list and returns its head."""
+    head = NIL
+    for item in reversed(items):
+        cell = blank()
+        graph[FIRST].append((cell, item))
+        graph[REST].append((cell, head))
+        head = cell
+    return head
+
+
+def is_file(path: StrPath) -> bool:
+    """Unlike `Path.is_file`, False for a name that is too long or otherwise impossible."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def instances(graph: Graph, *types: str) -> Iterator[str]:
+    return (subject for subject, kind in graph[TYPE] if kind in types)
+
+
+def too_deep(where: StrPath, limit: int = MAX_NESTING) -> HiernumError:
+    return HiernumError(
+        f"{where}: the nesting is deeper than the limit of {limit:,} levels. "
+        "Give the inner parts names of their own."
+    )
+
+
+def checked_iri(iri: str, path: StrPath) -> str:
+    if len(iri) > MAX_IRI:
+        raise HiernumError(
+            f"{path}: the IRI {iri[:60]}... is longer than the limit of {MAX_IRI:,} characters. Shorten it."
+        )
+    return iri
+
+
+def malformed(path: StrPath, line: int, syntax: str, problem: str) -> HiernumError:
+    return HiernumError(
+        f"{path}, line {line}: not valid {syntax}: {problem}. "
+        "Correct that line or, if the file is cut off, fetch it again."
+    )
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -1,0 +1,1 @@
+"""Ontologies as tables, lists of paths and flat dictionaries."""

@@ -1,0 +1,1 @@
+"""The method: the three routes by which an ontology enters a score. Nothing here imports torch."""

@@ -1,0 +1,140 @@
+"""A text's tokens with their H-ids."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Encoding
+
+from hiernum.routes import correction
+from hiernum.routes.channel import Array
+from hiernum.tagging import Tagger
+from hiernum.text.scripts import Unreadable
+
+H_IDS, PROMPT_MASK = "hierarchic_index_ids", "prompt_mask"
+
+# The start and end of a mention in its text, and its H-id.
+Span = tuple[int, int, int]
+
+
+class TokenizedText(NamedTuple):
+    """A tokenized text, as the model takes it.
+
+    Attributes:
+        tokens, token_h_ids: Those of its first window, which for most texts is the only one.
+        h_ids: The distinct H-ids of the whole text.
+        prompt_end: The place of the first token after the prompt, if there is one.
+        later_windows: The rest of a text that is longer than the model's length.
+        unreadable: What the base cannot read of it, if that is half or more.
+    """
+
+    tokens: list[int]
+    token_h_ids: list[int]
+    h_ids: list[int]
+    prompt_end: int = 0
+    later_windows: Sequence["TokenizedText"] = ()
+    unreadable: Unreadable | None = None
+
+    @property
+    def windows(self) -> list["TokenizedText"]:
+        return [self, *self.later_windows]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the model's vector for `tokens` is the text's vector as it stands."""
+        return not (self.later_windows or self.unreadable)
+
+    def pooled(self, xp: ModuleType, vectors: Array) -> Array:
+        """Make the text's unit vector from its windows' (windows, width), in NumPy or torch as `xp`.
+
+        It is their mean, weighted by length. What the base cannot read counts by a hash of its characters.
+        """
+        like = {"dtype": vectors.dtype, "device": vectors.device}
+        vector = xp.asarray([len(one.tokens) - one.prompt_end for one in self.windows], **like) @ vectors
+        if self.unreadable:
+            share, hashed = self.unreadable.share, xp.asarray(self.unreadable.direction(len(vector)), **like)
+            vector = (1 - share) ** 0.5 * vector + share**0.5 * xp.linalg.vector_norm(vector) * hashed
+        return vector / xp.linalg.vector_norm(vector)
+
+
+class Tokens(NamedTuple):
+    """The tokens of several texts, end to end. `owners` and `positions` say where each belongs."""
+
+    ids: NDArray[np.int64]
+    h_ids: NDArray[np.int64]
+    owners: NDArray[np.int64]
+    positions: NDArray[np.int64]
+    lengths: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, readings: Sequence[TokenizedText]) -> "Tokens":
+        lengths = np.array([len(reading.tokens) for reading in readings], dtype=np.int64)
+        ids = np.fromiter(chain.from_iterable([reading.tokens for reading in readings]), np.int64)
+        h_ids = np.fromiter(chain.from_iterable([reading.token_h_ids for reading in readings]), np.int64)
+        owners = np.arange(len(lengths)).repeat(lengths)
+        return cls(ids, h_ids, owners, np.arange(len(ids)) - (lengths.cumsum() - lengths)[owners], lengths)
+
+    def padded(self) -> NDArray[np.int64]:
+        """Return the token ids, the attention mask and the H-ids, of shape (3, texts, longest)."""
+        inputs = np.zeros((3, len(self.lengths), self.lengths.max()), dtype=np.int64)
+        inputs[:, self.owners, self.positions] = self.ids, np.ones_like(self.ids), self.h_ids
+        return inputs
+
+
+def own_tokens(readings: Sequence[TokenizedText]) -> tuple[NDArray, NDArray, NDArray]:
+    """Return the owner, id and H-id of every token in every window of these texts, but for the prompts'."""
+    windows = [window for reading in readings for window in reading.windows]
+    tokens = Tokens.of(windows)
+    texts = np.arange(len(readings)).repeat([1 + len(reading.later_windows) for reading in readings])
+    kept = tokens.positions >= np.array([window.prompt_end for window in windows])[tokens.owners]
+    return texts[tokens.owners[kept]], tokens.ids[kept], tokens.h_ids[kept]
+
+
+def prompt_end(encoding: Encoding, prompt_length: int) -> int:
+    """Find the first token that lies past a prompt of this many characters. Padding may stand on the left."""
+    places = [place for place, side in enumerate(encoding.sequence_ids) if side == 0]
+    offsets = encoding.offsets
+    return next((place for place in places if offsets[place][1] > prompt_length), max(places, default=0) + 1)
+
+
+def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[Span]:
+    return [
+        (m.start + shift, m.end + shift, correction.h_id(tagger.ontology, m.concept, m.negated))
+        for m in tagger.tag(text)
+    ]
+
+
+def token_h_ids(
+    encoding: Encoding, sides: Sequence[Iterable[Span]], words: Sequence[Sequence[str]] | None = None
+) -> list[int]:
+    """Each token's H-id, from the spans of each text of the encoding.
+
+    For texts that came split into `words`, the spans index those words joined by spaces.
+    """
+    ids = [0] * len(encoding)
+    for side, spans in enumerate(sides):
+        if not spans or side not in (sequences := encoding.sequence_ids):
+            continue
+        first = sequences.index(side)
+        last = first + sequences.count(side)
+        offsets = encoding.offsets[first:last]
+        if words is not None:
+            shifts = [0, *accumulate(len(word) + 1 for word in words[side])]
+            inside = zip(offsets, encoding.word_ids[first:last], strict=True)
+            offsets = [(start + shifts[word or 0], end + shifts[word or 0]) for (start, end), word in inside]
+        ids[first:last] = h_ids_at(offsets, spans)
+    return ids
+
+
+def h_ids_at(offsets: Sequence[tuple[int, int]], spans: Iterable[Span]) -> list[int]:
+    """Give each token, by its start and end, the H-id of the shortest mention that it lies in, or 0."""
+    h_ids = [0] * len(offsets)
+    starts, ends = zip(*offsets, strict=True)
+    for start, end, h_id in sorted(spans, key=lambda span: span[0] - span[1]):
+        low, high = bisect_right(ends, start), bisect_left(starts, end)
+        h_ids[low:high] = [h_id] * (high - low)
+    return h_ids

@@ -1,0 +1,69 @@
+"""How the ontology enters a score."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from hiernum.common.checks import check_settings, is_count, is_number
+from hiernum.errors import HiernumError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routes:
+    """The settings of the three routes. Each can be switched off, so that its worth can be measured.
+
+    Attributes:
+        enrichment: Whether each token's H-id embedding joins its own.
+        table: "ancestors" sums an H-id's embedding over its ancestors; "flat" is the paper's plain table.
+        embedding_size: The width of an H-id embedding; None takes the base's.
+        channel_weight: The concept vector's share of a sentence vector, from 0 (off) to below 1.
+        channel_size: The concept vector's width. It is exact, and narrower, if there are fewer concepts.
+        correction_weight: The weight of the signed correction against the vectors' 1; 0 is off.
+        measure: The similarity of concepts that the correction uses. "paper" also takes the paper's rule.
+        mu: The similarity at which the correction changes sign; None takes the measure's own.
+
+    Both weights are for texts that are all mentions, and shrink with the share that is not. The paper's
+    correction does not.
+    """
+
+    enrichment: bool = True
+    table: str = "ancestors"
+    embedding_size: int | None = None
+    channel_weight: float = 0.3
+    channel_size: int = 1152
+    correction_weight: float = 0.25
+    measure: str = "information"
+    mu: float | None = None
+
+    def __post_init__(self) -> None:
+        most_mu = float("inf") if self.measure == "paper" else 1
+        checks = {
+            "enrichment": (isinstance(self.enrichment, bool), "true or false"),
+            "table": (self.table in ("ancestors", "flat"), "'ancestors' or 'flat'"),
+            "embedding_size": (self.embedding_size is None or is_count(self.embedding_size), "1 or more"),
+            "channel_weight": (is_number(self.channel_weight, below=1), "from 0 to below 1"),
+            "channel_size": (is_count(self.channel_size), "1 or more"),
+            "correction_weight": (is_number(self.correction_weight), "0 or more"),
+            "measure": (
+                self.measure in ("best-pair", "information", "paper"),
+                "'best-pair', 'information' or 'paper'",
+            ),
+            "mu": (self.mu is None or (is_number(self.mu, below=most_mu) and self.mu > 0), "between 0 and 1"),
+        }
+        check_settings(self, checks)
+
+    @staticmethod
+    def of(routes: Routes | str) -> Routes:
+        """The given settings, or those named "default", "paper" or "off"."""
+        if isinstance(routes, Routes):
+            return routes
+        if not isinstance(routes, str) or routes not in _NAMED:
+            raise HiernumError(f"Unknown routes {routes!r}. Give a Routes, or one of {', '.join(_NAMED)}.")
+        return _NAMED[routes]
+
+
+_NAMED = {
+    "default": Routes(),
+    "paper": Routes(table="flat", channel_weight=0, correction_weight=0.25, measure="paper"),
+    "off": Routes(enrichment=False, channel_weight=0, correction_weight=0),
+}

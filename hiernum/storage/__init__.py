@@ -1,0 +1,1 @@
+"""Finding, checking, locking and replacing a stored folder."""

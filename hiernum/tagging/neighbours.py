@@ -1,0 +1,154 @@
+"""Widening the dictionary with word vectors: an unknown word takes the concept of a name that is near it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sized
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hiernum.errors import HiernumError
+from hiernum.tagging.match import is_abbreviation
+from hiernum.tagging.vocabulary import FUNCTION_WORDS, roots
+from hiernum.text.tokens import fold_token, word_set
+from hiernum.vectors import Vectors
+
+if TYPE_CHECKING:
+    from hiernum.ontology import Ontology
+
+
+def _groups(text: str) -> list[list[str]]:
+    return [group.split() for group in text.split(",")]
+
+
+# Below this cosine, most new words were no synonym, parent or child of their name in WordNet.
+LEAST_THRESHOLD = 0.75
+_SAMPLED, _FREQUENT = 1_000, 10_000
+# How much nearer a word must be to a concept than to that concept's declared opposite.
+_MARGIN = 0.1
+_CELLS = 1 << 24  # cosines held at once
+_DENYING = word_set("un in im il ir non dis de anti counter mis a an не без бес анти контр де дез")
+_OPPOSED_PREFIXES = _groups(
+    """hyper hypo, over under, pre post, in ex out de, im ex em, up down, micro macro, max min, inter intra,
+    endo exo ecto, pro anti, brady tachy, uni bi multi, гипер гипо, им экс, по сни, вы в"""
+)
+# Opposites keep the same company, so their vectors are as near as those of synonyms.
+_OPPOSED_WORDS = _groups(
+    """war peace, victory defeat, win lose loss, winner loser, profit gain loss, increase decrease, rise
+    fall drop decline, growth decline, increase reduction, success failure, attack defense, offensive
+    defensive, friend ally enemy foe, support oppose opposition, supporter opponent, accept reject, approval
+    rejection, buy sell, buyer seller, borrow lend, supply demand, surplus deficit shortage, wealth poverty,
+    rich poor, birth life death, health illness sickness disease, love hate hatred, joy happiness sadness
+    sorrow, good bad evil, true false, truth lie, guilt innocence, guilty innocent, conviction acquittal,
+    marriage divorce, majority minority, liberal conservative, democracy dictatorship, man woman, male
+    female, boy girl, husband wife, father mother, son daughter, brother sister, king queen, hot warm cold
+    cool, wet dry, high low, long tall short, big large small, thick thin, wide narrow, strong weak,
+    strength weakness, fast slow, light dark, hard soft, young old, early late, open close, start begin end,
+    arrival departure, entry exit, left right, upper lower, north south, east west, summer winter, day
+    night, acute chronic, benign malignant, positive negative, presence absence, public private, urban
+    rural, employer employee, война мир, победа поражение, победитель проигравший, рост падение снижение
+    спад, прибыль убыток, успех провал неудача, атака нападение оборона защита, наступление отступление,
+    друг союзник враг противник, сторонник противник, покупка продажа, спрос предложение, богатство
+    бедность, жизнь рождение смерть, здоровье болезнь, любовь ненависть, добро зло, правда ложь, большинство
+    меньшинство, мужчина женщина, начало конец, повышение понижение снижение, увеличение уменьшение
+    сокращение, доход расход"""
+)
+
+
+def widen(
+    onto: Ontology,
+    names: Iterable[tuple[str, str, str, int]],
+    vectors: Any,
+    threshold: float | None,
+    tag: Callable[[str], Sized],
+) -> dict[str, str]:
+    """Word -> concept id, for the words of `vectors` in which `tag` finds nothing.
+
+    Only a name with a vector of its own counts: the mean of "cargo" and "ship" is near every kind of load.
+    """
+    if threshold is not None and not 0 < threshold <= 1:
+        raise HiernumError(f"The threshold is a cosine above 0 and up to 1, not {threshold}. Try 0.75.")
+    table = Vectors.of(vectors)
+    threshold = threshold or _usual_cosine(table)
+    anchors = _anchors(names, table)
+    if not anchors:
+        raise HiernumError(f"No name of {onto.name} has a word vector. Give vectors in the names' language.")
+    words, rows = list(anchors), np.array(list(anchors.values()))
+    directions = _unit(table.matrix[[table.rows[word] for word in words]])
+    opposites: defaultdict[int, list[int]] = defaultdict(list)
+    for row, opposite in onto.counterparts.tolist():
+        opposites[row] += np.flatnonzero(rows == opposite).tolist()
+    groups = _opposed_groups()
+
+    nearest: dict[str, tuple[float, str]] = {}
+    step = max(1, _CELLS // len(words))
+    for start in range(0, len(table), step):
+        cosines = _unit(table.matrix[start : start + step]) @ directions.T
+        for i in np.flatnonzero(cosines.max(axis=1) >= threshold):
+            word, best = table.words[start + i], int(cosines[i].argmax())
+            cosine, row = float(cosines[i, best]), int(rows[best])
+            if (
+                not _is_plain(word)
+                or tag(word)
+                or _opposed(fold_token(word), fold_token(words[best]), groups)
+            ):
+                continue
+            if cosine - cosines[i, opposites[row]].max(initial=-1) >= _MARGIN:
+                nearest[word.lower()] = max(nearest.get(word.lower(), (0, "")), (cosine, onto.ids[row]))
+    return {word: nearest[word][1] for word in sorted(nearest)}
+
+
+def _usual_cosine(table: Vectors) -> float:
+    """The median cosine of a frequent word with its nearest, which is high for short vectors."""
+    if len(table) < _SAMPLED:
+        return LEAST_THRESHOLD
+    frequent = _unit(table.matrix[:_FREQUENT])
+    cosines = frequent[:: len(frequent) // _SAMPLED] @ frequent.T
+    return max(LEAST_THRESHOLD, float(np.median(np.partition(cosines, -2)[:, -2])))
+
+
+def _anchors(names: Iterable[tuple[str, str, str, int]], table: Vectors) -> dict[str, int]:
+    """The word of each name that has a vector, and its concept's row. Labels come before synonyms."""
+    anchors: dict[str, int] = {}
+    for text, _, kind, row in sorted(names, key=lambda name: name[2] != "label"):
+        # The vector of "who" or "aids" is that of the common word.
+        cases = [text] if is_abbreviation(text) and " " not in text else [text.lower(), text]
+        spellings = (case.replace(" ", joint) for case in cases for joint in " _-")
+        word = next((word for word in spellings if word in table), None)
+        if word and kind != "loose" and word.lower() not in FUNCTION_WORDS:
+            anchors.setdefault(word, row)
+    return anchors
+
+
+def _unit(matrix: np.ndarray) -> np.ndarray:
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-30)
+
+
+def _is_plain(word: str) -> bool:
+    return len(word) > 2 and word.replace("-", "").isalpha() and word.lower() not in FUNCTION_WORDS
+
+
+def _opposed_groups() -> dict[str, set[int]]:
+    groups = defaultdict(set)
+    for number, words in enumerate(_OPPOSED_WORDS):
+        for word in words:
+            for root in roots(word):
+                groups[root].add(number)
+    return groups
+
+
+def _opposed(a: str, b: str, groups: dict[str, set[int]]) -> bool:
+    a, b = a.replace("-", ""), b.replace("-", "")
+    if any(groups.get(x, set()) & groups.get(y, set()) for x, y in product(roots(a), roots(b))):
+        return True
+    prefixes = [("", prefix) for prefix in _DENYING]
+    prefixes += [(x, y) for group in _OPPOSED_PREFIXES for x, y in product(group, group) if x < y]
+    for one, other in ((a, b), (b, a)):
+        if "less" in one[3:] and "less" not in other:
+            return True
+        for x, y in prefixes:
+            if one.startswith(x) and other.startswith(y) and one[len(x) :][:4] == other[len(y) :][:4]:
+                return True
+    return False

@@ -1,0 +1,110 @@
+"""An ontology's names as tokens, with the other ways in which each is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from hiernum.tagging.vocabulary import FUNCTION_WORDS
+from hiernum.text.tokens import FULL_STOP, JOINTS, fold_token, split
+
+LABEL, SYNONYM, LOOSE, NEIGHBOUR = range(4)
+KINDS = {"label": LABEL, "synonym": SYNONYM, "loose": LOOSE, "neighbour": NEIGHBOUR}
+PARTIAL = 8  # the cost of leaving a word out
+_PARTIAL_DOUBT = 3
+_FINAL = frozenset(".!?,;:")
+_DROPPED = frozenset([FULL_STOP, "(", ")", "-", ":", "/", ",", "!"])
+
+
+class Entry(NamedTuple):
+    """One way to write a name."""
+
+    tokens: list[str]
+    text: str  # the name as the ontology has it
+    row: int
+    kind: int  # a value of KINDS
+    language: str
+    cost: int = 0  # how far the tokens are from the name's own
+    doubt: float = 0  # see Equivalence
+    clipped: bool = False  # a name without its last word, or just the first word of its concept's label
+
+
+def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], set[str]]:
+    """All entries, and the closed forms that names also write in two.
+
+    `names` are (text, language, kind, row), with each concept's label before its other names.
+    """
+    own, label = [], ""
+    hyphenated: dict[tuple[str, str], None] = {}
+    for text, language, kind, row in names:
+        if kind == "label":
+            label = text
+        if text.isascii() and text.replace(" ", "").isalpha():
+            tokens = text.split()
+        else:
+            parts = split(text)
+            tokens = parts[1::2]
+            while len(tokens) > 1 and tokens[-1][0] in _FINAL:
+                tokens.pop()
+            for a, gap, b in zip(tokens, parts[2::2], tokens[1:], strict=False):
+                if gap in JOINTS and closes(a, b):
+                    hyphenated[a, b] = None
+        if tokens:
+            clipped = len(tokens) == 1 and label.lower().startswith(text.lower() + " ")
+            own.append(Entry(tokens, text, row, KINDS[kind], language.partition("-")[0], 0, 0, clipped))
+    forms = {token: fold_token(token) for token in set(chain.from_iterable(entry.tokens for entry in own))}
+    halves = _halves(own, hyphenated, {token.lower() for token in forms})
+    joints = set(halves.values())
+    firsts = {a for a, _ in joints}
+    notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
+    others = [
+        Entry(tokens, *entry[1:5], cost, _PARTIAL_DOUBT if cost == PARTIAL else 0)
+        for entry in own
+        if len(entry.tokens) == 2 or not notable.isdisjoint(entry.tokens)
+        for tokens, cost in _variants(entry.tokens, [forms[token] for token in entry.tokens], halves, joints)
+    ]
+    return own + others, set(halves)
+
+
+def closes(a: str, b: str) -> bool:
+    """Whether two tokens could be one word. 2-3 is not 23."""
+    return a[-1].isalnum() and b[0].isalnum() and not (a[-1].isdigit() and b[0].isdigit())
+
+
+def _halves(
+    own: list[Entry], hyphenated: Iterable[tuple[str, str]], words: set[str]
+) -> dict[str, tuple[str, str]]:
+    """Closed form -> its halves, where a name has them hyphenated, or one has them apart and one closed."""
+    pairs = set(chain.from_iterable(pairwise(entry.tokens) for entry in own))
+    apart = sorted((a, b) for a, b in pairs if (a + b).lower() in words and _compound(a.lower(), b.lower()))
+    return {fold_token(a + b): (fold_token(a), fold_token(b)) for a, b in chain(apart, hyphenated)}
+
+
+def _compound(a: str, b: str) -> bool:
+    """Whether two words apart mean the same closed. "In activity" is not "inactivity"."""
+    return len(a) > 2 < len(b) and (a + b).isalpha() and a not in FUNCTION_WORDS and b not in FUNCTION_WORDS
+
+
+def _variants(
+    tokens: list[str], forms: list[str], halves: dict[str, tuple[str, str]], joints: set[tuple[str, str]]
+) -> Iterator[tuple[list[str], int]]:
+    short = len(forms) == 2 and len(forms[0]) + len(forms[1]) <= 12 and _compound(*forms)
+    for i, pair in enumerate(pairwise(forms)):
+        if short or pair in joints:
+            yield [*tokens[:i], tokens[i] + tokens[i + 1], *tokens[i + 2 :]], 1
+    for i, form in enumerate(forms):
+        if form in halves:
+            yield [*tokens[:i], *halves[form], *tokens[i + 1 :]], 1
+    if not _DROPPED.isdisjoint(forms):
+        kept = [token for token, form in zip(tokens, forms, strict=True) if form not in _DROPPED]
+        if len(kept) > 1:
+            yield kept, 1
+    # A final remark, as in "weapon of mass destruction (WMD)". One word needs it: "clubs (gymnastics)".
+    if forms[-1] == ")" and "(" in forms[2:]:
+        yield tokens[: forms.index("(", 2)], PARTIAL
+    # "Aplasia/hypoplasia of the radius" covers each alone. Short or signed halves are one thing: Na+/K+.
+    if forms[1:2] == ["/"] and len(forms) > 3 and all(len(f) > 4 and f.isalpha() for f in forms[:3:2]):
+        yield [tokens[0], "or", *tokens[2:]], 1
+        yield [tokens[0], *tokens[3:]], PARTIAL
+        yield tokens[2:], PARTIAL

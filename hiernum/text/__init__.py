@@ -1,0 +1,1 @@
+"""What is known about words and scripts. Nothing here imports an ontology."""

@@ -1,0 +1,1 @@
+"""The examples that a run learns from, and the tasks that it holds out."""

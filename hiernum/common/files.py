@@ -67,8 +67,24 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 
 @contextmanager
 def unpacked(path: StrPath) -> Iterator[Any]:
-    """The file as a stream of bytes, unpacked if it is gzipped."""
+    """Open an input file as a binary stream, decompressing it if it is gzipped."""
     before_reading.get()(path)
+    with _open_unpacked(path) as stream:
+        yield stream
+
+
+def peek_bytes(path: StrPath, size: int) -> bytes | None:
+    """Return the first `size` decompressed bytes of a file, or None if it cannot be read.
+
+    This does not count as reading an input, so it may look at a file that is about to be overwritten.
+    """
+    with suppress(HiernumError), _open_unpacked(path) as stream:
+        return stream.read(size)
+    return None
+
+
+@contextmanager
+def _open_unpacked(path: StrPath) -> Iterator[Any]:
     try:
         with user_path(path).open("rb") as stream:
             yield gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream

@@ -1,5 +1,7 @@
 """Writing users' files, so that nothing is lost."""
 
+import gzip
+import io
 import os
 import re
 import shutil
@@ -130,6 +132,18 @@ def replacing(path: StrPath) -> Iterator[Path]:
         with suppress(OSError):  # there is no old file, or its file system has no modes
             shutil.copymode(target, scratch / target.name)
         (scratch / target.name).replace(target)
+
+
+@contextmanager
+def writing_bytes(path: StrPath, *, gzip_level: int = 6) -> Iterator[io.BufferedIOBase]:
+    """Open a binary stream that replaces `path` atomically, and is gzipped if the name ends in `.gz`."""
+    with replacing(path) as scratch, scratch.open("wb") as stream:
+        if not os.fspath(path).lower().endswith(".gz"):
+            yield stream
+            return
+        # With no name or time in the header, equal contents give equal files.
+        with gzip.GzipFile("", "wb", gzip_level, stream, mtime=0) as compressed:
+            yield compressed
 
 
 @contextmanager

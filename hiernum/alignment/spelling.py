@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 from hiernum.alignment.graphs import MAX_NAME
 from hiernum.alignment.sparse import matrix
 from hiernum.text.english import respell
-from hiernum.text.tokens import fold_token, split
+from hiernum.text.folding import fold_token
+from hiernum.text.tokens import split
 
 _FILLERS = {"of", "the"}
 _PIECE = re.compile(r"(\d+)(?:(?:st|nd|rd|th)$)?|([^\d.,]+)")

@@ -12,16 +12,15 @@ from numpy.typing import NDArray
 
 from hiernum.common.arrays import spread
 from hiernum.ontology.names import Fields
-from hiernum.tagging.vocabulary import Vocabulary, roots
-from hiernum.text import english
-from hiernum.text.tokens import fold_token, split
+from hiernum.tagging.vocabulary import Vocabulary
+from hiernum.text.languages import roots
+from hiernum.text.splitters import words_of
 
 AKIN = 0.9  # the most that two different words are alike
 LEAST_OVERLAP = 0.25  # of two words' trigrams; less is chance
 SWAP_GAIN = 2.0
 _MOST_SWAPPED = 4  # pairs of words between two names; more show nothing about any one pair
 _MOST_WORDINGS = 30  # of one concept, to learn from
-_FILLERS = (english.LINKS | english.DETERMINERS | english.COPULAS) - {"a"}  # vitamin A
 
 
 class Word(NamedTuple):
@@ -30,18 +29,6 @@ class Word(NamedTuple):
     weight: float
     places: NDArray
     likeness: NDArray
-
-
-def words_of(text: str) -> list[str]:
-    """The distinct words that say something, folded. A text with none is one word.
-
-    >>> words_of("Loss of the Café's C++ code"), words_of("***")
-    (['loss', 'cafe', 'c++', 'code'], ['***'])
-    """
-    forms = [
-        form for token in split(text)[1::2] if (form := fold_token(token))[0].isalnum() and " " not in form
-    ]
-    return list(dict.fromkeys(form for form in forms if form not in _FILLERS)) or ["".join(text.split())]
 
 
 def learn(concepts: Sequence[Sequence[Fields]]) -> dict[str, NDArray]:

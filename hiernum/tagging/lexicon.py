@@ -9,8 +9,9 @@ from itertools import chain
 from hiernum.tagging import substitutions
 from hiernum.tagging.match import DERIVED, Judge, Match, modifies
 from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, Entry, entries
-from hiernum.tagging.vocabulary import CACHE_SIZE, FUNCTION_WORDS, Index, Vocabulary, Word
-from hiernum.text.tokens import fold_token
+from hiernum.tagging.vocabulary import CACHE_SIZE, Index, Vocabulary, Word
+from hiernum.text.folding import fold_token
+from hiernum.text.languages import FUNCTION_WORDS
 
 LARGEST_BAG = 8  # longer names match only in their own order
 _LONGEST_CACHED = 200

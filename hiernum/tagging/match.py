@@ -8,9 +8,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from hiernum.tagging.variants import LABEL, LOOSE, NEIGHBOUR, Entry
-from hiernum.tagging.vocabulary import FUNCTION_WORDS, Word, is_own
+from hiernum.tagging.vocabulary import Word
 from hiernum.text import english
-from hiernum.text.tokens import bare, tail
+from hiernum.text.folding import bare, tail
+from hiernum.text.languages import FUNCTION_WORDS, has_rules
 
 # What each departure from a name costs. The cheapest match wins.
 INFLECTED, MOVED, NOT_EXACT_SYNONYM, DERIVED, EQUIVALENT = 1, 2, 1.5, 3, 4
@@ -79,7 +80,7 @@ class Judge:
                     needs |= _ending_needs(words, name, pairs, cost, entry.clipped and in_order)
         if cost is None:
             return None
-        foreign = not is_own(entry.language)
+        foreign = not has_rules(entry.language)
         if foreign and self.has_english and len(name) == 1:
             needs |= FOREIGN
         is_whole = tokens[-1].isalpha() or words[-1].form[-1] == "-" or tail(entry.tokens[-1])
@@ -131,7 +132,7 @@ class Judge:
         # No other word confirms the sense here, so only the safer names lend themselves.
         is_adjective = word.suffix == "adjective" or word.lemma in english.ADJECTIVES
         safe = entry.kind == LABEL or word.root[8:] or (entry.kind < NEIGHBOUR and is_adjective)
-        derived = is_own(entry.language) and english.stands_for(word.suffix, name.suffix, word.root)
+        derived = has_rules(entry.language) and english.stands_for(word.suffix, name.suffix, word.root)
         return DERIVED + bool(name.suffix) if safe and derived and not entry.cost else None
 
 

@@ -9,7 +9,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from hiernum.tagging.scan import Passage, Span
-from hiernum.tagging.vocabulary import FUNCTION_WORDS, Word
+from hiernum.tagging.vocabulary import Word
+from hiernum.text.languages import FUNCTION_WORDS
 
 _REACH = 32  # tokens on either side of a cue
 _NEAR = 6  # tokens from a mention to a cue that follows it

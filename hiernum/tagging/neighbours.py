@@ -4,23 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sized
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hiernum.errors import HiernumError
 from hiernum.tagging.match import is_abbreviation
-from hiernum.tagging.vocabulary import FUNCTION_WORDS, roots
-from hiernum.text.tokens import fold_token, word_set
+from hiernum.text.antonyms import may_be_antonyms
+from hiernum.text.folding import fold_token
+from hiernum.text.languages import FUNCTION_WORDS
 from hiernum.vectors import Vectors
 
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
-
-
-def _groups(text: str) -> list[list[str]]:
-    return [group.split() for group in text.split(",")]
 
 
 # Below this cosine, most new words were no synonym, parent or child of their name in WordNet.
@@ -29,32 +25,6 @@ _SAMPLED, _FREQUENT = 1_000, 10_000
 # How much nearer a word must be to a concept than to that concept's declared opposite.
 _MARGIN = 0.1
 _CELLS = 1 << 24  # cosines held at once
-_DENYING = word_set("un in im il ir non dis de anti counter mis a an не без бес анти контр де дез")
-_OPPOSED_PREFIXES = _groups(
-    """hyper hypo, over under, pre post, in ex out de, im ex em, up down, micro macro, max min, inter intra,
-    endo exo ecto, pro anti, brady tachy, uni bi multi, гипер гипо, им экс, по сни, вы в"""
-)
-# Opposites keep the same company, so their vectors are as near as those of synonyms.
-_OPPOSED_WORDS = _groups(
-    """war peace, victory defeat, win lose loss, winner loser, profit gain loss, increase decrease, rise
-    fall drop decline, growth decline, increase reduction, success failure, attack defense, offensive
-    defensive, friend ally enemy foe, support oppose opposition, supporter opponent, accept reject, approval
-    rejection, buy sell, buyer seller, borrow lend, supply demand, surplus deficit shortage, wealth poverty,
-    rich poor, birth life death, health illness sickness disease, love hate hatred, joy happiness sadness
-    sorrow, good bad evil, true false, truth lie, guilt innocence, guilty innocent, conviction acquittal,
-    marriage divorce, majority minority, liberal conservative, democracy dictatorship, man woman, male
-    female, boy girl, husband wife, father mother, son daughter, brother sister, king queen, hot warm cold
-    cool, wet dry, high low, long tall short, big large small, thick thin, wide narrow, strong weak,
-    strength weakness, fast slow, light dark, hard soft, young old, early late, open close, start begin end,
-    arrival departure, entry exit, left right, upper lower, north south, east west, summer winter, day
-    night, acute chronic, benign malignant, positive negative, presence absence, public private, urban
-    rural, employer employee, война мир, победа поражение, победитель проигравший, рост падение снижение
-    спад, прибыль убыток, успех провал неудача, атака нападение оборона защита, наступление отступление,
-    друг союзник враг противник, сторонник противник, покупка продажа, спрос предложение, богатство
-    бедность, жизнь рождение смерть, здоровье болезнь, любовь ненависть, добро зло, правда ложь, большинство
-    меньшинство, мужчина женщина, начало конец, повышение понижение снижение, увеличение уменьшение
-    сокращение, доход расход"""
-)
 
 
 def widen(
@@ -80,7 +50,6 @@ def widen(
     opposites: defaultdict[int, list[int]] = defaultdict(list)
     for row, opposite in onto.counterparts.tolist():
         opposites[row] += np.flatnonzero(rows == opposite).tolist()
-    groups = _opposed_groups()
 
     nearest: dict[str, tuple[float, str]] = {}
     step = max(1, _CELLS // len(words))
@@ -89,11 +58,7 @@ def widen(
         for i in np.flatnonzero(cosines.max(axis=1) >= threshold):
             word, best = table.words[start + i], int(cosines[i].argmax())
             cosine, row = float(cosines[i, best]), int(rows[best])
-            if (
-                not _is_plain(word)
-                or tag(word)
-                or _opposed(fold_token(word), fold_token(words[best]), groups)
-            ):
+            if not _is_plain(word) or tag(word) or may_be_antonyms(fold_token(word), fold_token(words[best])):
                 continue
             if cosine - cosines[i, opposites[row]].max(initial=-1) >= _MARGIN:
                 nearest[word.lower()] = max(nearest.get(word.lower(), (0, "")), (cosine, onto.ids[row]))
@@ -128,27 +93,3 @@ def _unit(matrix: np.ndarray) -> np.ndarray:
 
 def _is_plain(word: str) -> bool:
     return len(word) > 2 and word.replace("-", "").isalpha() and word.lower() not in FUNCTION_WORDS
-
-
-def _opposed_groups() -> dict[str, set[int]]:
-    groups = defaultdict(set)
-    for number, words in enumerate(_OPPOSED_WORDS):
-        for word in words:
-            for root in roots(word):
-                groups[root].add(number)
-    return groups
-
-
-def _opposed(a: str, b: str, groups: dict[str, set[int]]) -> bool:
-    a, b = a.replace("-", ""), b.replace("-", "")
-    if any(groups.get(x, set()) & groups.get(y, set()) for x, y in product(roots(a), roots(b))):
-        return True
-    prefixes = [("", prefix) for prefix in _DENYING]
-    prefixes += [(x, y) for group in _OPPOSED_PREFIXES for x, y in product(group, group) if x < y]
-    for one, other in ((a, b), (b, a)):
-        if "less" in one[3:] and "less" not in other:
-            return True
-        for x, y in prefixes:
-            if one.startswith(x) and other.startswith(y) and one[len(x) :][:4] == other[len(y) :][:4]:
-                return True
-    return False

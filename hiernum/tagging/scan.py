@@ -10,7 +10,8 @@ from hiernum.tagging.match import ALONE, COMPLETE, DERIVED, FOREIGN, LAST, LOUD,
 from hiernum.tagging.variants import closes
 from hiernum.tagging.vocabulary import NO_COMPANY, Word
 from hiernum.text.english import ASIDES, TELLTALES, is_known
-from hiernum.text.tokens import BREAK, FULL_STOP, JOINTS, split
+from hiernum.text.folding import BREAK, FULL_STOP
+from hiernum.text.tokens import JOINTS, split
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _LANGUAGE_WINDOW = 40

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from hiernum.tagging.vocabulary import FUNCTION_WORDS
-from hiernum.text.tokens import FULL_STOP, JOINTS, fold_token, split
+from hiernum.text.folding import FULL_STOP, fold_token
+from hiernum.text.languages import FUNCTION_WORDS
+from hiernum.text.tokens import JOINTS, split
 
 LABEL, SYNONYM, LOOSE, NEIGHBOUR = range(4)
 KINDS = {"label": LABEL, "synonym": SYNONYM, "loose": LOOSE, "neighbour": NEIGHBOUR}

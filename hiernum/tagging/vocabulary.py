@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from threading import Lock
-from types import ModuleType
 
 import Stemmer
 
-from hiernum.text import english, russian
-from hiernum.text.tokens import fold_token
+from hiernum.text import english
+from hiernum.text.folding import fold_token
+from hiernum.text.languages import FUNCTION_WORDS, NEGATIONS, UNINFLECTED, has_rules, rules_for
 
-FUNCTION_WORDS = english.FUNCTION_WORDS | russian.FUNCTION_WORDS
-NEGATIONS = english.NEGATIONS | russian.NEGATIONS
 CACHE_SIZE = 200_000
 LONGEST_WORD = 48
 
@@ -28,7 +26,6 @@ _ROLES = (
     | {"i": "w", "other": "w"}
 )
 _FILLERS = "ldv"
-_UNINFLECTED = FUNCTION_WORDS | russian.UNINFLECTED
 NO_COMPANY: frozenset[int] = frozenset()
 
 
@@ -71,12 +68,12 @@ class Vocabulary(dict[str, Word]):
         self.index = Index()
         self._stemmers: dict[str, tuple[Stemmer.Stemmer, dict[str, str]]] = {}
         self._lock = Lock()  # stemmers keep state
-        own = {form for language in forms if is_own(language) for form in forms[language]}
+        own = {form for language in forms if has_rules(language) for form in forms[language]}
         # Short words first, so that a singular is in place before its plural looks for it.
         for form in sorted(sorted(own), key=len):
             self._add(form)
         for language in sorted(forms):
-            if not is_own(language):
+            if not has_rules(language):
                 self._add_foreign(language, sorted(forms[language]))
 
     @classmethod
@@ -127,7 +124,7 @@ class Vocabulary(dict[str, Word]):
         if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
             form = form[:-1] or form
         lemma = self._lemmas.get(form) or self._lemma(form)
-        root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else _language(lemma).root(lemma)
+        root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else rules_for(lemma).root(lemma)
         role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
         if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
             role = "w"  # WHO, vitamin A
@@ -138,11 +135,11 @@ class Vocabulary(dict[str, Word]):
         )
 
     def _add(self, form: str) -> None:
-        guesses = _language(form).guesses(form)
+        guesses = rules_for(form).guesses(form)
         if guesses[1:]:  # "afters" is not the plural of "after"
-            guesses[1:] = [guess for guess in guesses[1:] if guess not in _UNINFLECTED]
+            guesses[1:] = [guess for guess in guesses[1:] if guess not in UNINFLECTED]
         known = [self._lemmas[guess] for guess in guesses if guess in self._lemmas]
-        lemma = known[0] if known else _language(form).likeliest(guesses)
+        lemma = known[0] if known else rules_for(form).likeliest(guesses)
         for guess in (form, *guesses):
             self._lemmas.setdefault(guess, lemma)
 
@@ -159,12 +156,12 @@ class Vocabulary(dict[str, Word]):
             self._lemmas.setdefault(form, self._lemmas.get(first, form) if _inflects(form, first) else form)
 
     def _lemma(self, form: str) -> str:
-        if len(form) > LONGEST_WORD or form in _UNINFLECTED:
+        if len(form) > LONGEST_WORD or form in UNINFLECTED:
             return form
-        language = _language(form)
+        language = rules_for(form)
         guesses = language.guesses(form)
         for guess in guesses:
-            if guess in self._lemmas and guess not in _UNINFLECTED:
+            if guess in self._lemmas and guess not in UNINFLECTED:
                 return self._lemmas[guess]
         for stemmer, stems in self._stemmers.values():
             with self._lock:
@@ -172,21 +169,6 @@ class Vocabulary(dict[str, Word]):
             if known and _inflects(form, known):
                 return self._lemmas[known]
         return language.likeliest(guesses) if guesses[1:] else guesses[0]
-
-
-def is_own(language: str) -> bool:
-    """Whether names in this language go by the rules here rather than by a Snowball stemmer."""
-    return language in ("", "en", "ru")
-
-
-def roots(form: str) -> set[str]:
-    """The roots that a folded word could have, with no ontology to choose among them."""
-    language = _language(form)
-    return {language.root(guess)[0] for guess in language.guesses(form)}
-
-
-def _language(form: str) -> ModuleType:
-    return russian if "а" <= form[-1] <= "я" else english
 
 
 def _inflects(a: str, b: str) -> bool:

@@ -5,22 +5,12 @@ from numpy import ndarray
 
 from hiernum.alignment import sparse
 from hiernum.alignment.entity_names import Names
-from hiernum.text.tokens import word_set
-
-_PAIRS = sorted(
-    word_set(
-        """left:right upper:lower superior:inferior anterior:posterior medial:lateral proximal:distal
-        dorsal:ventral inner:outer internal:external front:rear ascending:descending north:south east:west
-        northern:southern eastern:western male:female men:women major:minor large:small high:low
-        increased:decreased positive:negative acute:chronic benign:malignant dominant:recessive
-        import:export input:output minimum:maximum"""
-    )
-)
+from hiernum.text.antonyms import CONTRASTING_PAIRS
 
 
 class Opposites:
     def __init__(self, names: Names) -> None:
-        places = {word: place for place, word in enumerate(":".join(_PAIRS).split(":"))}
+        places = {word: place for place, word in enumerate(":".join(CONTRASTING_PAIRS).split(":"))}
         used = np.array([(row, places[form]) for row, form in enumerate(names.forms) if form in places], int)
         forms, words = used.reshape(-1, 2).T
         uses = names.uses @ sparse.matrix(forms, words, (len(names.forms), len(places)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hiernum.common.terminal import format_table
-from hiernum.routes import correction
+from hiernum.routes import correction, hids
 from hiernum.tagging import Mention, Tagger
 
 
@@ -93,7 +93,7 @@ def match_concepts(
     ontology = tagger.ontology
 
     def h_id(mention: Mention) -> int:
-        return correction.h_id(ontology, mention.concept, mention.negated)
+        return hids.h_id(ontology, mention.concept, mention.negated)
 
     def phrase(text: str, m: Mention) -> Phrase:
         return Phrase(m.start, m.end, text[m.start : m.end], m.concept, ontology[m.concept].label, m.negated)
@@ -101,14 +101,14 @@ def match_concepts(
     texts = first, second
     mentions = [tagger.tag(text) for text in texts]
     h_ids = [
-        correction.concepts_of(ontology, text, list(map(h_id, own)))
+        hids.concepts_of(ontology, text, list(map(h_id, own)))
         for text, own in zip(texts, mentions, strict=True)
     ]
-    if all(h_ids) and any(isinstance(own, correction.Senses) for own in h_ids):
+    if all(h_ids) and any(isinstance(own, hids.Senses) for own in h_ids):
         forth, _ = correction.best_matches(ontology, measure, *h_ids)
         row = int(forth.keys.argmax())
         for side, closest in enumerate((row, forth.places[row])):
-            if isinstance(h_ids[side], correction.Senses):
+            if isinstance(h_ids[side], hids.Senses):
                 mentions[side] = [replace(mentions[side][0], concept=ontology.ids[h_ids[side][closest] - 1])]
 
     phrases = [tuple(phrase(text, one) for one in own) for text, own in zip(texts, mentions, strict=True)]

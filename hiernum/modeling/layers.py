@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hiernum.modeling.config import HiernumConfig
-from hiernum.routes.channel import Lineage, Tables, lineage
-
-SLOTS = 8
+from hiernum.routes.channel import Tables
+from hiernum.routes.enrichment import Lineage, lineage
+from hiernum.routes.fixed_tables import SLOTS
 
 
 class Ancestry(nn.Module):

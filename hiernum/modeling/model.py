@@ -37,6 +37,7 @@ from hiernum.modeling.layers import (
 from hiernum.modeling.onednn import onednn_linear
 from hiernum.modeling.stored import StoredModel
 from hiernum.routes import channel
+from hiernum.routes.enrichment import Lineage
 from hiernum.routes.hids import TokenizedText, Tokens, own_tokens
 
 _WINDOWS_AT_ONCE = 32
@@ -97,7 +98,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
             self.coverage.fillers,
         )
 
-    def enrich(self, tokens: Tensor, h_ids: Tensor, lineage: channel.Lineage | None = None) -> Tensor:
+    def enrich(self, tokens: Tensor, h_ids: Tensor, lineage: Lineage | None = None) -> Tensor:
         """Token embeddings with their H-ids' mixed in. Without the `lineage` of those, a GPU has to wait."""
         if not self.config.get_routes().enrichment:
             return tokens
@@ -122,7 +123,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         inputs_embeds: Tensor | None = None,
         hierarchic_index_ids: Tensor | None = None,
         prompt_mask: Tensor | None = None,
-        readings: Sequence[TokenizedText | None] = (),
+        tokenized_texts: Sequence[TokenizedText | None] = (),
         **kwargs: Any,
     ) -> HiernumOutput | tuple[Any, ...]:
         """Run the base on enriched embeddings, and make a sentence vector for each text.
@@ -130,7 +131,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         Args:
             hierarchic_index_ids: Of the shape of `input_ids`. Left out, no token has a concept.
             prompt_mask: Of the same shape, and 1 for the tokens of a prompt, which coverage leaves out.
-            readings: For each text None or, if its row does not say all of it, the tokenizer's reading.
+            tokenized_texts: For each text None or, if it was truncated or is unreadable, all its tokens.
         """
         if (input_ids is None) == (inputs_embeds is None):
             raise HiernumError("Give the model exactly one of input_ids and inputs_embeds.")
@@ -152,7 +153,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         real = own.nonzero(as_tuple=True)
         tables, owners, h_ids, count = self.tables, real[0], hierarchic_index_ids[real], len(mask)
         ids = torch.full_like(h_ids, -1) if input_ids is None else input_ids[real]
-        if whole := {row: reading for row, reading in enumerate(readings) if reading}:
+        if whole := {row: reading for row, reading in enumerate(tokenized_texts) if reading}:
             rows = owners.new_tensor(list(whole))
             text = text.index_copy(0, rows, torch.stack(list(map(self._whole_vector, whole.values()))))
             places, *more = map(owners.new_tensor, own_tokens(list(whole.values())))

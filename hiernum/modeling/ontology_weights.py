@@ -1,27 +1,21 @@
 """Filling a model's added layers from an ontology. Nothing here is learnt."""
 
-import hashlib
 import string
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
 from hiernum.errors import HiernumError
-from hiernum.modeling.layers import SLOTS, ConceptChannel
 from hiernum.modeling.model import HiernumModel
 from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.ontology import Ontology
 from hiernum.ontology.digest import ontology_digest
+from hiernum.routes.fixed_tables import ancestor_shares, channel_directions
 
 # An H-id embedding starts at this fraction of a token's length: it should colour a word, not drown it.
 ENRICHMENT_SCALE = 0.4
-# Even the top concept, which tells nothing, needs a vector for the texts that mention nothing else.
-LEAST_INFORMATION = 0.1
-# Of a channel with more concepts than places, this share goes to the ancestors that the most concepts have.
-OWN_PLACES = 1 / 8
 
 
 def settings_of(ontology: Ontology) -> dict[str, object]:
@@ -90,28 +84,7 @@ def fill(model: HiernumModel, ontology: Ontology, rows: Tensor) -> None:
         # Related labels add up to more than unrelated ones, so each sum is brought to the same length.
         lengths = torch.from_numpy(shares @ rows.numpy()).norm(dim=1).clamp(min=1e-3)
         table.scales[1:] = embedding_length(model) / lengths
-    _fill_channel(model.concept_channel, ontology, shares)
-
-
-def ancestor_shares(ontology: Ontology) -> sparse.csr_array:
-    """(concepts, concepts) with unit rows, in proportion to each ancestor's information content."""
-    offsets, rows, _ = ontology.ancestry
-    weights = np.maximum(ontology.information, LEAST_INFORMATION)[rows]
-    lengths = np.sqrt(np.add.reduceat(weights**2, offsets[:-1]))
-    shares = (weights / np.repeat(lengths, np.diff(offsets))).astype(np.float32)
-    return sparse.csr_array((shares, rows, offsets), shape=(len(ontology), len(ontology)), copy=True)
-
-
-def _fill_channel(channel: ConceptChannel, ontology: Ontology, shares: sparse.csr_array) -> None:
-    """Directions that are orthogonal if the channel has the room, and otherwise nearly so."""
-    used = (shares * shares).sum(axis=0)
-    owners = np.arange(len(used))
-    if channel.size < len(used):
-        # A concept that is no other's ancestor is used once, and has no claim to a place of its own.
-        owners = np.argsort(-used, kind="stable")[: min(int(OWN_PLACES * channel.size), (used > 1.001).sum())]
-        digests = b"".join(hashlib.shake_128(concept.encode()).digest(4 * SLOTS) for concept in ontology.ids)
-        hashes = torch.from_numpy(np.frombuffer(digests, "<u4").astype(np.int64)).view(-1, SLOTS)
-        channel.slots[1:] = len(owners) + (hashes >> 1) % (channel.size - len(owners))
-        channel.values[1:] = (2 * (hashes & 1) - 1) / SLOTS**0.5
-    channel.slots[owners + 1] = torch.arange(len(owners), dtype=torch.int32)[:, None]
-    channel.values[owners + 1] = 1 / SLOTS
+    channel = model.concept_channel
+    channel.slots[1:], channel.values[1:] = map(
+        torch.from_numpy, channel_directions(ontology, shares, channel.size)
+    )

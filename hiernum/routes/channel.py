@@ -42,10 +42,10 @@ class Lineage(NamedTuple):
 
 def lineage(xp: ModuleType, tables: Tables, h_ids: Array) -> Lineage:
     concepts, places = xp.unique(abs(h_ids), return_inverse=True)
-    return Lineage(concepts, places, *_ancestry(xp, tables, concepts)[1:])
+    return Lineage(concepts, places, *gather_ancestors(xp, tables, concepts)[1:])
 
 
-def _ancestry(xp: ModuleType, tables: Tables, concepts: Array) -> tuple[Array, Array, Array, Array]:
+def gather_ancestors(xp: ModuleType, tables: Tables, concepts: Array) -> tuple[Array, Array, Array, Array]:
     """The place in `concepts` of each link's heir; where each one's links start; their ancestors; shares."""
     firsts = tables.offsets[concepts]
     counts = tables.offsets[concepts + 1] - firsts
@@ -64,7 +64,7 @@ def concept_vectors(
     # A side is a text's plain mentions or its negated ones, and a key is a side and a concept.
     span, found = len(tables.slots), h_ids != 0
     mentioned = xp.unique((2 * owners[found] + (h_ids[found] < 0)) * span + abs(h_ids[found]))
-    heirs, _, ancestors, shares = _ancestry(xp, tables, mentioned % span)
+    heirs, _, ancestors, shares = gather_ancestors(xp, tables, mentioned % span)
     keys, places = xp.unique((mentioned - mentioned % span)[heirs] + ancestors, return_inverse=True)
     sides, concepts = keys // span, keys % span
     # An ancestor of many of the concepts counts by the root of their number, lest it drown the rest.

@@ -17,11 +17,9 @@ from hiernum.common.arrays import batches, spread
 from hiernum.common.runtime import in_threads
 from hiernum.errors import HiernumError
 from hiernum.ontology.core import Ontology
-from hiernum.ontology.names import LOOSE
 from hiernum.ontology.nearest import nearest, pack, unpack
-from hiernum.text.folding import fold_name
+from hiernum.routes.hids import HIds, Senses, h_id  # noqa: F401
 
-HIds = Sequence[int]
 # The bits of a float32 closeness, shifted left, and a last bit that is set unless the match is contrary.
 # The greatest key is thus the closest match and, of two as close, the one that agrees.
 Keys = NDArray[np.uint32]
@@ -36,32 +34,11 @@ _TILE = 256  # texts of the long side
 MAX_PAPER_CELLS = 25_000_000
 
 
-class Senses(list[int]):
-    """The H-ids of a text that is just one name of several concepts. Its closest sense stands for it."""
-
-
 class Best(NamedTuple):
     """For each H-id of a text, the key of its best match and that match's place in the other text."""
 
     keys: Keys
     places: NDArray
-
-
-def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
-    """A concept's row plus one, with a minus sign for a negated mention."""
-    return (ontology.row(concept) + 1) * (-1 if negated else 1)
-
-
-def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
-    """A text's distinct H-ids, given its mentions'; or its `Senses`, if it has no context to choose by."""
-    if len(h_ids) == 1 and len(rows := ontology.rows_by_name.get(name := fold_name(text), ())) > 1:
-        names = ontology.contents.names
-        exact = {
-            row + 1 for row in rows if any(k != LOOSE and fold_name(t) == name for t, _, k in names[row])
-        }
-        if len(exact) > 1 and h_ids[0] in exact:
-            return Senses(sorted(exact))
-    return sorted(set(h_ids))
 
 
 def keys(ontology: Ontology, measure: str, first: HIds | NDArray, second: HIds | NDArray) -> Keys:

@@ -1,24 +1,53 @@
 """A text's tokens with their H-ids."""
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from types import ModuleType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding
 
-from hiernum.routes import correction
+from hiernum.ontology import Ontology
+from hiernum.ontology.names import LOOSE
 from hiernum.routes.channel import Array
-from hiernum.tagging import Tagger
-from hiernum.text.scripts import Unreadable
+from hiernum.text.folding import fold_name
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
+
+    from hiernum.tagging import Tagger
+    from hiernum.text.scripts import Unreadable
 
 H_IDS, PROMPT_MASK = "hierarchic_index_ids", "prompt_mask"
 
+HIds = Sequence[int]
 # The start and end of a mention in its text, and its H-id.
 Span = tuple[int, int, int]
+
+
+class Senses(list[int]):
+    """The H-ids of a text that is just one name of several concepts. Its closest sense stands for it."""
+
+
+def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
+    """A concept's row plus one, with a minus sign for a negated mention."""
+    return (ontology.row(concept) + 1) * (-1 if negated else 1)
+
+
+def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
+    """A text's distinct H-ids, given its mentions'; or its `Senses`, if it has no context to choose by."""
+    if len(h_ids) == 1 and len(rows := ontology.rows_by_name.get(name := fold_name(text), ())) > 1:
+        names = ontology.contents.names
+        exact = {
+            row + 1 for row in rows if any(k != LOOSE and fold_name(t) == name for t, _, k in names[row])
+        }
+        if len(exact) > 1 and h_ids[0] in exact:
+            return Senses(sorted(exact))
+    return sorted(set(h_ids))
 
 
 class TokenizedText(NamedTuple):
@@ -36,11 +65,11 @@ class TokenizedText(NamedTuple):
     token_h_ids: list[int]
     h_ids: list[int]
     prompt_end: int = 0
-    later_windows: Sequence["TokenizedText"] = ()
+    later_windows: Sequence[TokenizedText] = ()
     unreadable: Unreadable | None = None
 
     @property
-    def windows(self) -> list["TokenizedText"]:
+    def windows(self) -> list[TokenizedText]:
         return [self, *self.later_windows]
 
     @property
@@ -71,7 +100,7 @@ class Tokens(NamedTuple):
     lengths: NDArray[np.int64]
 
     @classmethod
-    def of(cls, readings: Sequence[TokenizedText]) -> "Tokens":
+    def of(cls, readings: Sequence[TokenizedText]) -> Tokens:
         lengths = np.array([len(reading.tokens) for reading in readings], dtype=np.int64)
         ids = np.fromiter(chain.from_iterable([reading.tokens for reading in readings]), np.int64)
         h_ids = np.fromiter(chain.from_iterable([reading.token_h_ids for reading in readings]), np.int64)
@@ -103,7 +132,7 @@ def prompt_end(encoding: Encoding, prompt_length: int) -> int:
 
 def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[Span]:
     return [
-        (m.start + shift, m.end + shift, correction.h_id(tagger.ontology, m.concept, m.negated))
+        (m.start + shift, m.end + shift, h_id(tagger.ontology, m.concept, m.negated))
         for m in tagger.tag(text)
     ]
 

@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tokenizers import Encoding, Tokenizer
 
 from hiernum.errors import HiernumError
-from hiernum.routes.correction import concepts_of
-from hiernum.routes.hids import Span, TokenizedText, h_ids_at, prompt_end, spans_in, token_h_ids
+from hiernum.routes.hids import Span, TokenizedText, concepts_of, h_ids_at, prompt_end, spans_in, token_h_ids
 from hiernum.tagging import Tagger
 from hiernum.text.scripts import alphabet_of
 

@@ -7,8 +7,8 @@ import pytest
 from hiernum import Encoder, HiernumError
 from hiernum.algebra import signed, similarity
 from hiernum.encoding import Routes
-from hiernum.modeling.ontology_weights import ancestor_shares
 from hiernum.routes import correction, scoring
+from hiernum.routes.fixed_tables import ancestor_shares
 
 TEXTS = [
     "",

@@ -1,4 +1,10 @@
-"""Finding an ontology's concepts in text."""
+"""A dictionary tagger, which finds an ontology's concepts in text. Start with the example in `match`.
+
+    Indexing names    catalogues, variants, vocabulary, substitutions, neighbours -> lexicon, lexicon_cache
+    Tagging a text    scan, match -> interruption, abbreviations, coordination -> negation
+
+`tagger` runs these steps in order.
+"""
 
 from hiernum.tagging.tagger import Mention, Tagger
 

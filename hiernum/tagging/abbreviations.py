@@ -7,19 +7,24 @@ from itertools import compress, count
 from hiernum.tagging.match import is_abbreviation
 from hiernum.tagging.scan import Passage, Span
 
+# Over roles (see `vocabulary._ROLES`): a word, then a bracket that opens with one word.
 _BRACKETED = re.compile(r"\((?<=w.)w[.,)]")
 _LONGEST = 8
 
 
-def as_defined(passage: Passage, spans: list[Span]) -> list[Span]:
-    """From its definition on, an abbreviation means what its long form does, even if that is no concept."""
+def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
+    """Return the spans, with each defined abbreviation given the concept of its long form.
+
+    A definition holds to the end of the text, or to the next one. If the long form is no concept, the
+    abbreviation is none either.
+    """
     tokens = passage.tokens
     by_stop: defaultdict[int, dict[int, Span]] = defaultdict(dict)
     for span in sorted(spans, reverse=True):
         by_stop[span.stop][span.first] = span
     defined: dict[int, Span | None] = {}
     singulars = set()
-    for bracket in _BRACKETED.finditer(passage.shape):
+    for bracket in _BRACKETED.finditer(passage.roles):
         place = bracket.start() + 1
         token = tokens[place]
         matters = place - 1 in by_stop or place + 1 in by_stop or token.removesuffix("s") in singulars
@@ -43,11 +48,15 @@ def as_defined(passage: Passage, spans: list[Span]) -> list[Span]:
 
 
 def _long_forms(passage: Passage, place: int) -> list[int]:
-    """Where the runs start that spell the abbreviation in the bracket after them, the longest first."""
+    """Return the first token of each possible long form of the abbreviation at `place`, longest first.
+
+    Much as in Schwartz and Hearst's algorithm, a long form starts with the abbreviation's first letter and
+    has the others in order. It may also have them as its initials, in any order.
+    """
     letters = "".join(filter(str.isalpha, passage.words[place].form))
     firsts, spelt, initials = [], "", ""
     for first in range(place - 2, max(place - 2 * len(letters) - 3, -1), -1):
-        if passage.shape[first] in ".()":
+        if passage.roles[first] in ".()":
             break
         form = passage.words[first].form
         spelt, initials = form + spelt, form[0] + initials

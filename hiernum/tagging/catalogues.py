@@ -1,4 +1,4 @@
-"""A catalogue's categories are lists, such as "Yoga & Pilates Mats", and a text names just one item."""
+"""Splitting a catalogue's categories, such as "Yoga & Pilates Mats", into the items that texts name."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,17 @@ from hiernum.text import english
 
 Name = tuple[str, str, str, int]  # text, language, kind and the concept's row
 
-# Of the labels. With fewer lists, "&" is taken for part of a name, as in "Procter & Gamble".
+# The share of labels that must be lists. Below it, "&" is part of a name, as in "Procter & Gamble".
 _LEAST_SHARE = 0.05
 _LONGEST = 200
 _BETWEEN_ITEMS = re.compile(r",? & |, ")
 
 
 def listed_items(names: Sequence[Name]) -> list[Name]:
-    """The items of a catalogue's labels, as loose synonyms. One that several labels have names none."""
+    """Return the items of a catalogue's labels as loose synonyms, or [] if the ontology is no catalogue.
+
+    An item that several labels have is left out.
+    """
     labels = [name for name in names if name[2] == "label"]
     lists = [name for name in labels if " & " in name[0] and len(name[0]) <= _LONGEST]
     if sum(_is_plural(name[0].split()[-1]) for name in lists) < _LEAST_SHARE * len(labels):
@@ -28,7 +31,9 @@ def listed_items(names: Sequence[Name]) -> list[Name]:
 
 
 def items(label: str) -> Iterator[str]:
-    """Each item, with the words that it shares. Where it is unclear how many those are, each way is given.
+    """Yield each item of a label, completed with the words that it shares with the others.
+
+    Where it is unclear how many words are shared, each reading is yielded.
 
     >>> list(items("Skillets & Frying Pans")), list(items("Tent Poles & Stakes"))
     (['Skillets', 'Frying Pans'], ['Tent Poles', 'Tent Stakes'])
@@ -48,4 +53,4 @@ def items(label: str) -> Iterator[str]:
 
 
 def _is_plural(word: str) -> bool:
-    return word[-1] in "sS" and bool(english.bases(word.lower()))
+    return word[-1] in "sS" and bool(english.singulars(word.lower()))

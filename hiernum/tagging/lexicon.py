@@ -1,4 +1,4 @@
-"""The names of an ontology, indexed so that a run of words finds those it could be."""
+"""The index of an ontology's names, in which a run of words looks up the names that it could be."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,59 +7,64 @@ from functools import cache
 from itertools import chain
 
 from hiernum.tagging import substitutions
-from hiernum.tagging.match import DERIVED, Judge, Match, modifies
-from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, Entry, entries
-from hiernum.tagging.vocabulary import CACHE_SIZE, Index, Vocabulary, Word
+from hiernum.tagging.match import DERIVED, MatchScorer, NameMatch, is_modifier
+from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, NameVariant, name_variants
+from hiernum.tagging.vocabulary import CACHE_SIZE, CodeIndex, Vocabulary, Word
 from hiernum.text.folding import fold_token
 from hiernum.text.languages import FUNCTION_WORDS
 
 LARGEST_BAG = 8  # longer names match only in their own order
 _LONGEST_CACHED = 200
-# Names whose words may move: no function word but "of the" and its like, and no sign but a comma.
+# The roles of a name that may be reordered: content words joined by links, conjunctions or commas.
 _MOVABLE = re.compile(r"w(?:(?:ld*|[,&]d?)?w)+")
 
 
 class Lexicon:
-    """Most names are found as bags of words, by the sum of their words' weights; the rest as sequences."""
+    """The variants of all names, indexed by their words' codes. The module `match` has a worked example.
+
+    `bags` holds the names whose words may be reordered, keyed by the sum of their codes. `sequences` holds
+    the others, keyed by the tuple of their codes. Some names are in both.
+    """
 
     def __init__(self, names: Iterable[tuple[str, str, str, int]]) -> None:
-        """`names`: text, language, kind and the concept's row."""
-        listed, self.written_apart = entries(names)
+        """Index `names`, each of which is (text, language, kind, the concept's row)."""
+        listed, self.written_apart = name_variants(names)
         tokens: defaultdict[str, list[str]] = defaultdict(list)
-        for entry in listed:
-            tokens[entry.language] += entry.tokens
+        for variant in listed:
+            tokens[variant.language] += variant.tokens
         self.vocabulary = Vocabulary(
             {language: set(map(fold_token, set(tokens[language]))) for language in tokens}
         )
-        self.bags: dict[int, list[Entry]] = {}
-        self.sequences: dict[tuple[int, ...], list[Entry]] = {}
-        # What follows "of" in a name is a thing: "small intestine" does not reword "intestinal hypoplasia".
-        self.things: set[frozenset[str]] = set()
-        partners = self._index(listed, Counter(chain.from_iterable(tokens.values())))
-        labels = [entry.text for entry in listed if entry.kind == LABEL and entry.text[5:]]
-        self.judge = Judge(
-            partners,
+        self.bags: dict[int, list[NameVariant]] = {}
+        self.sequences: dict[tuple[int, ...], list[NameVariant]] = {}
+        # The lemmas of phrases that follow "of" in a name. Such a phrase has a sense of its own, and matches
+        # no other name by rewording: "small intestine" is not "intestinal hypoplasia".
+        self.of_objects: set[frozenset[str]] = set()
+        substitutes = self._index(listed, Counter(chain.from_iterable(tokens.values())))
+        labels = [variant.text for variant in listed if variant.kind == LABEL and variant.text[5:]]
+        self.scorer = MatchScorer(
+            substitutes,
             has_english=bool(tokens.keys() & {"", "en"}),
             all_capitals=sum(map(str.isupper, labels)) > len(labels) / 2,
             capitalised=sum(label[0].isupper() for label in labels) > len(labels) * 0.8,
         )
-        self._matches: dict[tuple[str, ...], Sequence[Match]] = {}
+        self._matches: dict[tuple[str, ...], Sequence[NameMatch]] = {}
 
-    def match(self, text: str, tokens: Sequence[str]) -> Sequence[Match]:
-        """The names that a phrase can be, best first. `tokens` are those of `text`."""
-        key = text, *tokens
+    def match(self, text: str, tokens: Sequence[str]) -> Sequence[NameMatch]:
+        """Return a phrase's matches with names, best first. `tokens` are those of `text`."""
+        key = text, *tokens  # Speed trick: phrases recur, so their matches are cached.
         if (known := self._matches.get(key)) is not None:
             return known
         words = self.words(tokens)
         candidates = chain(
             self.sequences.get(tuple([word.code for word in words]), ()),
-            self.bags.get(sum([word.weight for word in words]), ()) if len(words) > 1 else (),
+            self.bags.get(sum([word.bag_code for word in words]), ()) if len(words) > 1 else (),
         )
-        compare = self.judge.compare
+        compare = self.scorer.compare
         matches = sorted(
             [m for e in candidates if (m := compare(text, tokens, words, e, self.words(e.tokens)))]
         )
-        if matches and frozenset([word.lemma for word in words if word.weight]) in self.things:
+        if matches and frozenset([word.lemma for word in words if word.bag_code]) in self.of_objects:
             matches = [match for match in matches if match.cost < DERIVED]
         if len(self._matches) >= CACHE_SIZE:
             self._matches.clear()
@@ -70,33 +75,37 @@ class Lexicon:
     def words(self, tokens: Iterable[str]) -> list[Word]:
         return list(map(self.vocabulary.__getitem__, tokens))
 
-    def _index(self, listed: list[Entry], counts: Counter[str]) -> dict[tuple[str, str], float]:
+    def _index(self, listed: list[NameVariant], counts: Counter[str]) -> dict[tuple[str, str], float]:
+        """Fill `bags`, `sequences` and `of_objects`, and return the substitutes that the synonyms teach.
+
+        `counts` says how often each token occurs in the variants.
+        """
         words = {token: self.vocabulary[token] for token in counts}
-        roles = {token: word.role for token, word in words.items()}
+        role_of = {token: word.role for token, word in words.items()}
         lemmas = {token: word.lemma for token, word in words.items() if word.role in "w&"}
         # The last word of "hepatitis A" is a filler when it is typed in lower case.
         letters = {token for token, word in words.items() if word.role == "w" and word.form in FUNCTION_WORDS}
 
         @cache
-        def moves(shape: str) -> bool:
-            return shape.count("w") + shape.count("&") <= LARGEST_BAG and bool(_MOVABLE.fullmatch(shape))
+        def can_reorder(roles: str) -> bool:
+            return roles.count("w") + roles.count("&") <= LARGEST_BAG and bool(_MOVABLE.fullmatch(roles))
 
-        movable, fixed, wordings = [], [], defaultdict(set)
-        for entry in listed:
-            shape = "".join(map(roles.__getitem__, entry.tokens))
-            if "l" in shape and (lead := shape.rstrip("w")).endswith(("l", "ld")):
-                thing = [lemmas[token] for token in entry.tokens[len(lead) :]]
-                self.things.update(frozenset(thing[i:]) for i in range(len(thing) - 1))
-            if moves(shape):
-                movable.append(entry)
-                if not entry.cost and entry.kind <= SYNONYM:
-                    wordings[entry.row, entry.language].add(
-                        tuple(filter(None, map(lemmas.get, entry.tokens)))
+        movable, fixed, synonyms = [], [], defaultdict(set)
+        for variant in listed:
+            roles = "".join(map(role_of.__getitem__, variant.tokens))
+            if "l" in roles and (lead := roles.rstrip("w")).endswith(("l", "ld")):
+                of_object = [lemmas[token] for token in variant.tokens[len(lead) :]]
+                self.of_objects.update(frozenset(of_object[i:]) for i in range(len(of_object) - 1))
+            if can_reorder(roles):
+                movable.append(variant)
+                if not variant.cost and variant.kind <= SYNONYM:
+                    synonyms[variant.row, variant.language].add(
+                        tuple(filter(None, map(lemmas.get, variant.tokens)))
                     )
-            if "," in shape or not moves(shape) or not letters.isdisjoint(entry.tokens):
-                fixed.append(entry)
-        learnt = substitutions.learn(wordings.values(), {word.lemma: word.root for word in words.values()})
-        self.vocabulary.equate(learnt.heads)
+            if "," in roles or not can_reorder(roles) or not letters.isdisjoint(variant.tokens):
+                fixed.append(variant)
+        learnt = substitutions.learn(synonyms.values(), {word.lemma: word.root for word in words.values()})
+        self.vocabulary.merge_roots(learnt.canonical)
 
         codes = {token: self.vocabulary[token].code for token in words}
         uses: Counter[str] = Counter()
@@ -106,46 +115,55 @@ class Lexicon:
         optional = {
             token: learnt.optional[lemma]
             for token, lemma in lemmas.items()
-            if lemma in learnt.optional and not modifies(words[token])
+            if lemma in learnt.optional and not is_modifier(words[token])
         }
         movable += [
             shorter
-            for entry in movable
-            if not optional.keys().isdisjoint(entry.tokens)
-            for shorter in _shortened(entry, optional, commonness)
-            if moves("".join(map(roles.__getitem__, shorter.tokens)))
+            for variant in movable
+            if not optional.keys().isdisjoint(variant.tokens)
+            for shorter in _shortened(variant, optional, commonness)
+            if can_reorder("".join(map(role_of.__getitem__, shorter.tokens)))
         ]
-        index = Index()
-        self._file_bags(movable, {token: codes[token] for token in lemmas}, index)
-        self._file_sequences(fixed, codes, index)
-        self.vocabulary.connect(index)
-        return learnt.partners
+        index = CodeIndex()
+        self._add_bags(movable, {token: codes[token] for token in lemmas}, index)
+        self._add_sequences(fixed, codes, index)
+        self.vocabulary.attach(index)
+        return learnt.substitutes
 
-    def _file_bags(self, movable: list[Entry], weights: dict[str, int], index: Index) -> None:
-        for entry in movable:
-            bag = list(filter(None, map(weights.get, entry.tokens)))
+    def _add_bags(self, movable: list[NameVariant], bag_codes: dict[str, int], index: CodeIndex) -> None:
+        """Index variants by the sum of their codes, and record which codes occur together."""
+        for variant in movable:
+            bag = list(filter(None, map(bag_codes.get, variant.tokens)))
             if (total := sum(bag)) in self.bags:
-                self.bags[total].append(entry)
+                self.bags[total].append(variant)
                 continue
-            self.bags[total] = [entry]
-            for weight in bag:
-                index.company[weight].update(bag)
+            self.bags[total] = [variant]
+            for bag_code in bag:
+                index.cooccurring[bag_code].update(bag)
 
-    def _file_sequences(self, fixed: list[Entry], codes: dict[str, int], index: Index) -> None:
-        for entry in fixed:
-            sequence = tuple(map(codes.__getitem__, entry.tokens))
-            self.sequences.setdefault(sequence, []).append(entry)
+    def _add_sequences(self, fixed: list[NameVariant], codes: dict[str, int], index: CodeIndex) -> None:
+        """Index variants by their codes in order, and record how each sequence starts."""
+        for variant in fixed:
+            sequence = tuple(map(codes.__getitem__, variant.tokens))
+            self.sequences.setdefault(sequence, []).append(variant)
             if len(sequence) == 1:
-                index.names.add(self.vocabulary[entry.tokens[0]].root)
+                index.names.add(self.vocabulary[variant.tokens[0]].root)
             else:
                 index.lengths[sequence[0]].setdefault(sequence[1], set()).add(len(sequence))
 
 
-def _shortened(entry: Entry, optional: dict[str, float], commonness: dict[str, int]) -> Iterator[Entry]:
-    """The entry without each optional word, and without all. Its rarest word tells it apart, and stays."""
-    rarest = min(entry.tokens, key=commonness.__getitem__)
-    present = [token for token in entry.tokens if token in optional and token != rarest]
+def _shortened(
+    variant: NameVariant, optional: dict[str, float], commonness: dict[str, int]
+) -> Iterator[NameVariant]:
+    """Yield the variant without each optional word, and without all of them.
+
+    Its rarest word tells it apart from other names, and always stays.
+    """
+    rarest = min(variant.tokens, key=commonness.__getitem__)
+    present = [token for token in variant.tokens if token in optional and token != rarest]
     for dropped in [[token] for token in present] + [present] * (len(present) > 1):
-        doubt = entry.doubt + sum(1 + optional[token] for token in dropped)
-        kept = [token for token in entry.tokens if token not in dropped]
-        yield Entry(kept, *entry[1:5], entry.cost + PARTIAL, doubt, entry.tokens[-1] in dropped)
+        surprisal = variant.surprisal + sum(1 + optional[token] for token in dropped)
+        kept = [token for token in variant.tokens if token not in dropped]
+        yield NameVariant(
+            kept, *variant[1:5], variant.cost + PARTIAL, surprisal, variant.tokens[-1] in dropped
+        )

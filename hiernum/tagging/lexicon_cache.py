@@ -1,10 +1,11 @@
-"""A lexicon written out, so that a process reads only the names of the words that it meets.
+"""Saving a lexicon as JSON lines, and loading it lazily.
 
-The first line is a key, and the second what holds for all words. Each further line belongs to a head, the
-root that a code is the hash of, since hashes differ from process to process.
+Speed trick: a process parses only the lines of the words that it meets, so an exported model starts quickly.
+
+The first line is a key, and the second a header with what holds for all words. Each further line belongs to
+one canonical root. Roots are stored in place of their codes, since hashes differ from process to process.
 """
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,106 +17,117 @@ from typing import Any
 
 import Stemmer
 
+from hiernum.common.hashing import digest
 from hiernum.tagging.lexicon import Lexicon
-from hiernum.tagging.match import Judge
-from hiernum.tagging.variants import Entry
-from hiernum.tagging.vocabulary import Index, Vocabulary
+from hiernum.tagging.match import MatchScorer
+from hiernum.tagging.variants import NameVariant
+from hiernum.tagging.vocabulary import CodeFacts, CodeIndex, Vocabulary
+
+_PACKAGE = Path(__file__).parents[1]
 
 
 @cache
-def _rules() -> str:
-    """Differs whenever the code that makes a lexicon does."""
-    source = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
-    return hashlib.sha256(source + Stemmer.version().encode()).hexdigest()
+def _source_digest() -> str:
+    """Hash the source code that a lexicon depends on, so that any change to it invalidates the cache."""
+    files = [file for folder in ("tagging", "text") for file in sorted((_PACKAGE / folder).glob("*.py"))]
+    return digest(Stemmer.version(), [file.read_text("utf-8") for file in files])
 
 
 def _key(key: str) -> bytes:
-    return json.dumps([_rules(), key]).encode()
+    return json.dumps([_source_digest(), key]).encode()
 
 
 def write(lexicon: Lexicon, key: str) -> bytes:
-    """`key` stands for the names that it was made from."""
+    """Serialise a lexicon. `key` identifies the names that it was built from."""
     vocabulary, index = lexicon.vocabulary, lexicon.vocabulary.index
-    listed = [entries[0] for entries in (*lexicon.bags.values(), *lexicon.sequences.values())]
-    words = lexicon.words({token for entry in listed for token in entry.tokens})
-    heads = {word.code: vocabulary.head(word.root) for word in words}
-    filed: defaultdict[int, list[Any]] = defaultdict(list)
+    listed = [variants[0] for variants in (*lexicon.bags.values(), *lexicon.sequences.values())]
+    words = lexicon.words({token for variant in listed for token in variant.tokens})
+    canonical = {word.code: vocabulary.canonical_root(word.root) for word in words}
+    stored: defaultdict[int, list[Any]] = defaultdict(list)
 
-    def file(is_bag: bool, codes: Iterable[int], entries: list[Entry]) -> None:
-        # A text that has a name has all of its words, so the rarest can keep it.
+    def store(is_bag: bool, codes: Iterable[int], variants: list[NameVariant]) -> None:
+        # A text that has a name has all of its words, so it is enough to store it under the rarest.
         rarest = min(
-            codes, key=lambda code: (len(index.company.get(code, ())), len(heads[code]) < 4, heads[code])
+            codes,
+            key=lambda code: (
+                len(index.cooccurring.get(code, ())),
+                len(canonical[code]) < 4,
+                canonical[code],
+            ),
         )
-        filed[rarest].append([is_bag, [heads[code] for code in codes], entries])
+        stored[rarest].append([is_bag, [canonical[code] for code in codes], variants])
 
-    for entries in lexicon.bags.values():
-        file(True, [word.code for word in lexicon.words(entries[0].tokens) if word.role in "w&"], entries)
-    for sequence, entries in lexicon.sequences.items():
-        file(False, sequence, entries)
-    codes = sorted(heads, key=heads.__getitem__)
-    general = {
-        "heads": [heads[code] for code in codes],
-        "vocabulary": vocabulary.learnt(),
+    for variants in lexicon.bags.values():
+        store(True, [word.code for word in lexicon.words(variants[0].tokens) if word.role in "w&"], variants)
+    for sequence, variants in lexicon.sequences.items():
+        store(False, sequence, variants)
+    codes = sorted(canonical, key=canonical.__getitem__)
+    header = {
+        "roots": [canonical[code] for code in codes],
+        "vocabulary": vocabulary.state(),
         "names": sorted(index.names),
         "written_apart": sorted(lexicon.written_apart),
-        "things": sorted(map(sorted, lexicon.things)),
-        "judge": asdict(lexicon.judge) | {"partners": sorted(lexicon.judge.partners.items())},
+        "of_objects": sorted(map(sorted, lexicon.of_objects)),
+        "scorer": asdict(lexicon.scorer) | {"substitutes": sorted(lexicon.scorer.substitutes.items())},
     }
     lines = (
         [
-            sorted(heads[other] for other in index.company.get(code, ())),
-            {heads[second]: sorted(lengths) for second, lengths in index.lengths.get(code, {}).items()},
-            filed[code],
+            sorted(canonical[other] for other in index.cooccurring.get(code, ())),
+            {canonical[second]: sorted(lengths) for second, lengths in index.lengths.get(code, {}).items()},
+            stored[code],
         ]
         for code in codes
     )
     compact = json.JSONEncoder(separators=(",", ":")).encode
-    return b"\n".join([_key(key), *(compact(line).encode() for line in (general, *lines)), b""])
+    return b"\n".join([_key(key), *(compact(line).encode() for line in (header, *lines)), b""])
 
 
 def read(data: bytes, key: str) -> Lexicon | None:
-    """None if it was made from other names or by other code, or is cut short."""
+    """Load a lexicon. Return None if it was built from other names or by other code, or is truncated."""
     first, *lines = data.split(b"\n")
     if first != _key(key) or len(lines) < 2 or lines.pop():
         return None
-    general = json.loads(lines[0])
-    if len(lines) != len(general["heads"]) + 1:
+    header = json.loads(lines[0])
+    if len(lines) != len(header["roots"]) + 1:
         return None
     lexicon = Lexicon([])
-    lexicon.vocabulary = Vocabulary.from_learnt(*general["vocabulary"])
-    lexicon.written_apart, lexicon.things = (
-        set(general["written_apart"]),
-        set(map(frozenset, general["things"])),
+    lexicon.vocabulary = Vocabulary.from_state(*header["vocabulary"])
+    lexicon.written_apart, lexicon.of_objects = (
+        set(header["written_apart"]),
+        set(map(frozenset, header["of_objects"])),
     )
-    partners = {tuple(pair): doubt for pair, doubt in general["judge"]["partners"]}
-    lexicon.judge = Judge(**general["judge"] | {"partners": partners})
-    unread = dict(zip(map(hash, general["heads"]), lines[1:], strict=True))
-    lexicon.vocabulary.connect(_Unread(lexicon, unread, set(general["names"])))
+    substitutes = {tuple(pair): surprisal for pair, surprisal in header["scorer"]["substitutes"]}
+    lexicon.scorer = MatchScorer(**header["scorer"] | {"substitutes": substitutes})
+    unread = dict(zip(map(hash, header["roots"]), lines[1:], strict=True))
+    lexicon.vocabulary.attach(_LazyCodeIndex(lexicon, unread, set(header["names"])))
     return lexicon
 
 
-class _Unread(Index):
-    """Reads a code's line when a word with that code is first met."""
+class _LazyCodeIndex(CodeIndex):
+    """A `CodeIndex` that parses a code's line when a word with that code is first met."""
 
     def __init__(self, lexicon: Lexicon, lines: dict[int, bytes], names: set[str]) -> None:
         super().__init__(names=names)
         self._lexicon, self._lines, self._lock = lexicon, lines, Lock()
 
-    def of(self, code: int, root: str) -> Any:
+    def lookup(self, code: int, root: str) -> CodeFacts:
         with self._lock:
             if line := self._lines.get(code):
                 self._read(code, *json.loads(line))
                 del self._lines[code]
-        return super().of(code, root)
+        return super().lookup(code, root)
 
-    def _read(self, code: int, company: list[str], lengths: dict[str, list[int]], filed: list[Any]) -> None:
-        if company:
-            self.company[code] = set(map(hash, company))
+    def _read(
+        self, code: int, cooccurring: list[str], lengths: dict[str, list[int]], stored: list[Any]
+    ) -> None:
+        """Add one line's contents to the index and the lexicon."""
+        if cooccurring:
+            self.cooccurring[code] = set(map(hash, cooccurring))
         if lengths:
             self.lengths[code] = {hash(second): set(own) for second, own in lengths.items()}
-        for is_bag, heads, entries in filed:
-            codes, made = tuple(map(hash, heads)), list(map(Entry._make, entries))
+        for is_bag, canonical, variants in stored:
+            codes, variants = tuple(map(hash, canonical)), list(map(NameVariant._make, variants))
             if is_bag:
-                self._lexicon.bags[sum(codes)] = made
+                self._lexicon.bags[sum(codes)] = variants
             else:
-                self._lexicon.sequences[codes] = made
+                self._lexicon.sequences[codes] = variants

@@ -1,4 +1,45 @@
-"""Whether a phrase that has a name's words is that name, and how closely."""
+"""Deciding whether a phrase that has a name's words is that name, and at what cost.
+
+Here is one phrase followed through the tagger, with an ontology that has one name.
+
+>>> from hiernum.tagging.lexicon import Lexicon
+>>> from hiernum.tagging.scan import Passage
+>>> lexicon = Lexicon([("nail hypoplasia", "en", "label", 0)])
+>>> passage = Passage("Hypoplasia of the nails", lexicon)
+
+1. Tokens. Each token becomes a `Word`, with a lemma, a root and a one-letter role (see `vocabulary._ROLES`).
+
+>>> passage.tokens
+['Hypoplasia', 'of', 'the', 'nails']
+>>> [word.root for word in passage.words], passage.roles
+(['hypoplas', 'of', 'the', 'nail'], 'wldw')
+
+2. Codes and bags. A word's code is the hash of its root. A name is indexed as a bag of words, under the sum
+of its codes, which does not depend on their order. Fillers such as "of the" add nothing to the sum.
+
+>>> key = sum(word.bag_code for word in passage.words)
+>>> key == hash("nail") + hash("hypoplas"), [variant.text for variant in lexicon.bags[key]]
+(True, ['nail hypoplasia'])
+
+3. Match and cost. The bag only proposes a candidate, which `MatchScorer.compare` accepts or rejects. The
+roles "wldw" form a noun phrase, and its head is "hypoplasia", as in the name. The words are reordered, and
+one of them is inflected.
+
+>>> [span] = passage.spans()
+>>> span.first, span.stop, span.match.cost == REORDERED + INFLECTED
+(0, 4, True)
+
+A derived form costs more. A phrase with the same bag but another head is rejected, unless derivation explains
+the change.
+
+>>> Passage("hypoplastic nails", lexicon).spans()[0].match.cost == REORDERED + DERIVED + INFLECTED
+True
+>>> Passage("hypoplasia nail", lexicon).spans()
+[]
+
+4. Conditions. The scorer sees only the phrase, so that its result can be cached. What it requires of the
+surrounding words goes into `NameMatch.conditions`, which `Passage.meets` checks at each occurrence.
+"""
 
 import re
 import unicodedata
@@ -7,24 +48,25 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from hiernum.tagging.variants import LABEL, LOOSE, NEIGHBOUR, Entry
+from hiernum.tagging.variants import LABEL, LOOSE, NEIGHBOUR, NameVariant
 from hiernum.tagging.vocabulary import Word
 from hiernum.text import english
-from hiernum.text.folding import bare, tail
+from hiernum.text.folding import clitic_length, strip_marks
 from hiernum.text.languages import FUNCTION_WORDS, has_rules
 
 # What each departure from a name costs. The cheapest match wins.
-INFLECTED, MOVED, NOT_EXACT_SYNONYM, DERIVED, EQUIVALENT = 1, 2, 1.5, 3, 4
-MOST_DOUBT = 7  # of all the learnt changes in one match
+INFLECTED, REORDERED, NOT_EXACT_SYNONYM, DERIVED, SUBSTITUTED = 1, 2, 1.5, 3, 4
+MAX_TOTAL_SURPRISAL = 7  # of all the learnt changes in one match: see `Substitutions`
 
-# What the words around a phrase must show before it counts, as bits.
+# Conditions that the words around a phrase must meet for it to count, as bit flags.
 ALONE = 1  # "All" is a name only as a whole text or item
-LAST = 2  # no word follows: "hepatitis a", but not "give the vitamin a try"
-QUIET = 4  # "WHO", but not in "ASK WHO PAID"
-LOUD = 8  # "CARS" is a plural among capitals, but "AIDS" in prose is not
-FOREIGN = 16  # the German "Kind" is not in an English sentence
-COMPLETE = 32  # no noun follows: "defects of the muscle", but not "defects of muscle growth"
+NO_WORD_AFTER = 2  # "hepatitis a", but not "give the vitamin a try"
+NOT_AMONG_CAPITALS = 4  # "WHO", but not in "ASK WHO PAID"
+AMONG_CAPITALS = 8  # "CARS" is a plural among capitals, but "AIDS" in prose is not
+NOT_IN_ENGLISH = 16  # the German "Kind" is not in an English sentence
+NO_NOUN_AFTER = 32  # "defects of the muscle", but not "defects of muscle growth"
 
+# The roles of a noun phrase, with an optional predicate: "nails of the hand are small".
 _PHRASE = re.compile(r"w(?:(?:ld*|&d?)?w)*(?:vww?)?")
 _LINE_OPENING = re.compile(r"\n\s*+([^\W\d_]{2})")
 _CODE = attrgetter("code")
@@ -33,62 +75,76 @@ _MODIFIERS = frozenset(["adjective", "relation", "past", "gerund", "adverb", "ag
 Pairs = list[tuple[Word, Word]]  # each word of a phrase, with the name's word that it stands for
 
 
-class Match(NamedTuple):
-    """Matches sort by the rule for shared names."""
+class NameMatch(NamedTuple):
+    """A phrase's match with one name. Matches sort best first, which decides between concepts."""
 
     cost: float
     foreign: bool  # neither English nor Russian
-    typed: int  # 0 letter for letter, 1 but for case, 2 otherwise
-    kind: int
-    row: int
+    case_distance: int  # 0 if identical to the name, 1 if only letter case differs, else 2
+    kind: int  # of the name: a value of `variants.KINDS`
+    row: int  # of the concept
     trim: int  # characters at the phrase's end that are no part of the mention
-    needs: int
+    conditions: int  # ALONE and the other flags
 
 
 @dataclass(frozen=True, slots=True)
-class Judge:
-    partners: dict[tuple[str, str], float]  # see Equivalence
+class MatchScorer:
+    """Compares phrases with names, given the ontology's substitutions and its use of capitals."""
+
+    substitutes: dict[tuple[str, str], float]  # see `Substitutions`
     has_english: bool
     all_capitals: bool  # the ontology writes its labels so, and capitals do not mark an abbreviation
     capitalised: bool  # its labels start with a capital, which then does not mark a proper name
 
     def compare(
-        self, text: str, tokens: Sequence[str], words: list[Word], entry: Entry, name: list[Word]
-    ) -> Match | None:
-        """The match of a phrase (`text`, `tokens`, `words`) with an entry, whose words are `name`."""
+        self, text: str, tokens: Sequence[str], words: list[Word], variant: NameVariant, name: list[Word]
+    ) -> NameMatch | None:
+        """Match a phrase (`text`, `tokens`, `words`) with a variant of words `name`, or return None."""
         has_weak_edge = (
             name[0].form in FUNCTION_WORDS or name[-1].form in FUNCTION_WORDS or name[0].role != "w"
         )
-        needs = _needs(tokens, words, entry, name) if has_weak_edge else 0
-        if needs is None:
+        conditions = _edge_conditions(tokens, words, variant, name) if has_weak_edge else 0
+        if conditions is None:
             return None
         if len(name) == 1:
-            needs |= _one_word_needs(text, words[0], entry, name[0])
+            conditions |= _one_word_conditions(text, words[0], variant, name[0])
         elif words[-2].role == ",":
-            needs |= LAST  # "pain, severe nausea" has no "pain, severe"
+            conditions |= NO_WORD_AFTER  # "pain, severe nausea" has no "pain, severe"
         cost: float | None = 0
-        if text != entry.text and (len(name) == 1 or text != entry.text.lower()):
-            if "\n" in text and _opens_a_line(text, entry.text):
+        if text != variant.text and (len(name) == 1 or text != variant.text.lower()):
+            if "\n" in text and _opens_a_line(text, variant.text):
                 return None
             if len(name) == 1:
-                cost = self._one_word_cost(tokens[0], words[0], entry, name[0])
+                cost = self._one_word_cost(tokens[0], words[0], variant, name[0])
             else:
                 in_order = list(map(_CODE, words)) == list(map(_CODE, name))
-                pairs = list(zip(words, name, strict=True)) if in_order else _moved(words, name)
-                cost = self._cost(pairs, 0 if in_order else MOVED, entry.doubt) if pairs else None
+                pairs = list(zip(words, name, strict=True)) if in_order else _reordered_pairs(words, name)
+                cost = (
+                    self._phrase_cost(pairs, 0 if in_order else REORDERED, variant.surprisal)
+                    if pairs
+                    else None
+                )
                 if cost:
-                    needs |= _ending_needs(words, name, pairs, cost, entry.clipped and in_order)
+                    conditions |= _ending_conditions(words, name, pairs, cost, variant.clipped and in_order)
         if cost is None:
             return None
-        foreign = not has_rules(entry.language)
+        foreign = not has_rules(variant.language)
         if foreign and self.has_english and len(name) == 1:
-            needs |= FOREIGN
-        is_whole = tokens[-1].isalpha() or words[-1].form[-1] == "-" or tail(entry.tokens[-1])
-        cost += entry.cost + NOT_EXACT_SYNONYM * (entry.kind >= LOOSE)
-        typed = self._typed(text, entry.text)
-        return Match(cost, foreign, typed, entry.kind, entry.row, 0 if is_whole else tail(tokens[-1]), needs)
+            conditions |= NOT_IN_ENGLISH
+        is_whole = tokens[-1].isalpha() or words[-1].form[-1] == "-" or clitic_length(variant.tokens[-1])
+        cost += variant.cost + NOT_EXACT_SYNONYM * (variant.kind >= LOOSE)
+        case_distance = self._case_distance(text, variant.text)
+        return NameMatch(
+            cost,
+            foreign,
+            case_distance,
+            variant.kind,
+            variant.row,
+            0 if is_whole else clitic_length(tokens[-1]),
+            conditions,
+        )
 
-    def _typed(self, text: str, name: str) -> int:
+    def _case_distance(self, text: str, name: str) -> int:
         if text == name:
             return 0
         text, name = unicodedata.normalize("NFC", text), unicodedata.normalize("NFC", name)
@@ -97,31 +153,39 @@ class Judge:
         start = int(self.capitalised and len(name) > 2)
         return int(text[start:] != name[start:])
 
-    def _cost(self, pairs: Pairs, cost: float, doubt: float) -> float | None:
-        for ours, theirs in pairs:
-            if ours.form == theirs.form:
+    def _phrase_cost(self, pairs: Pairs, cost: float, surprisal: float) -> float | None:
+        """Add the cost of each pair of words to `cost`. Return None if the words are too different."""
+        for phrase_side, name_side in pairs:
+            if phrase_side.form == name_side.form:
                 continue
-            if ours.lemma == theirs.lemma:
+            if phrase_side.lemma == name_side.lemma:
                 cost += INFLECTED
-            elif ours.form in FUNCTION_WORDS or theirs.form in FUNCTION_WORDS:  # all, allied
+            elif phrase_side.form in FUNCTION_WORDS or name_side.form in FUNCTION_WORDS:  # all, allied
                 return None
-            elif ours.root == theirs.root:
-                if not (ours.suffix or theirs.suffix):  # neither comes from the other: past, pasta
+            elif phrase_side.root == name_side.root:
+                if not (phrase_side.suffix or name_side.suffix):  # neither comes from the other: past, pasta
                     return None
                 cost += DERIVED
-            elif (ours.lemma, theirs.root) in self.partners:
-                cost += EQUIVALENT
-                doubt += 1 + self.partners[ours.lemma, theirs.root]
+            elif (phrase_side.lemma, name_side.root) in self.substitutes:
+                cost += SUBSTITUTED
+                surprisal += 1 + self.substitutes[phrase_side.lemma, name_side.root]
             else:
                 return None
-        return cost + doubt if doubt <= MOST_DOUBT else None
+        return cost + surprisal if surprisal <= MAX_TOTAL_SURPRISAL else None
 
-    def _one_word_cost(self, token: str, word: Word, entry: Entry, name: Word) -> int | None:
+    def _one_word_cost(self, token: str, word: Word, variant: NameVariant, name: Word) -> int | None:
+        """Return the cost of matching a one-word name, or None. The rules are stricter than for phrases."""
         if word.root != name.root:
             return None
-        listed = bare(entry.tokens[0])
-        spelt_out = entry.cost or (self.all_capitals and listed[2:]) or (entry.kind == LABEL and listed[5:])
-        if not spelt_out and is_abbreviation(listed) and not _may_abbreviate(bare(token), word, listed, name):
+        listed = strip_marks(variant.tokens[0])
+        spelt_out = (
+            variant.cost or (self.all_capitals and listed[2:]) or (variant.kind == LABEL and listed[5:])
+        )
+        if (
+            not spelt_out
+            and is_abbreviation(listed)
+            and not _may_abbreviate(strip_marks(token), word, listed, name)
+        ):
             return None
         if word.form == name.form:
             return 0
@@ -129,20 +193,23 @@ class Judge:
             return None
         if word.lemma == name.lemma:
             return INFLECTED
-        # No other word confirms the sense here, so only the safer names lend themselves.
+        # No other word confirms the sense here, so only the safer names match a derived word.
         is_adjective = word.suffix == "adjective" or word.lemma in english.ADJECTIVES
-        safe = entry.kind == LABEL or word.root[8:] or (entry.kind < NEIGHBOUR and is_adjective)
-        derived = has_rules(entry.language) and english.stands_for(word.suffix, name.suffix, word.root)
-        return DERIVED + bool(name.suffix) if safe and derived and not entry.cost else None
+        safe = variant.kind == LABEL or word.root[8:] or (variant.kind < NEIGHBOUR and is_adjective)
+        derived = has_rules(variant.language) and english.stands_for(word.suffix, name.suffix, word.root)
+        return DERIVED + bool(name.suffix) if safe and derived and not variant.cost else None
 
 
 def is_abbreviation(name: str) -> bool:
-    """WHO, mRNA, Na; not Ship or ox."""
+    """Return whether a word's letter case marks an abbreviation: WHO, mRNA and Na, but not Ship or ox."""
     return name[1:] != name[1:].lower() or (len(name) < 3 and name != name.lower())
 
 
 def _may_abbreviate(typed: str, word: Word, abbreviation: str, name: Word) -> bool:
-    """In other letter case, it must be no ordinary word, nor short enough to be a first name."""
+    """Return whether `typed` can be the abbreviation.
+
+    In another letter case it must be neither an ordinary word nor short enough to be a first name.
+    """
     if word.lemma != name.lemma:
         return False
     if typed.startswith(abbreviation) or any(map(str.isdigit, abbreviation)):
@@ -150,38 +217,42 @@ def _may_abbreviate(typed: str, word: Word, abbreviation: str, name: Word) -> bo
     return len(typed) >= 3 + typed.istitle() and typed.isascii() and not english.is_common(word.form)
 
 
-def _moved(words: list[Word], name: list[Word]) -> Pairs:
-    """Empty unless the phrase stays about the same thing: "ship cargo" is no "cargo ship"."""
-    shape = "".join([word.role for word in words])
-    if not _PHRASE.fullmatch(shape):
+def _reordered_pairs(words: list[Word], name: list[Word]) -> Pairs:
+    """Pair the words of a reordered phrase with the name's.
+
+    Return [] unless the phrase is still about the same thing: "ship cargo" is not "cargo ship".
+    """
+    roles = "".join([word.role for word in words])
+    if not _PHRASE.fullmatch(roles):
         return []
-    ours = sorted([word for word in words if word.role in "w&"], key=_CODE)
-    theirs = sorted([word for word in name if word.role in "w&"], key=_CODE)
-    if list(map(_CODE, ours)) != list(map(_CODE, theirs)):
+    phrase_side = sorted([word for word in words if word.role in "w&"], key=_CODE)
+    name_side = sorted([word for word in name if word.role in "w&"], key=_CODE)
+    if list(map(_CODE, phrase_side)) != list(map(_CODE, name_side)):
         return []
     links, name_links = ([word.form for word in phrase if word.role == "l"] for phrase in (words, name))
     if links and name_links and ("on" in links) != ("on" in name_links):  # war on drugs, war of drugs
         return []
-    pairs = list(zip(ours, theirs, strict=True))
+    pairs = list(zip(phrase_side, name_side, strict=True))
     changed = [(a, b) for a, b in pairs if a.lemma != b.lemma]
     # "Seizures were absent" denies seizures; it is no "absence seizure".
-    if "v" in shape and any(a.form == "absent" for a, _ in changed):
+    if "v" in roles and any(a.form == "absent" for a, _ in changed):
         return []
     head, name_head = _head(words), _head(name)
     if head.code == name_head.code:
         return pairs
-    if "v" in shape and not modifies(words[-1]):
+    if "v" in roles and not is_modifier(words[-1]):
         return []
     # The head may change where derivation makes it a modifier: "nail hypoplasia", "hypoplastic nails".
-    turned = any(
-        (a.form == head.form and modifies(b)) or (b.form == name_head.form and modifies(a))
+    head_is_derived = any(
+        (a.form == head.form and is_modifier(b)) or (b.form == name_head.form and is_modifier(a))
         for a, b in changed
         if {a.suffix, b.suffix} != {"act", "relation"}  # "cataract development", "developmental cataract"
     )
-    return pairs if turned else []
+    return pairs if head_is_derived else []
 
 
-def modifies(word: Word) -> bool:
+def is_modifier(word: Word) -> bool:
+    """Guess from its form whether a word is an adjective, a participle or an adverb."""
     return (
         word.suffix in _MODIFIERS
         or word.lemma.endswith(("ent", "ant", "ar"))
@@ -190,7 +261,7 @@ def modifies(word: Word) -> bool:
 
 
 def _head(words: list[Word]) -> Word:
-    """The word that a phrase is about: the last before any "of", apart from modifiers put after it."""
+    """Return a phrase's head noun: the last word before any "of", apart from modifiers put after it."""
     end = 1
     while end < len(words) and words[end].role not in "lv,":
         end += 1
@@ -202,19 +273,22 @@ def _head(words: list[Word]) -> Word:
     return words[end - 1]
 
 
-def _ending_needs(words: list[Word], name: list[Word], pairs: Pairs, cost: float, clipped: bool) -> int:
-    """A changed phrase whose last word is not its head may be the start of a phrase about something else."""
+def _ending_conditions(words: list[Word], name: list[Word], pairs: Pairs, cost: float, clipped: bool) -> int:
+    """Return the conditions on the word after a changed phrase.
+
+    If the phrase's last word is not its head, it may be the start of a phrase about something else.
+    """
     last = words[-1]
-    if _dangles(words, name, pairs) or (clipped and modifies(last)):
-        return LAST
+    if _ends_in_dangling_modifier(words, name, pairs) or (clipped and is_modifier(last)):
+        return NO_WORD_AFTER
     is_open = clipped or (cost >= DERIVED and any(word.role == "l" for word in words))
-    return COMPLETE if is_open and last.form == last.lemma else 0
+    return NO_NOUN_AFTER if is_open and last.form == last.lemma else 0
 
 
-def _dangles(words: list[Word], name: list[Word], pairs: Pairs) -> bool:
-    """Whether the last word leads on to more: "atrophy of the retinal", "a disorder affecting"."""
+def _ends_in_dangling_modifier(words: list[Word], name: list[Word], pairs: Pairs) -> bool:
+    """Return whether the last word seems to modify what follows: "atrophy of the retinal"."""
     last = words[-1]
-    if not modifies(last) or words[-2].suffix == "adverb" or any(word.role == "v" for word in words):
+    if not is_modifier(last) or words[-2].suffix == "adverb" or any(word.role == "v" for word in words):
         return False
     if last.suffix in _MODIFIERS and any(a.form == last.form and a.lemma != b.lemma for a, b in pairs):
         return True
@@ -225,36 +299,46 @@ def _dangles(words: list[Word], name: list[Word], pairs: Pairs) -> bool:
 
 
 def _opens_a_line(text: str, name: str) -> bool:
-    """A line that opens with a capital which the name lacks is a new item, not a wrapped one."""
+    """Return whether a line starts with a capital that the name lacks, and so is a new item, not a wrap."""
     return any(start.istitle() and start not in name[1:] for start in _LINE_OPENING.findall(text))
 
 
-def _one_word_needs(text: str, word: Word, entry: Entry, name: Word) -> int:
+def _one_word_conditions(text: str, word: Word, variant: NameVariant, name: Word) -> int:
+    """Return the conditions under which a single word counts as a name."""
     if text.isdigit() or (len(text) == 1 and text.islower()):
         return ALONE
     if text.isupper() and len(text) < 5 and word.form != name.form:
-        return LOUD
-    if entry.kind != LABEL and word.lemma != name.lemma and word.lemma in english.ADJECTIVES:
-        return LAST  # "he is weak" speaks of weakness, and "a weak signal" does not
+        return AMONG_CAPITALS
+    if variant.kind != LABEL and word.lemma != name.lemma and word.lemma in english.ADJECTIVES:
+        return NO_WORD_AFTER  # "he is weak" speaks of weakness, and "a weak signal" does not
     # As short for "tropical storm", "tropical" is not in "tropical fruit".
-    return LAST if entry.clipped and name.suffix in ("relation", "adjective") else 0
+    return NO_WORD_AFTER if variant.clipped and name.suffix in ("relation", "adjective") else 0
 
 
-def _needs(tokens: Sequence[str], words: list[Word], entry: Entry, name: list[Word]) -> int | None:
-    """For a name that starts or ends with a function word. None if the letter case rules it out."""
-    listed = entry.tokens
+def _edge_conditions(
+    tokens: Sequence[str], words: list[Word], variant: NameVariant, name: list[Word]
+) -> int | None:
+    """Return the conditions for a name that starts or ends with a function word or punctuation.
+
+    Return None if the letter case or a changed word rules the match out.
+    """
+    listed = variant.tokens
     if all(word.form in FUNCTION_WORDS or not word.form[0].isalnum() for word in name):
         if listed[0][1:].isupper() or any(token[0].isupper() for token in listed[1:]):
-            return QUIET if list(map(bare, tokens)) == list(map(bare, listed)) else None
+            return (
+                NOT_AMONG_CAPITALS
+                if list(map(strip_marks, tokens)) == list(map(strip_marks, listed))
+                else None
+            )
         return ALONE
     first, last = (
         name[edge].form in FUNCTION_WORDS and listed[edge].isupper() and not tokens[edge].isupper()
         for edge in (0, -1)
     )
-    if first and not entry.text.isupper():
+    if first and not variant.text.isupper():
         return None  # "IT services" is not in "it services loans"
-    # One word does not vouch for a change in itself: "the statement", "the state" and "the States".
+    # With one content word, nothing confirms a changed form: "the statement", "the state" and "the States".
     changed = [a for a, b in zip(words, name, strict=False) if a.form != b.form]
     if changed and name[0].role in "ld" and sum(word.role == "w" for word in name) == 1:
         return None
-    return LAST if last else 0
+    return NO_WORD_AFTER if last else 0

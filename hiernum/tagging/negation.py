@@ -1,7 +1,34 @@
-"""Which mentions a text denies. A wrong minus costs more than a missed one, so scopes are narrow.
+"""Negation detection by cues and scopes, in the manner of NegEx.
 
-Cues are patterns over folded words, each followed by a space, in which a mention is "@". What a cue
-governs is a pattern over one letter a word: see `_KINDS`.
+A false negation costs more than a missed one, so scopes are narrow. The patterns read "units": the folded
+words, with "@" for each mention. Cue patterns run over the units, each followed by a space. Scope patterns
+run over their kinds, one letter a unit (see `_KINDS`).
+
+A cue before its mentions, in "no evidence of fever, cough or rash but seizures": `_BEFORE` finds the cue, and
+`_SCOPE` reads on from there. It takes three mentions and stops at "but".
+
+>>> units = "no evidence of @ , @ or @ but @".split()
+>>> _BEFORE.match(_spell(units))[0], _kinds(units[1:])
+('no ', 'so@,@v@p@')
+>>> _SCOPE.match("so@,@v@p@")[0]
+'so@,@v@'
+
+A cue after its mentions, in "seizures, but fever and cough were absent": `_AFTER` finds the cue, and
+`_SUBJECT` reads back from there. It takes two mentions.
+
+>>> _AFTER.match("were absent . ")[0], _SUBJECT.search(_kinds("@ , but @ and @".split()))[0]
+('were absent ', '@&@')
+
+Pseudo-negations deny nothing. `_IDIOM` lists the words after a cue that make one, and `_CANCELLED` those
+before it, as in "with or without seizures".
+
+>>> _BEFORE.match("no change in @ "), _CANCELLED.search("with or ")[0]
+(None, 'with or ')
+
+"Free" denies the mention before it if a hyphen joins them, or if `_FREED` finds a verb before the mention.
+
+>>> bool(_FREED.search("is now ")), bool(_FREED.search("they set "))  # ... seizure free, ... ships free
+(True, False)
 """
 
 import re
@@ -19,6 +46,7 @@ Run = tuple[int, int]
 
 
 def _any(words: str) -> str:
+    """Return a pattern for any one of these space-separated patterns, followed by a space."""
     return f"(?:(?:{'|'.join(words.split())}) )"
 
 
@@ -59,7 +87,15 @@ _CANCELLED = re.compile(
 )
 _FREED = re.compile(rf"(?:{_BE}|bec[ao]me )(?:now |\w+ly )?$")
 
-# Any other word is "m" if it is surely no verb, "e" if it ends in -ed, and otherwise "w".
+# The kind of each unit. These letters are not the roles of `vocabulary._ROLES`.
+#
+#     @    a mention                        s    a noun of evidence: signs, history
+#     a    a, an, any                       m    a modifier that is surely no verb: severe, focal
+#     o    of                               e    any other word in -ed
+#     r    for                              w    any other content word
+#     v    or, nor                          p    a word that ends the phrase: in, during, but
+#     &    and                              f    any other function word, a colon or a dash
+#     ,    a comma                          .    any other punctuation
 _KINDS = dict.fromkeys(FUNCTION_WORDS | {"may", "can't", "cannot", "despite", "besides", "apart"}, "f") | {
     word: kind
     for kind, words in {
@@ -82,6 +118,7 @@ _KINDS = dict.fromkeys(FUNCTION_WORDS | {"may", "can't", "cannot", "despite", "b
     for word in words.split()
 }
 _MODIFIER = re.compile(r"\w{3,}(?:al|ic|ous|ive|ary|[ae]nt|ble|ar|ly|[ыи](?:х|е|й|ми?)|[ое](?:го|й))")
+# Parts of a scope: a lead-in ("any clear signs of"), and a mention with its modifiers ("a severe @").
 _OF_SIGNS = r"(?:a?(?:mv?){0,2}(?:(?:s[v&])?s|@(?=o))|[we]s)[or]?"
 _ITEM = r"(?:a?(?:(?:m|e(?=@)){1,3}|[wes])??@{1,2}(?:o@)?)"
 _LISTED = rf"(?:{_ITEM}[wmes]??|a?[wmes]{{1,3}}?)"  # items that the ontology lacks carry the scope on
@@ -95,7 +132,7 @@ _SUBJECT = re.compile(r"(?:@(?:,@){0,8},?[v&])?@{1,3}$")
 
 
 def negated(passage: Passage, outer: list[Span], wanted: list[Span]) -> set[Run]:
-    """The runs of tokens of those `wanted` that are denied. `outer` are the outermost spans."""
+    """Return the (first, stop) of each span in `wanted` that is negated. `outer` are the outermost spans."""
     cues, found = passage.negations, set[Run]()
     places = _places(outer)
     denied = _denied(passage, places, cues, 0, len(passage.words))
@@ -112,7 +149,7 @@ def negated(passage: Passage, outer: list[Span], wanted: list[Span]) -> set[Run]
 
 
 def _places(spans: list[Span]) -> list[Run]:
-    """The runs of tokens that spans cover, with overlapping spans as one."""
+    """Return the runs of tokens that the spans cover, with overlapping spans merged."""
     places: list[Run] = []
     for first, stop in sorted([span[:2] for span in spans]):
         if places and first < places[-1][1]:
@@ -123,7 +160,7 @@ def _places(spans: list[Span]) -> list[Run]:
 
 
 def _denied(passage: Passage, places: list[Run], cues: list[int], first: int, stop: int) -> set[int]:
-    """Which `places` the cues negate, going by the tokens from `first` to `stop`."""
+    """Return the indices of the `places` that the cues negate, reading only the tokens `first:stop`."""
     found = set[int]()
     for cue in cues:
         after = bisect_left(places, (cue + 1,))
@@ -141,7 +178,7 @@ def _denied(passage: Passage, places: list[Run], cues: list[int], first: int, st
 
 
 def _count_ahead(passage: Passage, places: list[Run], first: int, cue: int, stop: int) -> int:
-    """How many of the places that follow it a cue denies."""
+    """Count the places after a cue that are in its scope."""
     words = passage.words
     units = _units(words, places, cue, stop)
     opening = _BEFORE.match(_spell(units))
@@ -154,7 +191,7 @@ def _count_ahead(passage: Passage, places: list[Run], first: int, cue: int, stop
 
 
 def _count_behind(passage: Passage, places: list[Run], first: int, cue: int, stop: int) -> int:
-    """How many of the places before it a cue denies."""
+    """Count the places before a cue that are in its scope."""
     words, (start, end) = passage.words, places[-1]
     if words[cue].form == "free":  # "seizure-free" and "is seizure free", not "set ships free"
         joined = not passage.text[passage.characters(start, end)[1]].isspace()
@@ -170,7 +207,7 @@ def _count_behind(passage: Passage, places: list[Run], first: int, cue: int, sto
 
 
 def _units(words: list[Word], places: Sequence[Run], first: int, stop: int) -> list[str]:
-    """The tokens' forms, with "@" for each place and "." for most signs."""
+    """Return the forms of the tokens `first:stop`, with "@" for each place and "." for most punctuation."""
     units = [word.form if word.role != "." or word.form in ":-" else "." for word in words[first:stop]]
     for start, end in reversed(places):
         if end > first and start < stop:

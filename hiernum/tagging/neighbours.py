@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hiernum.common.arrays import unit_rows
 from hiernum.errors import HiernumError
 from hiernum.tagging.match import is_abbreviation
 from hiernum.text.antonyms import may_be_antonyms
@@ -34,19 +35,20 @@ def widen(
     threshold: float | None,
     tag: Callable[[str], Sized],
 ) -> dict[str, str]:
-    """Word -> concept id, for the words of `vectors` in which `tag` finds nothing.
+    """Map each word of `vectors` in which `tag` finds nothing to the concept id of its nearest name.
 
-    Only a name with a vector of its own counts: the mean of "cargo" and "ship" is near every kind of load.
+    The cosine must reach `threshold`, and the word must not look like the name's opposite. Only a name with a
+    vector of its own counts: the mean of "cargo" and "ship" is near every kind of load.
     """
     if threshold is not None and not 0 < threshold <= 1:
         raise HiernumError(f"The threshold is a cosine above 0 and up to 1, not {threshold}. Try 0.75.")
     table = Vectors.of(vectors)
-    threshold = threshold or _usual_cosine(table)
+    threshold = threshold or _default_threshold(table)
     anchors = _anchors(names, table)
     if not anchors:
         raise HiernumError(f"No name of {onto.name} has a word vector. Give vectors in the names' language.")
     words, rows = list(anchors), np.array(list(anchors.values()))
-    directions = _unit(table.matrix[[table.rows[word] for word in words]])
+    directions = unit_rows(table.matrix[[table.rows[word] for word in words]])
     opposites: defaultdict[int, list[int]] = defaultdict(list)
     for row, opposite in onto.counterparts.tolist():
         opposites[row] += np.flatnonzero(rows == opposite).tolist()
@@ -54,7 +56,7 @@ def widen(
     nearest: dict[str, tuple[float, str]] = {}
     step = max(1, _CELLS // len(words))
     for start in range(0, len(table), step):
-        cosines = _unit(table.matrix[start : start + step]) @ directions.T
+        cosines = unit_rows(table.matrix[start : start + step]) @ directions.T
         for i in np.flatnonzero(cosines.max(axis=1) >= threshold):
             word, best = table.words[start + i], int(cosines[i].argmax())
             cosine, row = float(cosines[i, best]), int(rows[best])
@@ -65,17 +67,20 @@ def widen(
     return {word: nearest[word][1] for word in sorted(nearest)}
 
 
-def _usual_cosine(table: Vectors) -> float:
-    """The median cosine of a frequent word with its nearest, which is high for short vectors."""
+def _default_threshold(table: Vectors) -> float:
+    """Return the median cosine of frequent words with their nearest neighbours, or `LEAST_THRESHOLD`.
+
+    The greater of the two counts. The median is high for vectors with few dimensions.
+    """
     if len(table) < _SAMPLED:
         return LEAST_THRESHOLD
-    frequent = _unit(table.matrix[:_FREQUENT])
+    frequent = unit_rows(table.matrix[:_FREQUENT])
     cosines = frequent[:: len(frequent) // _SAMPLED] @ frequent.T
     return max(LEAST_THRESHOLD, float(np.median(np.partition(cosines, -2)[:, -2])))
 
 
 def _anchors(names: Iterable[tuple[str, str, str, int]], table: Vectors) -> dict[str, int]:
-    """The word of each name that has a vector, and its concept's row. Labels come before synonyms."""
+    """Map the names that have a vector, as `table` spells them, to their concepts' rows. Labels win."""
     anchors: dict[str, int] = {}
     for text, _, kind, row in sorted(names, key=lambda name: name[2] != "label"):
         # The vector of "who" or "aids" is that of the common word.
@@ -87,9 +92,6 @@ def _anchors(names: Iterable[tuple[str, str, str, int]], table: Vectors) -> dict
     return anchors
 
 
-def _unit(matrix: np.ndarray) -> np.ndarray:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-30)
-
-
 def _is_plain(word: str) -> bool:
+    """Return whether a word is a content word of three letters or more."""
     return len(word) > 2 and word.replace("-", "").isalpha() and word.lower() not in FUNCTION_WORDS

@@ -1,4 +1,4 @@
-"""A text as the lexicon sees it, and the runs of its tokens that are names."""
+"""Scanning a text for the runs of tokens that are names, and choosing among runs that overlap."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, count
@@ -6,10 +6,20 @@ from math import inf
 from typing import NamedTuple
 
 from hiernum.tagging.lexicon import LARGEST_BAG, Lexicon
-from hiernum.tagging.match import ALONE, COMPLETE, DERIVED, FOREIGN, LAST, LOUD, QUIET, Match, modifies
-from hiernum.tagging.variants import closes
-from hiernum.tagging.vocabulary import NO_COMPANY, Word
-from hiernum.text.english import ASIDES, TELLTALES, is_known
+from hiernum.tagging.match import (
+    ALONE,
+    AMONG_CAPITALS,
+    DERIVED,
+    NO_NOUN_AFTER,
+    NO_WORD_AFTER,
+    NOT_AMONG_CAPITALS,
+    NOT_IN_ENGLISH,
+    NameMatch,
+    is_modifier,
+)
+from hiernum.tagging.variants import can_join
+from hiernum.tagging.vocabulary import NO_CODES, Word
+from hiernum.text.english import ENGLISH_MARKERS, NON_NOUNS, is_known
 from hiernum.text.folding import BREAK, FULL_STOP
 from hiernum.text.tokens import JOINTS, split
 
@@ -20,40 +30,46 @@ _ENGLISH_SHARE = 2 / 3
 
 
 class Span(NamedTuple):
-    """Tokens `first` to `stop` are a name. Coordination leaves out the tokens in `skipped`."""
+    """A match of the tokens `first:stop` with a name. Coordination leaves out the tokens in `skipped`."""
 
     first: int
     stop: int
-    match: Match
+    match: NameMatch
     skipped: range = range(0)
 
 
 class Passage:
+    """One analysed text: its `tokens`, their `words`, and `roles`, a string with one letter a token."""
+
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
         parts = split(text)
         if not JOINTS.isdisjoint(parts[2:-1:2]):
-            parts = self._close_up(parts)
+            parts = self._join_compounds(parts)
         self.tokens = parts[1::2]
         self.words = lexicon.words(self.tokens)
-        self.shape = "".join([word.role for word in self.words])
+        self.roles = "".join([word.role for word in self.words])
         self._parts = parts
         self._offsets: list[int] = []
-        self.negations: list[int] = []  # the tokens that can start a denial
+        self.negations: list[int] = []  # the tokens that can start a negation cue
         self._runs = self._scan()
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
+        """Return the character offsets (start, end) of the tokens `first:stop`."""
         if not self._offsets:
             self._offsets = list(accumulate(map(len, self._parts)))
         return self._offsets[2 * first], self._offsets[2 * stop - 1]
 
     def is_hyphenated(self, token: int) -> bool:
-        """Whether a hyphen, and no space, joins a token to the next."""
+        """Return whether a hyphen, and no space, joins a token to the next."""
         gap = self._parts[2 * token + 2]
         return gap in JOINTS and not gap.isspace()
 
     def line_end(self, first: int, stop: int) -> int:
-        """`stop`, or an earlier token that opens a line with a capital, as a wrapped line seldom does."""
+        """Return the next token after `first` that starts a line with a capital, or else `stop`.
+
+        Such a line is seldom the wrapped rest of a sentence.
+        """
         gaps = self._parts[2 * first + 2 : 2 * stop : 2]
         for i, gap in enumerate(gaps if "\n" in "".join(gaps) else (), first + 1):
             if "\n" in gap and self.tokens[i].istitle():
@@ -61,23 +77,26 @@ class Passage:
         return stop
 
     def spans(self) -> list[Span]:
-        """Every unbroken run of tokens that is a name, each with its best match."""
+        """Return every unbroken run of tokens that is a name, each with its best match."""
         spans = []
         for first, stop in self._runs:
             start, end = self.characters(first, stop)
             for match in self.lexicon.match(self.text[start:end], self.tokens[first:stop]):
-                if not match.needs or self.shows(match.needs, first, stop):
+                if not match.conditions or self.meets(match.conditions, first, stop):
                     spans.append(Span(first, stop, match))
                     break
-                if match.needs & COMPLETE:  # the phrase goes on, so no further name is right either
+                if match.conditions & NO_NOUN_AFTER:  # the phrase goes on, so no further name is right either
                     break
         return spans
 
     def _scan(self) -> list[tuple[int, int]]:
-        """The runs of tokens that have the codes of some name. Much of tagging's time goes into this loop."""
+        """Return the candidate runs (first, stop), which have the codes of some name. Also fill `negations`.
+
+        Much of the tagger's time goes into this loop.
+        """
         words, sequences = self.words, self.lexicon.sequences
         runs, starts = [], []
-        company: set[int] | frozenset[int] = NO_COMPANY
+        cooccurring: set[int] | frozenset[int] = NO_CODES
         last, lengths = 0, None
         for i, word in enumerate(words):
             if lengths and word.code in lengths:
@@ -88,34 +107,36 @@ class Passage:
             lengths = word.lengths
             if word.is_name:
                 runs.append((i, i + 1))
-            if word.weight:
-                if company and word.weight in company:
+            if word.bag_code:
+                # Speed trick: a bag is only tried where two words in a row share some name.
+                if cooccurring and word.bag_code in cooccurring:
                     starts.append(last)
-                company, last = word.company, i
+                cooccurring, last = word.cooccurring, i
                 if word.negates:
                     self.negations.append(i)
         return list({*runs, *self._bags(starts)}) if starts or runs[1:] else runs
 
     def _bags(self, starts: list[int]) -> Iterator[tuple[int, int]]:
+        """Yield the runs from each of `starts` whose codes sum to the key of some name's bag."""
         words, bags = self.words, self.lexicon.bags
         for first in starts:
-            total, company, stop = words[first].weight, words[first].company, first + 1
+            total, cooccurring, stop = words[first].bag_code, words[first].cooccurring, first + 1
             for word in words[stop : first + 2 * LARGEST_BAG]:
                 stop += 1
-                if word.weight:
-                    if word.weight not in company:
+                if word.bag_code:
+                    if word.bag_code not in cooccurring:
                         break
-                    total += word.weight
+                    total += word.bag_code
                     if total in bags:
                         yield first, stop
 
-    def _close_up(self, parts: list[str]) -> list[str]:
+    def _join_compounds(self, parts: list[str]) -> list[str]:
         """Make one token of "e-mail" where the names write only "email"."""
         vocabulary, apart = self.lexicon.vocabulary, self.lexicon.written_apart
         closed, done = [], 0
         for gap in compress(count(2, 2), map(JOINTS.__contains__, parts[2:-1:2])):
             a, joint, b = parts[gap - 1 : gap + 2]
-            if gap < done + 1 or not (a[-1] == "\xad" if joint.isspace() else closes(a, b)):
+            if gap < done + 1 or not (a[-1] == "\xad" if joint.isspace() else can_join(a, b)):
                 continue
             if vocabulary.knows(a + b) and (
                 "\n" in joint or not {vocabulary[a + b].form, vocabulary[a + b].lemma} & apart
@@ -125,25 +146,27 @@ class Passage:
                 done = gap + 2
         return closed + parts[done:] if closed else parts
 
-    def shows(self, needs: int, first: int, stop: int) -> bool:
+    def meets(self, conditions: int, first: int, stop: int) -> bool:
+        """Return whether the words around the tokens `first:stop` meet a match's conditions."""
         before, after = self.words[max(first - 1, 0) : first], self.words[stop : stop + 1]
-        if needs & ALONE and not all(word.form in _BORDERS for word in before + after):
+        if conditions & ALONE and not all(word.form in _BORDERS for word in before + after):
             return False
-        if needs & LAST and after and after[0].role in "wd":
+        if conditions & NO_WORD_AFTER and after and after[0].role in "wd":
             return False
-        if needs & COMPLETE and after and _is_noun(after[0]):
+        if conditions & NO_NOUN_AFTER and after and _is_noun(after[0]):
             return False
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]
         capitals = [token.isupper() for token in beside if token.isalpha()]
-        if needs & QUIET and _shouts(capitals, beside):
+        if conditions & NOT_AMONG_CAPITALS and _is_all_capitals(capitals, beside):
             return False
-        if needs & LOUD and capitals and not any(capitals):
+        if conditions & AMONG_CAPITALS and capitals and not any(capitals):
             return False
-        return not (needs & FOREIGN and self._is_english_around(first, stop))
+        return not (conditions & NOT_IN_ENGLISH and self._is_english_around(first, stop))
 
     def _is_english_around(self, first: int, stop: int) -> bool:
+        """Guess whether the text around the tokens `first:stop` is English."""
         around = self.words[max(first - _LANGUAGE_WINDOW, 0) : stop + _LANGUAGE_WINDOW]
-        if not TELLTALES.isdisjoint([word.form for word in around]):
+        if not ENGLISH_MARKERS.isdisjoint([word.form for word in around]):
             return True
         # A headline has no "the" or "of". Words of two letters are in every language's dictionary.
         beside = self.tokens[max(first - _HEADLINE, 0) : first] + self.tokens[stop : stop + _HEADLINE]
@@ -152,17 +175,21 @@ class Passage:
 
 
 def _is_noun(word: Word) -> bool:
-    """A word in -s may as well be a verb."""
-    is_singular = word.role == "w" and word.form == word.lemma and word.form not in ASIDES
-    return is_singular and (word.suffix == "act" or not modifies(word))
+    """Guess whether a word is a singular noun. A word in -s may as well be a verb, and does not count."""
+    is_singular = word.role == "w" and word.form == word.lemma and word.form not in NON_NOUNS
+    return is_singular and (word.suffix == "act" or not is_modifier(word))
 
 
-def _shouts(capitals: list[bool], beside: Sequence[str]) -> bool:
+def _is_all_capitals(capitals: list[bool], beside: Sequence[str]) -> bool:
+    """Return whether the tokens beside a phrase show that the text is written in capitals."""
     return all(capitals) and (len(capitals) == 2 or any(token[3:].isalpha() for token in beside))
 
 
-def uncontested(spans: list[Span]) -> list[Span]:
-    """Drop a reworded name whose last word leads on in one that is no further: "growth of breast cancer"."""
+def drop_contested(spans: list[Span]) -> list[Span]:
+    """Drop each reworded name whose last word starts or continues another name of no greater cost.
+
+    In "growth of breast cancer", "breast cancer" so removes a match of "growth of breast".
+    """
     closest = {span.stop: inf for span in spans if span.match.cost >= DERIVED}
     if not closest:
         return spans
@@ -174,7 +201,7 @@ def uncontested(spans: list[Span]) -> list[Span]:
 
 
 def outermost(spans: list[Span]) -> list[Span]:
-    """Spans that do not overlap, in text order. The longer wins, then the closer match, then the earlier."""
+    """Return spans that do not overlap, in text order. The longer wins, then the cheaper, then the first."""
     if len(spans) < 2:
         return spans
     taken: set[int] = set()

@@ -1,4 +1,8 @@
-"""What an ontology's own synonyms show: "renal" stands for "kidney", and "morphology" can be left out."""
+"""Learning from an ontology's synonyms which words stand for each other, and which can be left out.
+
+"Renal cyst" and "kidney cyst" name one concept, which supports substituting "renal" for "kidney". Two names
+that differ in the same way but belong to different concepts are a clash, which counts against it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,37 +11,42 @@ from functools import cache
 from itertools import combinations, product
 from math import log2
 
-from hiernum.text.english import ANY_FAULT, FAULTS, root
+from hiernum.text.english import ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS, root
 
-LEAST_SUPPORT = 2  # concepts that have two names differing in just the two words
+MIN_SUPPORT = 2  # concepts that have two names differing in just the two words
 OPTIONAL_SUPPORT = 8  # concepts that have two names of which one just lacks the word
-SUPPORT_PER_CLASH = 2  # a clash: two such names belong to different concepts
-MOST_DOUBT = 5  # of one change
-CHANCE_DOUBT = 9.5  # of the change back: a very common word meets many others by chance
-OPTIONAL_DOUBT = 3
-BROADER_DOUBT = 2
+SUPPORT_PER_CLASH = 2  # supporting concepts that it takes to outweigh one clash
+MAX_SURPRISAL = 5  # of one change
+MAX_REVERSE_SURPRISAL = 9.5  # of the change back: a very common word meets many others by chance
+MAX_OPTIONAL_SURPRISAL = 3
+BUILT_IN_SURPRISAL = 2
 LARGEST_GROUP = 24
-_MOST_WORDINGS = 12  # a concept with more names of one pattern lists kinds, not wordings
+_MAX_COMPLETIONS = 12  # a concept with more names of one pattern lists kinds, not wordings
 
 
 @dataclass(frozen=True, slots=True)
-class Equivalence:
-    """A change has a doubt of n if synonyms make it for one in 2**n of the concepts that use the word.
+class Substitutions:
+    """The learnt changes, each with its surprisal in bits.
 
-    `heads` only gathers candidates: chains of near-synonyms drift, so `partners` has the last word.
+    A change has a surprisal of n if synonyms make it for one in 2**n of the concepts that use the word.
+    `canonical` only gathers candidates: chains of near-synonyms drift in meaning, so `substitutes` decides.
     """
 
-    partners: dict[tuple[str, str], float]  # a text's lemma and the root that it can stand for -> doubt
-    heads: dict[str, str]  # root -> one root for all that are linked to it
-    optional: dict[str, float]  # lemma -> the doubt of leaving it out
+    substitutes: dict[
+        tuple[str, str], float
+    ]  # a text's lemma and the root that it can stand for -> surprisal
+    canonical: dict[str, str]  # root -> one root for all that are linked to it
+    optional: dict[str, float]  # lemma -> the surprisal of leaving it out
 
 
-def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) -> Equivalence:
-    """From each concept's names of several words as tuples of lemmas, and each lemma's root.
+def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) -> Substitutions:
+    """Learn the substitutions and the optional words.
+
+    `concepts` holds each concept's names of several words, as tuples of lemmas. `roots` maps lemmas to roots.
 
     >>> concepts = [{("renal", noun), ("kidney", noun)} for noun in ("cyst", "pain", "stone")]
     >>> roots = {word: word for word in ("renal", "kidney", "cyst", "pain", "stone")}
-    >>> learn(concepts, roots).partners["renal", "kidney"]
+    >>> learn(concepts, roots).substitutes["renal", "kidney"]
     0.0
     """
     codes = {lemma: hash(root) for lemma, root in roots.items()}
@@ -47,18 +56,18 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
     owners: dict[int, int] = {}  # bag of roots -> concept
     bags: defaultdict[int, list[int]] = defaultdict(list)  # by the code of each of their words
     for concept, names in enumerate(concepts):
-        rivals = defaultdict(list)  # the rest of a name -> the words that complete it
+        completions = defaultdict(list)  # the rest of a name -> the words that complete it
         own = [sum(map(codes.__getitem__, name)) for name in names]
         for bag, name in zip(own, names, strict=True):
             owners[bag] = concept
             for lemma in name:
                 bags[code := codes[lemma]].append(bag)
-                rivals[bag - code].append(lemma)
+                completions[bag - code].append(lemma)
         if len(names) == 1:
             continue
-        omitted += {lemma for bag in own for lemma in rivals.get(bag, ())}
+        omitted += {lemma for bag in own for lemma in completions.get(bag, ())}
         seen = set()
-        for words in [words for words in rivals.values() if 1 < len(words) < _MOST_WORDINGS]:
+        for words in [words for words in completions.values() if 1 < len(words) < _MAX_COMPLETIONS]:
             for a, b in combinations(sorted(words, key=roots.__getitem__), 2):
                 if roots[a] != roots[b]:
                     seen.add(pair := (roots[a], roots[b]))
@@ -68,41 +77,46 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
 
     @cache
     def uses(code: int) -> int:
+        """Count the concepts whose names have a word with this code."""
         return len(set(map(owners.__getitem__, bags[code])))
 
-    def doubt(count: int, code: int) -> float:
+    def surprisal(count: int, code: int) -> float:
         return log2(max(uses(code) / count, 1))
 
     def clashes(count: int, code: int, other: int) -> bool:
+        """Return whether replacing `code` by `other` (0 to drop it) confuses too many concepts."""
         swapped = ((owners[bag], owners.get(bag - code + other)) for bag in bags[code])
         return (
             len({frozenset(two) for two in swapped if two[1] not in (None, two[0])}) * SUPPORT_PER_CLASH
             > count
         )
 
-    partners, pairs = {}, []
-    for count, pair in sorted((-count, pair) for pair, count in support.items() if count >= LEAST_SUPPORT):
+    substitutes, pairs = {}, []
+    for count, pair in sorted((-count, pair) for pair, count in support.items() if count >= MIN_SUPPORT):
         rare, common = sorted(map(hash, pair), key=uses)
-        is_chance = doubt(-count, rare) > MOST_DOUBT or doubt(-count, common) > CHANCE_DOUBT
+        is_chance = (
+            surprisal(-count, rare) > MAX_SURPRISAL or surprisal(-count, common) > MAX_REVERSE_SURPRISAL
+        )
         if not is_chance and not clashes(-count, rare, common):
             pairs.append(pair)
             for a, b in sorted(lemmas[pair]):
-                partners[a, roots[b]] = doubt(-count, codes[a])
-                partners[b, roots[a]] = doubt(-count, codes[b])
-    for narrow, broad in product(FAULTS, ANY_FAULT):
+                substitutes[a, roots[b]] = surprisal(-count, codes[a])
+                substitutes[b, roots[a]] = surprisal(-count, codes[b])
+    for narrow, broad in product(ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS):
         pairs.insert(0, (root(narrow)[0], root(broad)[0]))
-        partners.setdefault((narrow, root(broad)[0]), BROADER_DOUBT)
+        substitutes.setdefault((narrow, root(broad)[0]), BUILT_IN_SURPRISAL)
     optional = {
-        lemma: doubt(count, codes[lemma])
+        lemma: surprisal(count, codes[lemma])
         for lemma, count in Counter(omitted).items()
         if count >= OPTIONAL_SUPPORT
-        and doubt(count, codes[lemma]) <= OPTIONAL_DOUBT
+        and surprisal(count, codes[lemma]) <= MAX_OPTIONAL_SURPRISAL
         and not clashes(count, codes[lemma], 0)
     }
-    return Equivalence(partners, _heads(pairs), optional)
+    return Substitutions(substitutes, _canonical_roots(pairs), optional)
 
 
-def _heads(pairs: list[tuple[str, str]]) -> dict[str, str]:
+def _canonical_roots(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    """Merge linked roots into groups of at most `LARGEST_GROUP`, and map each root to its group's first."""
     groups: dict[str, list[str]] = {}
     for a, b in pairs:
         left, right = groups.setdefault(a, [a]), groups.setdefault(b, [b])

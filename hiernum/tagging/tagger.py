@@ -1,26 +1,25 @@
-"""Text to mentions."""
+"""The tagger's public interface: a text goes in, and mentions of concepts come out."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from hashlib import sha256
 from numbers import Real
 from typing import Any
 
 from hiernum.common.checks import check_keywords
+from hiernum.common.hashing import digest
 from hiernum.common.runtime import collector_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
-from hiernum.tagging.abbreviations import as_defined
+from hiernum.tagging.abbreviations import resolve_abbreviations
 from hiernum.tagging.catalogues import Name, listed_items
 from hiernum.tagging.coordination import coordinated, stacked
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.lexicon_cache import read, write
 from hiernum.tagging.negation import negated
-from hiernum.tagging.scan import Passage, Span, outermost, uncontested
+from hiernum.tagging.scan import Passage, Span, drop_contested, outermost
 from hiernum.text.folding import fold_name
 
 _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
@@ -28,7 +27,14 @@ _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """`text[start:end]` speaks of `concept`, an id. `negated` says that the text denies it."""
+    """One place where a text speaks of a concept.
+
+    Args:
+        start: The offset of its first character.
+        end: The offset after its last character, so that `text[start:end]` is the mention as typed.
+        concept: The concept's id.
+        negated: Whether the text denies it, as in "no seizures".
+    """
 
     start: int
     end: int
@@ -39,14 +45,16 @@ class Mention:
 class Tagger:
     """Finds an ontology's concepts in text. It can be pickled, and shared between threads.
 
-    onto: an `Ontology`, or whatever `Ontology.load` takes, such as a file's path.
-    nested: also give the mentions inside longer ones.
-    ignore: names to leave out, in any letter case.
-    vectors: word vectors, as a mapping from word to vector or gensim's KeyedVectors. A word in which nothing
-        is found takes the concept of the nearest name, if their cosine is `threshold` or more. By default
-        that is 0.75, or higher for vectors that lie closer together.
-    neighbours: such words with their concepts' ids, as `settings` gives them.
-    prepared: what `prepare` gave, and the same key. The tagger then starts far sooner, if that still fits.
+    Args:
+        onto: An `Ontology`, or whatever `Ontology.load` takes, such as a file's path.
+        nested: Whether to return the mentions inside longer ones too.
+        ignore: Names to leave out, in any letter case.
+        vectors: Word vectors, as a mapping from word to vector or gensim's KeyedVectors. A word in which
+            nothing is found takes the concept of the nearest name.
+        threshold: The least cosine for that. By default 0.75, or more for vectors that lie close together.
+        neighbours: Such words with their concepts' ids, as `settings` returns them.
+        prepared: The result of `prepare`, and the key that it was given. The tagger then starts far sooner.
+            If the key, the settings or the package's code has changed since, it is ignored.
     """
 
     def __init__(
@@ -72,28 +80,40 @@ class Tagger:
         if vectors is not None:
             from hiernum.tagging.neighbours import widen
 
-            self._neighbours |= widen(onto, self._kept(self._names()), vectors, threshold, self.tag)
+            self._neighbours |= widen(
+                onto, self._without_ignored(self._names()), vectors, threshold, self.tag
+            )
             self._lexicon = self._build()
 
     @property
     def settings(self) -> dict[str, Any]:
-        """JSON-safe keywords with which `Tagger(onto, **settings)` tags the same, needing no vectors."""
+        """Return JSON-safe keywords with which `Tagger(onto, **settings)` tags the same, without vectors."""
         return {"nested": self._nested, "ignore": list(self._ignore), "neighbours": dict(self._neighbours)}
 
     def prepare(self, key: str) -> bytes:
-        """The tagger's index of names, to be kept. `key` must change whenever the ontology's names do."""
+        """Serialise the index of names, for `Tagger(onto, prepared=(data, key))`.
+
+        Args:
+            key: Any string that changes whenever the ontology's names do, such as a checksum of its file.
+        """
         return write(self._build(), self._key(key))
 
     def tag(self, text: str, nested: bool | None = None) -> list[Mention]:
-        """The mentions in text order, the longer first. Unless nested, only coordinated ones overlap."""
+        """Return a text's mentions in text order, the longer first.
+
+        Args:
+            text: One text, of any length.
+            nested: Whether to return the mentions inside longer ones too. None uses the tagger's setting.
+                Without them, only coordinated mentions overlap, as in "short fingers and toes".
+        """
         if not isinstance(text, str):
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
         spans = passage.spans() + interrupted(passage)
         if spans[1:]:
-            spans = uncontested(spans)
-        if spans and "(" in passage.shape:
-            spans = as_defined(passage, spans)
+            spans = drop_contested(spans)
+        if spans and "(" in passage.roles:
+            spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer) + stacked(passage, outer)
         if not (spans or shared):
@@ -101,12 +121,12 @@ class Tagger:
         if self._nested if nested is None else nested:
             kept = _without_repeats(spans + shared)
         else:
-            kept = _with_shared(outer, shared) if shared else outer
-        mentions, minus = [], negated(passage, outer + shared, kept) if passage.negations else ()
+            kept = _merge_coordinated(outer, shared) if shared else outer
+        mentions, denied = [], negated(passage, outer + shared, kept) if passage.negations else ()
         for span in kept:
             start, end = passage.characters(span.first, span.stop)
             concept = self._ids[span.match.row]
-            mentions.append(Mention(start, end - span.match.trim, concept, span[:2] in minus))
+            mentions.append(Mention(start, end - span.match.trim, concept, span[:2] in denied))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:
@@ -117,20 +137,21 @@ class Tagger:
         Tagger.__init__(self, state[0], **state[1])
 
     def _key(self, key: str) -> str:
-        return sha256(json.dumps([key, self.settings]).encode()).hexdigest()
+        return digest(key, self.settings)
 
     def _names(self) -> list[Name]:
         return [(*name, row) for row, names in enumerate(self.ontology.contents.names) for name in names]
 
-    def _kept(self, names: list[Name]) -> list[Name]:
+    def _without_ignored(self, names: list[Name]) -> list[Name]:
         ignored = set(map(fold_name, self._ignore))
         return [name for name in names if fold_name(name[0]) not in ignored] if ignored else names
 
     def _build(self) -> Lexicon:
+        """Index the ontology's names, the items of a catalogue's labels, and the neighbours."""
         near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]
         with collector_paused():
-            names = self._kept(self._names())
-            return Lexicon(names + self._kept(listed_items(names) + near))
+            names = self._without_ignored(self._names())
+            return Lexicon(names + self._without_ignored(listed_items(names) + near))
 
 
 def _check_options(nested: Any, ignore: list[Any], threshold: Any, neighbours: Any) -> None:
@@ -151,7 +172,7 @@ def _in_order(spans: Iterable[Span]) -> list[Span]:
 
 
 def _without_repeats(spans: list[Span]) -> list[Span]:
-    """Drop a span that lies inside another of the same concept."""
+    """Sort the spans, and drop each one that lies inside another of the same concept."""
     kept = []
     reach: dict[int, int] = {}
     for span in _in_order(spans):
@@ -161,8 +182,11 @@ def _without_repeats(spans: list[Span]) -> list[Span]:
     return kept
 
 
-def _with_shared(outer: list[Span], shared: list[Span]) -> list[Span]:
-    """A name that includes the conjunction beats coordination, which beats the names inside its words."""
+def _merge_coordinated(outer: list[Span], shared: list[Span]) -> list[Span]:
+    """Merge the coordinated spans `shared` with the outermost ones.
+
+    A name that includes the conjunction beats coordination, which beats the names inside its words.
+    """
     whole = {i for span in outer for i in range(span.first, span.stop)}
     shared = [span for span in shared if not whole.issuperset([span.skipped.start - 1, *span.skipped])]
     used = {i for span in shared for i in range(span.first, span.stop) if i not in span.skipped}

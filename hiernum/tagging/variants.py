@@ -1,4 +1,4 @@
-"""An ontology's names as tokens, with the other ways in which each is written."""
+"""Tokenizing an ontology's names, and listing the other ways in which each can be written."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ from hiernum.text.folding import FULL_STOP, fold_token
 from hiernum.text.languages import FUNCTION_WORDS
 from hiernum.text.tokens import JOINTS, split
 
+# The kinds of name, best first: a label, an exact synonym, a related, broad or narrow synonym, and a word
+# that word vectors added.
 LABEL, SYNONYM, LOOSE, NEIGHBOUR = range(4)
 KINDS = {"label": LABEL, "synonym": SYNONYM, "loose": LOOSE, "neighbour": NEIGHBOUR}
 PARTIAL = 8  # the cost of leaving a word out
-_PARTIAL_DOUBT = 3
+_PARTIAL_SURPRISAL = 3
 _FINAL = frozenset(".!?,;:")
 _DROPPED = frozenset([FULL_STOP, "(", ")", "-", ":", "/", ",", "!"])
 
 
-class Entry(NamedTuple):
-    """One way to write a name."""
+class NameVariant(NamedTuple):
+    """One way to write a name: as listed, or with words joined, split or left out."""
 
     tokens: list[str]
     text: str  # the name as the ontology has it
@@ -27,12 +29,12 @@ class Entry(NamedTuple):
     kind: int  # a value of KINDS
     language: str
     cost: int = 0  # how far the tokens are from the name's own
-    doubt: float = 0  # see Equivalence
+    surprisal: float = 0  # of the words left out: see `Substitutions`
     clipped: bool = False  # a name without its last word, or just the first word of its concept's label
 
 
-def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], set[str]]:
-    """All entries, and the closed forms that names also write in two.
+def name_variants(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[NameVariant], set[str]]:
+    """Return the variants of all names, and the compounds that some name writes as two words.
 
     `names` are (text, language, kind, row), with each concept's label before its other names.
     """
@@ -49,47 +51,52 @@ def entries(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Entry], se
             while len(tokens) > 1 and tokens[-1][0] in _FINAL:
                 tokens.pop()
             for a, gap, b in zip(tokens, parts[2::2], tokens[1:], strict=False):
-                if gap in JOINTS and closes(a, b):
+                if gap in JOINTS and can_join(a, b):
                     hyphenated[a, b] = None
         if tokens:
             clipped = len(tokens) == 1 and label.lower().startswith(text.lower() + " ")
-            own.append(Entry(tokens, text, row, KINDS[kind], language.partition("-")[0], 0, 0, clipped))
-    forms = {token: fold_token(token) for token in set(chain.from_iterable(entry.tokens for entry in own))}
+            own.append(NameVariant(tokens, text, row, KINDS[kind], language.partition("-")[0], 0, 0, clipped))
+    forms = {
+        token: fold_token(token) for token in set(chain.from_iterable(variant.tokens for variant in own))
+    }
     halves = _halves(own, hyphenated, {token.lower() for token in forms})
     joints = set(halves.values())
     firsts = {a for a, _ in joints}
     notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
     others = [
-        Entry(tokens, *entry[1:5], cost, _PARTIAL_DOUBT if cost == PARTIAL else 0)
-        for entry in own
-        if len(entry.tokens) == 2 or not notable.isdisjoint(entry.tokens)
-        for tokens, cost in _variants(entry.tokens, [forms[token] for token in entry.tokens], halves, joints)
+        NameVariant(tokens, *variant[1:5], cost, _PARTIAL_SURPRISAL if cost == PARTIAL else 0)
+        for variant in own
+        if len(variant.tokens) == 2 or not notable.isdisjoint(variant.tokens)
+        for tokens, cost in _variants(
+            variant.tokens, [forms[token] for token in variant.tokens], halves, joints
+        )
     ]
     return own + others, set(halves)
 
 
-def closes(a: str, b: str) -> bool:
-    """Whether two tokens could be one word. 2-3 is not 23."""
+def can_join(a: str, b: str) -> bool:
+    """Return whether two tokens could be written as one word. 2-3 is not 23."""
     return a[-1].isalnum() and b[0].isalnum() and not (a[-1].isdigit() and b[0].isdigit())
 
 
 def _halves(
-    own: list[Entry], hyphenated: Iterable[tuple[str, str]], words: set[str]
+    own: list[NameVariant], hyphenated: Iterable[tuple[str, str]], words: set[str]
 ) -> dict[str, tuple[str, str]]:
-    """Closed form -> its halves, where a name has them hyphenated, or one has them apart and one closed."""
-    pairs = set(chain.from_iterable(pairwise(entry.tokens) for entry in own))
+    """Map each compound to its two halves, if a name hyphenates it or names write it both ways."""
+    pairs = set(chain.from_iterable(pairwise(variant.tokens) for variant in own))
     apart = sorted((a, b) for a, b in pairs if (a + b).lower() in words and _compound(a.lower(), b.lower()))
     return {fold_token(a + b): (fold_token(a), fold_token(b)) for a, b in chain(apart, hyphenated)}
 
 
 def _compound(a: str, b: str) -> bool:
-    """Whether two words apart mean the same closed. "In activity" is not "inactivity"."""
+    """Return whether two words mean the same when joined. "In activity" is not "inactivity"."""
     return len(a) > 2 < len(b) and (a + b).isalpha() and a not in FUNCTION_WORDS and b not in FUNCTION_WORDS
 
 
 def _variants(
     tokens: list[str], forms: list[str], halves: dict[str, tuple[str, str]], joints: set[tuple[str, str]]
 ) -> Iterator[tuple[list[str], int]]:
+    """Yield the other ways to write one name, each as (tokens, cost)."""
     short = len(forms) == 2 and len(forms[0]) + len(forms[1]) <= 12 and _compound(*forms)
     for i, pair in enumerate(pairwise(forms)):
         if short or pair in joints:

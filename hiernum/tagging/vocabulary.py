@@ -1,4 +1,4 @@
-"""What each token is, judged against the words of an ontology's names."""
+"""Analysing each token into a `Word`. The words of the ontology's names decide between possible lemmas."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -14,8 +14,13 @@ from hiernum.text.languages import FUNCTION_WORDS, NEGATIONS, UNINFLECTED, has_r
 CACHE_SIZE = 200_000
 LONGEST_WORD = 48
 
-# One letter a token, so that phrases are recognised by regular expressions. Any other word is "w", and any
-# other sign is ".".
+# A token's role is one character, so that regular expressions can recognise phrases in a string of roles:
+# "hypoplasia of the nails, fingers and toes" is "wldw,w&w".
+#
+#     w        content word                          f    any other function word: with, not
+#     l        link: of, in, on, affecting           &    conjunction: and, or, nor
+#     d        determiner: the, a, his               .    any other punctuation
+#     v        copula: is, are, was, were            , / ( )    these marks themselves
 _ROLES = (
     dict.fromkeys(FUNCTION_WORDS, "f")
     | dict.fromkeys(english.LINKS, "l")
@@ -25,47 +30,53 @@ _ROLES = (
     | {sign: sign for sign in ",/()"}
     | {"i": "w", "other": "w"}
 )
-_FILLERS = "ldv"
-NO_COMPANY: frozenset[int] = frozenset()
+_FILLERS = "ldv"  # the roles that a bag of words leaves out
+NO_CODES: frozenset[int] = frozenset()
+
+CodeFacts = tuple[set[int] | frozenset[int], dict[int, set[int]] | None, bool]
 
 
 @dataclass(slots=True)
 class Word:
-    """A token at ever looser levels. Tokens that agree at one level agree at all later ones."""
+    """A token's analysis. Each of `form`, `lemma`, `root` and `code` is coarser than the one before."""
 
     form: str  # without case or accents
     lemma: str  # without inflection, in one spelling
     root: str  # without derivation
-    code: int  # the root's hash, shared with the roots that the ontology uses in its place
-    suffix: str  # the kind of derivation, "" for none
-    role: str
-    weight: int  # the code as it counts in a bag of words: 0 for fillers such as "of the"
-    negates: bool
-    company: set[int] | frozenset[int]  # the weights that it shares a bag with
-    lengths: Mapping[int, Collection[int]] | None  # of the sequences that it opens, by their second code
+    code: int  # the hash of the canonical root, which substitutes such as "renal" and "kidney" share
+    suffix: str  # the kind of its derivational suffix, "" for none: see `text.english.root`
+    role: str  # see _ROLES
+    bag_code: int  # what it adds to the key of a bag of words: its code, or 0 for a filler
+    negates: bool  # it can start a negation cue
+    cooccurring: set[int] | frozenset[int]  # the codes that share some name's bag with it
+    lengths: Mapping[int, Collection[int]] | None  # second code -> lengths of the sequences that it starts
     is_name: bool  # a one-word name has its root
 
 
 @dataclass(slots=True)
-class Index:
-    """The last three fields of Word. Words carry them, which spares look-ups for each token."""
+class CodeIndex:
+    """What the names say about each code: the source of the last three fields of `Word`.
 
-    company: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    Speed trick: each `Word` holds its own part of the index, which saves three look-ups a token.
+    """
+
+    cooccurring: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
     lengths: defaultdict[int, dict[int, set[int]]] = field(default_factory=lambda: defaultdict(dict))
     names: set[str] = field(default_factory=set)
 
-    def of(self, code: int, root: str) -> tuple[set[int] | frozenset[int], dict[int, set[int]] | None, bool]:
-        return self.company.get(code, NO_COMPANY), self.lengths.get(code), root in self.names
+    def lookup(self, code: int, root: str) -> CodeFacts:
+        """Return a word's `cooccurring`, `lengths` and `is_name`."""
+        return self.cooccurring.get(code, NO_CODES), self.lengths.get(code), root in self.names
 
 
 class Vocabulary(dict[str, Word]):
-    """Token -> Word for any token, worked out on first use. At most CACHE_SIZE are remembered."""
+    """A cache from any token to its `Word`, filled on first use. It holds at most `CACHE_SIZE` tokens."""
 
     def __init__(self, forms: Mapping[str, Iterable[str]]) -> None:
-        """`forms`: the folded words of the names, by language."""
+        """Learn lemmas from `forms`, which maps each language to the folded words of its names."""
         self._lemmas: dict[str, str] = {}
-        self._heads: Mapping[str, str] = {}
-        self.index = Index()
+        self._canonical: Mapping[str, str] = {}
+        self.index = CodeIndex()
         self._stemmers: dict[str, tuple[Stemmer.Stemmer, dict[str, str]]] = {}
         self._lock = Lock()  # stemmers keep state
         own = {form for language in forms if has_rules(language) for form in forms[language]}
@@ -77,21 +88,22 @@ class Vocabulary(dict[str, Word]):
                 self._add_foreign(language, sorted(forms[language]))
 
     @classmethod
-    def from_learnt(
-        cls, lemmas: dict[str, str], heads: dict[str, str], stems: dict[str, dict[str, str]]
+    def from_state(
+        cls, lemmas: dict[str, str], canonical: dict[str, str], stems: dict[str, dict[str, str]]
     ) -> "Vocabulary":
+        """Rebuild a vocabulary from the result of `state`."""
         made = cls({})
-        made._lemmas, made._heads = lemmas, heads
+        made._lemmas, made._canonical = lemmas, canonical
         made._stemmers = {language: (Stemmer.Stemmer(language, 0), own) for language, own in stems.items()}
         return made
 
-    def learnt(self) -> tuple[Mapping[str, object], ...]:
-        """All that it has from the names, as plain data."""
-        return self._lemmas, self._heads, {language: own for language, (_, own) in self._stemmers.items()}
+    def state(self) -> tuple[Mapping[str, object], ...]:
+        """Return all that was learnt from the names, as data that JSON can hold."""
+        return self._lemmas, self._canonical, {language: own for language, (_, own) in self._stemmers.items()}
 
-    def head(self, root: str) -> str:
-        """The root whose hash is this one's code."""
-        return self._heads.get(root, root)
+    def canonical_root(self, root: str) -> str:
+        """Return the root that represents this root's group of substitutes. Its hash is their code."""
+        return self._canonical.get(root, root)
 
     def __missing__(self, token: str) -> Word:
         is_capitalised = token.istitle() and len(token) > 2 and token.isalpha() and token.isascii()
@@ -103,21 +115,22 @@ class Vocabulary(dict[str, Word]):
         return word
 
     def knows(self, token: str) -> bool:
-        """Whether some name has this word, in any inflection."""
+        """Return whether some name has this word, in any inflection."""
         return self[token].lemma in self._lemmas
 
-    def equate(self, heads: Mapping[str, str]) -> None:
-        """Give each of these roots the code of another."""
-        self._heads = heads
+    def merge_roots(self, canonical: Mapping[str, str]) -> None:
+        """Give each root in `canonical` the code of the root that it maps to."""
+        self._canonical = canonical
         for word in self.values():
-            if word.root in heads:
-                word.code = hash(heads[word.root])
-                word.weight = word.weight and word.code
+            if word.root in canonical:
+                word.code = hash(canonical[word.root])
+                word.bag_code = word.bag_code and word.code
 
-    def connect(self, index: Index) -> None:
+    def attach(self, index: CodeIndex) -> None:
+        """Use `index` from now on, also for the words that are already cached."""
         self.index = index
         for word in self.values():
-            word.company, word.lengths, word.is_name = index.of(word.code, word.root)
+            word.cooccurring, word.lengths, word.is_name = index.lookup(word.code, word.root)
 
     def _word(self, token: str) -> Word:
         form = fold_token(token)
@@ -128,22 +141,24 @@ class Vocabulary(dict[str, Word]):
         role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
         if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
             role = "w"  # WHO, vitamin A
-        code = hash(self.head(root))
-        weight = 0 if role in _FILLERS else code
+        code = hash(self.canonical_root(root))
+        bag_code = 0 if role in _FILLERS else code
         return Word(
-            form, lemma, root, code, suffix, role, weight, form in NEGATIONS, *self.index.of(code, root)
+            form, lemma, root, code, suffix, role, bag_code, form in NEGATIONS, *self.index.lookup(code, root)
         )
 
     def _add(self, form: str) -> None:
-        guesses = rules_for(form).guesses(form)
+        """Record the lemma of a name's English or Russian word, preferring a lemma that is already known."""
+        guesses = rules_for(form).lemma_guesses(form)
         if guesses[1:]:  # "afters" is not the plural of "after"
             guesses[1:] = [guess for guess in guesses[1:] if guess not in UNINFLECTED]
         known = [self._lemmas[guess] for guess in guesses if guess in self._lemmas]
-        lemma = known[0] if known else rules_for(form).likeliest(guesses)
+        lemma = known[0] if known else rules_for(form).likeliest_lemma(guesses)
         for guess in (form, *guesses):
             self._lemmas.setdefault(guess, lemma)
 
     def _add_foreign(self, language: str, forms: list[str]) -> None:
+        """Record lemmas for another language: the first form with each Snowball stem serves as the lemma."""
         try:
             stemmer = Stemmer.Stemmer(language, 0)
         except (KeyError, UnicodeError):  # no stemmer: these names match as they are written
@@ -156,10 +171,11 @@ class Vocabulary(dict[str, Word]):
             self._lemmas.setdefault(form, self._lemmas.get(first, form) if _inflects(form, first) else form)
 
     def _lemma(self, form: str) -> str:
+        """Return the lemma of a word that no name has in this form."""
         if len(form) > LONGEST_WORD or form in UNINFLECTED:
             return form
         language = rules_for(form)
-        guesses = language.guesses(form)
+        guesses = language.lemma_guesses(form)
         for guess in guesses:
             if guess in self._lemmas and guess not in UNINFLECTED:
                 return self._lemmas[guess]
@@ -168,10 +184,13 @@ class Vocabulary(dict[str, Word]):
                 known = stems.get(stemmer.stemWord(form))
             if known and _inflects(form, known):
                 return self._lemmas[known]
-        return language.likeliest(guesses) if guesses[1:] else guesses[0]
+        return language.likeliest_lemma(guesses) if guesses[1:] else guesses[0]
 
 
 def _inflects(a: str, b: str) -> bool:
-    """Snowball also strips derivations (organe, organisation). An inflection changes only a short ending."""
+    """Return whether two words differ only in a short ending, as inflections do.
+
+    Equal stems are not enough, since Snowball also strips derivations (organe, organisation).
+    """
     shared = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
     return shared >= 3 and max(len(a), len(b)) - shared <= 3 and len(a) + len(b) - 2 * shared <= 4

@@ -1,1 +1,9 @@
-"""What is known about words and scripts. Nothing here imports an ontology."""
+"""What is known about words and scripts. Nothing here imports an ontology, the tagger or a model.
+
+tokens, splitters    cut text into tokens, and names into words
+folding              normalise names and tokens for comparison
+english, russian     word lists, lemmas and roots; `languages` joins the two
+antonyms             opposite words
+transliteration      words in Latin letters, and their phonetic keys
+scripts              text that a model's tokenizer cannot read
+"""

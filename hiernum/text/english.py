@@ -1,4 +1,4 @@
-"""English words: their spellings, their singulars, and the roots that derived forms share."""
+"""English word lists and rule-based morphology: spellings, singulars, and the roots of derived words."""
 
 import re
 import unicodedata
@@ -7,17 +7,23 @@ from collections.abc import Callable, Mapping
 from hiernum.text.tokens import word_set
 
 
-def _pairs(text: str) -> dict[str, str]:
+def _parse_pairs(text: str) -> dict[str, str]:
+    """Parse "a:b c:d" as {"a": "b", "c": "d"}."""
     return dict(pair.split(":") for pair in text.split())
 
 
-def _endings(least: dict[str, int]) -> Callable[[str], str]:
-    """A function that gives a word's longest ending that leaves its least count of letters, or ""."""
+def _ending_finder(least: dict[str, int]) -> Callable[[str], str]:
+    """Return a function that finds a word's longest listed ending, or "" if it has none.
+
+    `least` maps each ending to the number of letters that must precede it.
+    """
     backwards = (f"{end[::-1]}(?=.{{{least[end]}}})" for end in sorted(least, key=len, reverse=True))
-    match = re.compile("|".join(backwards)).match  # far quicker than a search that is tied to the end
+    # Speed trick: matching the reversed word is far quicker than a search that is anchored at the end.
+    match = re.compile("|".join(backwards)).match
     return lambda word: found[0][::-1] if (found := match(word[::-1])) else ""
 
 
+# Words that link a head noun to its complement: "hypoplasia of the nails".
 LINKS = word_set("of in on affecting involving")
 DETERMINERS = word_set("the a an his her its their both")
 COPULAS = word_set("is are was were")
@@ -29,14 +35,14 @@ ADJECTIVES = word_set(
 )
 # Words that say which or how many, and can stand inside a name: "hypoplasia of the left kidney".
 QUALIFIERS = word_set("left right bilateral entire whole affected two three four several many multiple")
-# A text's words, and the broader ones that a name can have in their place.
-FAULTS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
-ANY_FAULT = ("abnormal", "anomaly")
+# Any of the first words in a text can match either of the broader ones in a name.
+ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
+BROAD_ABNORMALITY_WORDS = ("abnormal", "anomaly")
 QUANTITIES = word_set(
     "one two three four five six seven eight nine ten many much several few more most other"
 )
-# Not function words, since names have them, but seldom nouns.
-ASIDES = word_set("may due often most now still always therefore whereby together alone")
+# Words that are seldom nouns. They are not listed as function words, because names contain them.
+NON_NOUNS = word_set("may due often most now still always therefore whereby together alone")
 FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | word_set(
     """about after against all also although am among and another any as at be because been before being
     between but by can could did do does during each either else every except for from had has have he
@@ -45,18 +51,18 @@ FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | word_set(
     through thus to too under unless until up upon us very via we what when where whereas whether which
     while who whom whose why will with within without would yes yet you your"""
 )  # fmt: skip
-# Of all function words, those that hardly another language has: they show that a passage is English.
-TELLTALES = word_set(
+# Frequent words that hardly any other language has, and so show that a passage is English.
+ENGLISH_MARKERS = word_set(
     "the and of with that from this which they were has have been his its their would it to by after said"
 )
-# Words that can start a denial.
+# Words that can start a negation cue.
 NEGATIONS = word_set(
     """no not non never without neither nor denies denied deny denying absence absent lack lacks lacked
     lacking free negative ruled excluded none nobody zero fail fails failed don't doesn't didn't hasn't
     haven't hadn't isn't aren't wasn't weren't"""
 )
 
-_SPELLINGS = _pairs(
+_SPELLINGS = _parse_pairs(
     "ae:e oe:e our:or is:iz ys:yz re:er ence:ense ogue:og amme:am sulph:sulf leuc:leuk grey:gray ould:old"
 )
 _BRITISH = re.compile(
@@ -66,13 +72,13 @@ _BRITISH = re.compile(
     | ogue(?<=logue) | amme(?<=gramme)(?=s?$) | sulph | leuc(?=[oae]) | grey | ould(?<=mould)""",
     re.VERBOSE,
 )
-_RESPELT = _pairs(
+_RESPELT = _parse_pairs(
     """aeroplane:airplane ageing:aging aluminium:aluminum cheque:check gaol:jail jewellery:jewelry kerb:curb
     manoeuvre:maneuver moustache:mustache plough:plow pyjama:pajama sceptic:skeptic storey:story tyre:tire
     judgement:judgment counsellor:counselor traveller:traveler woollen:woolen yoghurt:yogurt"""
 ) | {chr(code): unicodedata.name(chr(code)).split()[-1].lower() for code in range(ord("α"), ord("ω") + 1)}
 
-_IRREGULAR = _pairs(
+_IRREGULAR = _parse_pairs(
     """people:person oxen:ox dice:die lice:louse criteria:criterion ganglia:ganglion phenomena:phenomenon
     mitochondria:mitochondrion taxa:taxon automata:automaton corpora:corpus genera:genus femora:femur
     viscera:viscus irides:iris quizzes:quiz ova:ovum"""
@@ -89,7 +95,7 @@ _PLURALS = {
     "tes": (2, ["te", "tis"]), "ss": (0, []), "sis": (0, []), "us": (3, ["u"]), "is": (3, ["i"]),
     "s": (3, [""]), "ae": (3, ["a"]), "i": (3, ["us"]), "a": (3, ["um"]),
 }  # fmt: skip
-_plural = _endings({ending: least for ending, (least, _) in _PLURALS.items()})
+_plural = _ending_finder({ending: least for ending, (least, _) in _PLURALS.items()})
 _PLURAL_LETTERS = frozenset(ending[-1] for ending in _PLURALS)
 _NOT_PLURALS = FUNCTION_WORDS | word_set(
     """news series species means lens mars goods odds alms always perhaps besides towards sometimes mini
@@ -102,7 +108,11 @@ PLURAL_ONLY = word_set(
     flats slacks checkers darts bowls draughts briefs trunks overalls bitters"""
 )
 
-# Suffix, least length of the stem, what replaces it, and the kind of word that it makes.
+# Suffix -> the least length of the stem, what replaces the suffix, and the kind of word that it makes:
+#     past, gerund    verb forms: thickened, swelling      act        nouns of action: dilation
+#     adjective       ataxic, nervous                      quality    nouns from adjectives: weakness
+#     relation        adjectives from nouns: facial        state      nouns of condition: ataxia
+#     adverb          severely                             ""         a plain ending: cortex
 _SUFFIXES = {
     suffix: (least, replacement, kind)
     for kind, least, listed in [
@@ -127,17 +137,17 @@ _SUFFIXES = {
         ("", 3, "e: a: us: um: ium: is: eton:et tex:t vix:v nx:ng rax:rac omen:omin"),
         ("", 2, "bile:bl"),
     ]
-    for suffix, replacement in _pairs(listed).items()
+    for suffix, replacement in _parse_pairs(listed).items()
 }
 # Forms of the plain adjectives: larger, thickened, widening.
 _GRADED = {
     adjective.removesuffix("e") + ending: (adjective, kind)
     for adjective in ADJECTIVES - {"low", "numb", "late"}
-    for ending, kind in _pairs("er:adjective ened:past ening:gerund").items()
+    for ending, kind in _parse_pairs("er:adjective ened:past ening:gerund").items()
 }
-_suffix = _endings({suffix: least for suffix, (least, *_) in _SUFFIXES.items()})
+_suffix = _ending_finder({suffix: least for suffix, (least, *_) in _SUFFIXES.items()})
 # Irregular verbs, without the forms that are also other words (left, rose, saw).
-_PAST = _pairs(
+_PAST = _parse_pairs(
     """beaten:beat began:begin begun:begin bitten:bite bled:bleed blew:blow blown:blow bought:buy broke:break
     broken:break brought:bring built:build burnt:burn came:come caught:catch chose:choose chosen:choose
     dealt:deal drawn:draw driven:drive drove:drive eaten:eat fallen:fall fed:feed fled:flee flew:fly
@@ -164,11 +174,11 @@ _OPAQUE = _NOT_PLURALS | word_set(
     treaty united universal university virtual vital wedding witness"""
 )
 _SHORT_SYLLABLE = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
-_NUMERALS = _pairs(
+_NUMERALS = _parse_pairs(
     """ii:2 iii:3 iv:4 vi:6 vii:7 viii:8 first:1st second:2nd third:3rd fourth:4th fifth:5th sixth:6th
     seventh:7th eighth:8th ninth:9th tenth:10th"""
 )
-# What a derived word may stand for when it is a whole mention, and the least length of their root. With no
+# (A word's suffix kind, a one-word name's) -> the least length of a root by which they match. With no
 # other word to confirm the sense, short roots mislead: armed, headed, decked.
 _STANDS_FOR = {
     ("past", ""): 6, ("past", "act"): 5, ("past", "gerund"): 4, ("gerund", ""): 6, ("gerund", "act"): 5,
@@ -179,17 +189,17 @@ _STANDS_FOR = {
 
 
 def respell(form: str) -> str:
-    """One spelling for the British and the American word, though not always a correct one."""
+    """Map British and American spellings of a word to one spelling, which is not always a real word."""
     singular = form.removesuffix("s")
     if singular in _RESPELT:
         return _RESPELT[singular] + form[len(singular) :]
     return _BRITISH.sub(lambda found: _SPELLINGS[found[0]], form) if _BRITISH.search(form) else form
 
 
-def bases(form: str) -> list[str]:
-    """The words that this could be the plural of. Most do not exist; the ontology's names pick among them.
+def singulars(form: str) -> list[str]:
+    """Return the words that `form` could be the plural of. Most do not exist: the caller picks.
 
-    >>> bases("crises"), bases("grandchildren"), bases("news")
+    >>> singulars("crises"), singulars("grandchildren"), singulars("news")
     (['crise', 'crisis', 'cris'], ['grandchild'], [])
     """
     if form in _IRREGULAR:
@@ -199,20 +209,22 @@ def bases(form: str) -> list[str]:
     return [form[: -len(ending)] + singular for singular in _PLURALS[ending][1]]
 
 
-def guesses(form: str) -> list[str]:
-    """The word itself, then the dictionary forms that it could have."""
+def lemma_guesses(form: str) -> list[str]:
+    """Return the word itself, respelt, and then the dictionary forms that it could have."""
     spelt = respell(form)
-    return [form, *bases(form)] if spelt == form else [spelt, *bases(spelt), *bases(form)]
+    return [form, *singulars(form)] if spelt == form else [spelt, *singulars(spelt), *singulars(form)]
 
 
-def likeliest(guesses: list[str]) -> str:
-    """The lemma where no name helps to choose."""
+def likeliest_lemma(guesses: list[str]) -> str:
+    """Pick one of `lemma_guesses` by rule, for a word that no name of the ontology has."""
     word = guesses[0]
     return guesses[1] if guesses[1:] and word[-1] == "s" and word[-2] not in "ui" else word
 
 
 def root(lemma: str) -> tuple[str, str]:
-    """What a word shares with those derived from it, and the kind of its last suffix ("" for none).
+    """Strip up to two derivational suffixes, and return the root and the kind of the outer suffix.
+
+    The kind is one of those in `_SUFFIXES`, "number" for a numeral, or "" for an underived word.
 
     >>> root("hypoplastic"), root("hypoplasia"), root("developmental"), root("university")
     (('hypoplas', 'adjective'), ('hypoplas', 'state'), ('develop', 'relation'), ('university', ''))
@@ -239,22 +251,25 @@ def root(lemma: str) -> tuple[str, str]:
 
 
 def stands_for(kind: str, name_kind: str, shared_root: str) -> bool:
-    """Whether a derived word alone mentions a one-word name, as "ataxic" does "ataxia"."""
+    """Return whether a derived word alone mentions a one-word name, as "ataxic" does "ataxia".
+
+    `kind` and `name_kind` are the kinds of their suffixes, as `root` returns them.
+    """
     return (kind, name_kind) in _STANDS_FOR and len(shared_root) >= _STANDS_FOR[kind, name_kind]
 
 
 def is_common(form: str) -> bool:
-    """Whether this is an ordinary word in lower case."""
+    """Return whether the dictionary has this word as an ordinary lower-case word."""
     return _dictionary().get(form, "").islower()
 
 
 def is_known(token: str) -> bool:
-    """Whether this is an English word or a well-known name."""
+    """Return whether the dictionary has this token as an English word or a well-known name."""
     return token.lower() in _dictionary() or token.title() in _dictionary()
 
 
 def _dictionary() -> Mapping[str, str]:
-    """Forms and their lemmas. It loads on first use."""
+    """Return simplemma's mapping from English forms to lemmas, which loads on first use."""
     from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
     return DEFAULT_DICTIONARY_FACTORY.get_dictionary("en")

@@ -1,7 +1,7 @@
 """English and Russian together: their joint word lists, and the choice of rules for a word.
 
-The modules `english` and `russian` have the same three functions: `guesses` lists a word's possible lemmas,
-`likeliest` picks one of them, and `root` strips derivational suffixes.
+The modules `english` and `russian` have the same three functions: `lemma_guesses` lists a word's possible
+lemmas, `likeliest_lemma` picks one of them, and `root` strips derivational suffixes.
 """
 
 from types import ModuleType
@@ -26,4 +26,4 @@ def rules_for(form: str) -> ModuleType:
 def roots(form: str) -> set[str]:
     """Return every root that a folded word could have, for use when no ontology can choose among them."""
     rules = rules_for(form)
-    return {rules.root(guess)[0] for guess in rules.guesses(form)}
+    return {rules.root(guess)[0] for guess in rules.lemma_guesses(form)}

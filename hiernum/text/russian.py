@@ -1,7 +1,7 @@
-"""Russian words: their dictionary forms and roots. Words come folded, so ё is е.
+"""Russian word lists and rule-based morphology. Words are expected folded, with е for ё.
 
-Snowball's stems split paradigms (кредит, кредита) and join strangers (боль, более), and a full dictionary
-takes over a second to load. So endings propose dictionary forms, and the ontology's names pick among them.
+Snowball's stems split paradigms (кредит, кредита) and merge unrelated words (боль, более), and a full
+dictionary takes over a second to load. So endings propose lemmas, and the ontology's names pick among them.
 """
 
 import re
@@ -14,7 +14,7 @@ FUNCTION_WORDS = word_set(
     об однако он она они оно от перед по под после при про против с со так также там тем то того тоже том
     только тот у уже хотя чем через что чтобы эта эти это этот я"""
 )
-# Words that can start a denial.
+# Words that can start a negation cue.
 NEGATIONS = word_set(
     """без не нет ни никаких отсутствие отсутствии отсутствия отсутствием отсутствует отсутствуют отсутствовал
     отсутствовала отсутствовало отсутствовали отрицает отрицал отрицала"""
@@ -50,7 +50,7 @@ _BASE_ENDINGS: dict[str, list[str]] = {}
 for _base, _endings in _PARADIGMS.items():
     for _ending in _endings.split():
         _BASE_ENDINGS.setdefault(_ending.strip("-"), []).append(_base.strip("-"))
-# Where an ending needs a certain stem before it.
+# What the stem must end in before these endings of a dictionary form.
 _STEMS = {
     "й": re.compile("[аеиоуя]$"),
     "ин": re.compile("[ая]н$"),
@@ -83,17 +83,17 @@ _IRREGULAR = {
     ]
     for ending in endings.split()
 }
-# The vowel that comes and goes: отца, отец; бойца, боец; окон, окно; забастовок, забастовка.
+# Fleeting vowels: отца, отец; бойца, боец; окон, окно; забастовок, забастовка.
 _LOST_VOWEL = re.compile("(?:[ьй]|(?<=[^аеиоуыэюя]))(?=[цкнлвмдтрбс]$)")
 _ADDED_VOWEL = re.compile("(?<=.)[ое](?=[кнлмрцб]$)")
 _ADJECTIVE = re.compile("(?:ы[еймх]|ыми|[ая]я|ую|ое|[ое]го|[ое]му|[кжшчщ]и[еймх]|ими|[нк]ой)$")
 _ROOT = re.compile("(.{3,}?)(?:(?:ическ|еск|ск|ионн|онн|ьн|ов|ев|н)(ый|ий|ой)|(ый|ий|ой)|ия|ика|[аяьое])")
 
 
-def guesses(form: str) -> list[str]:
-    """The word itself, then the dictionary forms that it could have.
+def lemma_guesses(form: str) -> list[str]:
+    """Return the word itself, and then the dictionary forms that it could have.
 
-    >>> guesses("людей"), "боец" in guesses("бойцов"), "боль" in guesses("более")
+    >>> lemma_guesses("людей"), "боец" in lemma_guesses("бойцов"), "боль" in lemma_guesses("более")
     (['людей', 'человек'], True, False)
     """
     if form in _IRREGULAR:
@@ -114,8 +114,8 @@ def guesses(form: str) -> list[str]:
     return [form, *(base for base in plain + altered if len(base) > 2)]
 
 
-def likeliest(guesses: list[str]) -> str:
-    """The lemma where no name helps to choose."""
+def likeliest_lemma(guesses: list[str]) -> str:
+    """Pick one of `lemma_guesses` by rule, for a word that no name of the ontology has."""
     word = guesses[0]
     if _ADJECTIVE.search(word):
         return next((guess for guess in guesses if guess.endswith(("ый", "ий"))), word)
@@ -123,7 +123,7 @@ def likeliest(guesses: list[str]) -> str:
 
 
 def root(lemma: str) -> tuple[str, str]:
-    """What a noun shares with its adjective, and "agreeing" for an adjective.
+    """Return the root that a noun shares with its adjective, and the kind: "agreeing" for an adjective.
 
     >>> root("президентский"), root("президент")
     (('президент', 'agreeing'), ('президент', ''))

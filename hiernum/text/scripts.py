@@ -45,7 +45,7 @@ class Unreadable(NamedTuple):
 
 
 class Alphabet:
-    """What one tokenizer's vocabulary can read. Get it from `alphabet_of`."""
+    """The scripts that one tokenizer's vocabulary can read. Get it from `alphabet_of`."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
@@ -53,7 +53,10 @@ class Alphabet:
         self._known_characters: set[str] = set()  # Speed trick: most texts have no others.
 
     def unreadable(self, text: str, encoding: Encoding, ids: list[int], start: int = 0) -> Unreadable | None:
-        """Return what is lost of `text[start:]`, if that is half or more. `ids` are those of `encoding`."""
+        """Return the unreadable part of `text[start:]` if it is half or more of it, and otherwise None.
+
+        `encoding` is the tokenized text, and `ids` are its token ids.
+        """
         lost = self._foreign_spans(text)
         if not self._unknown_ids.isdisjoint(ids):
             for piece in (encoding, *encoding.overflowing):
@@ -88,6 +91,7 @@ class Alphabet:
         return [run.span() for run in re.finditer("!+", marks) if _size(text[slice(*run.span())]) > 1]
 
     def _knows(self, script: str) -> bool:
+        """Return whether the vocabulary has enough tokens in a script to read it."""
         if script in ("", "LATIN"):
             return True
         least = _LEAST_CHINESE_TOKENS if script == "CJK" else _LEAST_TOKENS
@@ -103,7 +107,7 @@ class Alphabet:
 
 @lru_cache(maxsize=8)
 def alphabet_of(tokenizer: Tokenizer) -> Alphabet:
-    """Return the one `Alphabet` of a tokenizer that is never changed."""
+    """Return a tokenizer's cached `Alphabet`. The tokenizer must not be changed afterwards."""
     return Alphabet(tokenizer)
 
 
@@ -122,7 +126,7 @@ def script_of(character: str) -> str:
 
 
 def _if_half(text: str, lost: list[tuple[int, int]], start: int = 0) -> Unreadable | None:
-    """Split `text[start:]` into the characters inside the spans `lost` and the rest, and weigh them."""
+    """Return the characters of `text[start:]` in the spans `lost`, if they outweigh the other letters."""
     inside, outside = [], []
     for first, stop in sorted(lost):
         outside.append(text[start:first])

@@ -1,4 +1,4 @@
-"""Cutting text into tokens, and folding the many ways to type a token into one form."""
+"""The rule-based word tokenizer, which keeps character offsets. It is unrelated to a model's subwords."""
 
 import re
 
@@ -11,23 +11,23 @@ _MARKS = (
 LETTER = rf"[\w{_MARKS}{INVISIBLE}]"
 _HYPHENS = "-‐‑‒–−－"
 APOSTROPHES = "'’‘´`′＇"
-_SHORTENED = (
+_ABBREVIATIONS = (
     "St Mt Ft Dr Mr Mrs Ms Jr Sr Prof Gen Sen Rep Gov Lt Col Sgt Rev vs spp sp var subsp approx им св ул"
 )
-_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED.split())
+_NOT_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
 
 _TOKEN = re.compile(
     rf"""(?=[^ ])(
-      [a-zA-Z][a-z]*+(?=[ ,]) | ,                        # most tokens, ahead of the slower rules
+      [a-zA-Z][a-z]*+(?=[ ,]) | ,                        # Speed trick: most tokens match here
     | [A-ZА-Я](?:\.[A-ZА-Я])+(?!\w)\.?                   # U.S.
-    | [\u3041-\u30fa\u3400-\u9fff][\u3099\u309a]?        # scripts without spaces go sign by sign
+    | [\u3041-\u30fa\u3400-\u9fff][\u3099\u309a]?        # scripts without spaces go by character
     | \w{LETTER}*+
       (?:  (?:(?<=\d)[.,]\d{LETTER}*+)++                # 7.5
          | [{APOSTROPHES}][stST]\b                      # Down's, don't
          | [+\#⁺＋＃]+(?![a-z\d])                         # C++, Na+
          | [-−⁻](?=[ /,;.)]|\Z)                          # CD4-
       )?
-    | \.{_NOT_SHORTENED}(?!(?<=\b[A-ZА-Я]\.)\s?[a-zа-я])\s?   # a full stop, but not in St. John or E. coli
+    | \.{_NOT_ABBREVIATION}(?!(?<=\b[A-ZА-Я]\.)\s?[a-zа-я])\s?   # a full stop, but not in St. John or E. coli
     | \n[ \t\r]*+(?:\n|[-*–](?=\ )|\d\d?[.)](?=\ ))      # a new paragraph or list item; one break only wraps
     | (?<=\s)[{_HYPHENS}](?=\s) | --+                    # a dash
     | [\f\u2029]
@@ -41,14 +41,15 @@ JOINTS = frozenset([*_HYPHENS, *APOSTROPHES, "-\n", "-\r\n", "\n", "\r\n"])
 
 
 def word_set(text: str) -> frozenset[str]:
+    """Return the words of a whitespace-separated list."""
     return frozenset(text.split())
 
 
 def split(text: str) -> list[str]:
-    """Gaps and tokens in turn, a gap first and last. Their lengths add up to the text's.
+    """Split a text into [gap, token, gap, ..., token, gap], whose lengths add up to the text's.
 
-    Spaces, hyphens, quotes and abbreviations' dots are gaps. Other signs are tokens, so no name crosses
-    one that it does not have.
+    Spaces, hyphens, quotes and the dots of abbreviations are gaps. Other punctuation marks are tokens, so a
+    name cannot match across a mark that it does not have.
 
     >>> split("St. John's salt-water, C++")[1::2]
     ['St', "John's", 'salt', 'water', ',', 'C++']

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,7 +48,20 @@ def test_one_that_no_longer_fits_is_ignored(ontology_of, monkeypatch):
     ):
         assert Tagger(new, prepared=other).tag("cat")
     assert Tagger(new, ignore=["x"], prepared=(data, "key")).tag("cat")
-    monkeypatch.setattr(lexicon_cache, "_rules", lambda: "newer")
+    monkeypatch.setattr(lexicon_cache, "_source_digest", lambda: "newer")
+    assert Tagger(new, prepared=(data, "key")).tag("cat")
+
+
+@pytest.mark.parametrize("changed", ["tagging/match.py", "text/english.py"])
+def test_one_from_other_source_code_is_ignored(changed, ontology_of, monkeypatch, tmp_path):
+    data, new = Tagger(ontology_of("dog")).prepare("key"), ontology_of("cat")
+    for folder in ("tagging", "text"):
+        shutil.copytree(lexicon_cache._PACKAGE / folder, tmp_path / folder)
+    monkeypatch.setattr(lexicon_cache, "_PACKAGE", tmp_path)
+    monkeypatch.setattr(lexicon_cache, "_source_digest", lexicon_cache._source_digest.__wrapped__)
+    assert not Tagger(new, prepared=(data, "key")).tag("cat")
+    with (tmp_path / changed).open("a") as file:
+        file.write("# changed\n")
     assert Tagger(new, prepared=(data, "key")).tag("cat")
 
 

@@ -1,4 +1,4 @@
-"""English words that make two names opposites, however alike the rest of them is."""
+"""Detecting entities whose names hold opposite words, such as "left lung" and "right lung"."""
 
 import numpy as np
 from numpy import ndarray
@@ -9,6 +9,11 @@ from hiernum.text.antonyms import CONTRASTING_PAIRS
 
 
 class Opposites:
+    """Flags pairs of entities whose names take different sides of one of `CONTRASTING_PAIRS`.
+
+    `left` and `right` hold each graph's signs, as sparse matrices of shape (entities, pairs of words).
+    """
+
     def __init__(self, names: Names) -> None:
         places = {word: place for place, word in enumerate(":".join(CONTRASTING_PAIRS).split(":"))}
         used = np.array([(row, places[form]) for row, form in enumerate(names.forms) if form in places], int)
@@ -20,6 +25,6 @@ class Opposites:
         self.left, self.right = signs[: names.shape[0]], signs[names.shape[0] :]
 
     def __call__(self, pairs: ndarray) -> ndarray:
-        """Marks the pairs of entities whose names hold opposite words."""
+        """Return a mask of shape (pairs,): which of `pairs`, of shape (pairs, 2), have opposite names."""
         shared = sparse.paired_dots(abs(self.left), abs(self.right), pairs)
         return shared > sparse.paired_dots(self.left, self.right, pairs)

@@ -1,21 +1,21 @@
-"""The one error that users meet."""
+"""The package's exception, and helpers that make text safe to print."""
 
 import re
 from importlib.util import find_spec
 
-# C0 and C1 codes but for tab and newline, the overrides of writing direction, and lone surrogates.
+# C0 and C1 control codes other than tab and newline, bidirectional overrides, and lone surrogates.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class HiernumError(Exception):
-    """Something the user can fix. The message names the file or value, what was expected, and the fix."""
+    """An error that the user can fix. Its message names the file or value, what was expected, and the fix."""
 
     def __str__(self) -> str:
         return escape_controls(Exception.__str__(self))
 
 
 def escape_controls(text: str) -> str:
-    """Replace each code that a terminal would obey with its JSON escape, which keeps JSON's meaning too."""
+    """Replace terminal control codes with their JSON escapes, so that JSON text keeps its meaning."""
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -56,7 +56,7 @@ def test_the_gpu_is_chosen_and_agrees_with_the_cpu(zoo, tiny_base, tmp_path, kin
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_encoding_waits_just_for_its_result(zoo, tiny_base, monkeypatch, kind):
-    monkeypatch.setattr(pytorch, "_ACCELERATOR_BATCHES", (512, 64))
+    monkeypatch.setattr(pytorch, "_ACCELERATOR_BATCH_LIMITS", (512, 64))
     encoder = Encoder.from_ontology(zoo, tiny_base(kind))
     encoder.encode("a dog")
     with waits() as found:

@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of ontologies or models."""
+"""General helpers that do not depend on ontologies or models."""

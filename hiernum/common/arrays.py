@@ -1,4 +1,4 @@
-"""NumPy helpers: ragged arrays (runs of different lengths, laid end to end), unit rows and top-k."""
+"""NumPy helpers: ragged arrays (rows of different lengths, concatenated), normalisation and top-k."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,22 +7,23 @@ from numpy import ndarray
 
 
 def pairs_array(pairs: Iterable[Iterable[int]]) -> ndarray:
-    """The distinct pairs, sorted, with the shape (count, 2)."""
+    """Return the distinct pairs of non-negative 32-bit integers, sorted, with shape (pairs, 2)."""
     array = np.array(pairs if isinstance(pairs, list | ndarray) else list(pairs), np.int64).reshape(-1, 2)
+    # Speed trick: sort each pair as one 64-bit key, instead of sorting rows.
     keys = np.sort(array[:, 0] << 32 | array[:, 1])
     keys = keys[run_starts(keys)]
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
 
 
 def run_starts(keys: ndarray) -> ndarray:
-    """Where each run of equal keys begins."""
+    """Return the index at which each run of equal keys begins."""
     is_first = np.ones(len(keys), bool)
     is_first[1:] = keys[1:] != keys[:-1]
     return is_first.nonzero()[0]
 
 
 def spread(starts: ndarray, sizes: ndarray) -> ndarray:
-    """The ranges from each start, joined.
+    """Concatenate `range(start, start + size)` for each start and size.
 
     >>> spread(np.array([10, 0, 5]), np.array([2, 0, 3])).tolist()
     [10, 11, 5, 6, 7]
@@ -33,7 +34,7 @@ def spread(starts: ndarray, sizes: ndarray) -> ndarray:
 
 
 def batches(sizes: ndarray, limit: int) -> Iterator[slice]:
-    """Consecutive slices whose sizes sum to at most `limit`. A larger item has a slice to itself."""
+    """Yield consecutive slices whose sizes sum to at most `limit`. A larger item gets its own slice."""
     ends, start = sizes.cumsum(), 0
     while start < len(sizes):
         stop = max(start + 1, int(ends.searchsorted(ends[start] - sizes[start] + limit, "right")))
@@ -42,7 +43,7 @@ def batches(sizes: ndarray, limit: int) -> Iterator[slice]:
 
 
 class Adjacency:
-    """For each of `count` sources, its distinct targets in rising order."""
+    """A directed graph of `count` nodes in CSR form. `graph[source]` lists its distinct targets, sorted."""
 
     def __init__(self, pairs: ndarray, count: int) -> None:
         sources, targets = pairs_array(pairs).T
@@ -54,23 +55,26 @@ class Adjacency:
         return self.targets[self.offsets[source] : self.offsets[source + 1]].tolist()
 
     def of(self, sources: ndarray) -> ndarray:
-        """The targets of all these sources, joined."""
+        """Return the targets of all these sources, concatenated."""
         return self.targets[spread(self.offsets[sources], self.sizes[sources])]
 
     def lists(self) -> list[list[int]]:
+        """Return the targets of every node, as one Python list per node."""
         targets, offsets = self.targets.tolist(), self.offsets.tolist()
         return list(map(targets.__getitem__, map(slice, offsets, offsets[1:])))
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """A row of zeros stays so, as does one of NaN."""
+    """L2-normalise the rows of a (rows, width) matrix. A row of zeros or of NaN stays as it is."""
     return matrix / np.sqrt(np.vecdot(matrix, matrix)).clip(min=1e-12)[:, None]
 
 
 def whitening(matrix: np.ndarray, power: float) -> np.ndarray:
-    """The map to the rows' principal components, the greatest first, each over its spread to this power.
+    """Return the (width, width) PCA whitening matrix of a (rows, width) matrix, largest component first.
 
-    Spreads below the median count as the median: those directions are mostly noise, and are not blown up.
+    Each component is divided by its standard deviation to this `power`; the rows are not centred. Variances
+    are floored at their median, and at a thousandth of the largest, so that noise is not amplified. The
+    static export's `_weak_floor_whitening` differs in having no median floor.
     """
     variances, directions = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
     variances = variances.clip(min=max(np.median(variances[-len(matrix) :]), 1e-3 * variances[-1], 1e-12))
@@ -78,7 +82,7 @@ def whitening(matrix: np.ndarray, power: float) -> np.ndarray:
 
 
 def top_k(scores: ndarray, k: int) -> ndarray:
-    """Return the places of the `k` highest scores along the last axis, in no order. NaN counts as lowest.
+    """Return the indices of the `k` highest scores along the last axis, unordered. NaN counts as lowest.
 
     >>> sorted(top_k(np.array([0.1, 0.9, np.nan, 0.5]), 2).tolist())
     [1, 3]

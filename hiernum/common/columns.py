@@ -35,7 +35,7 @@ def split_columns(given: Any) -> tuple[Any, Any]:
 
 
 def ontology_columns(given: Any) -> Any:
-    """Return an ontology's columns, where no pairs are read."""
+    """Return the ontology's columns for a call that reads no pairs. Refuse columns without a role."""
     plain, roles = split_columns(given)
     if plain is not None:
         raise HiernumError(

@@ -19,10 +19,10 @@ logger = logging.getLogger(__name__)
 StrPath = str | PathLike[str]
 
 MAX_BYTES = 4 << 30
-# Real ontologies and tables pack 5 to 50 times; deflate's ceiling, which a bomb reaches, is about 1,000.
+# Real ontologies and tables compress 5 to 50 times; a decompression bomb reaches deflate's limit of 1,000.
 MAX_PACKING_RATIO = 200
 _ALWAYS_UNPACKED = 64 << 20
-# Given every encoding to choose from, charset-normalizer misreads most short files in these two.
+# Given every encoding to choose from, charset-normalizer misreads most short files that are in these two.
 _EXCEL_ENCODINGS = ["cp1251", "cp1252"]
 
 _encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
@@ -58,6 +58,7 @@ def using_header(header: bool | None) -> Iterator[None]:
 
 @contextmanager
 def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    """Set a context variable within the block. None keeps its current value."""
     token = variable.set(variable.get() if value is None else value)
     try:
         yield
@@ -95,7 +96,7 @@ def _open_unpacked(path: StrPath) -> Iterator[Any]:
 
 
 def read_bytes(path: StrPath) -> bytes:
-    """The file's content, unpacked if it is gzipped."""
+    """Return a file's content, decompressed if it is gzipped. Refuse a huge file or a decompression bomb."""
     with unpacked(path) as stream:
         size = os.fstat(stream.fileno()).st_size
         if size > MAX_BYTES:
@@ -144,17 +145,19 @@ def _detect_encoding(data: bytes, path: StrPath) -> str:
 
 
 def broken_character(where: str, surrogate: str) -> HiernumError:
+    """Return the error for a lone surrogate found at `where`."""
     return HiernumError(
         f"{where}: a broken character, such as half of an emoji ({surrogate}). Delete or complete it."
     )
 
 
 def cache_folder() -> Path:
+    """Return the folder that HIERNUM_CACHE names, or else the platform's cache folder for hiernum."""
     from pooch import os_cache
 
     return Path(os.environ.get("HIERNUM_CACHE") or os_cache("hiernum")).expanduser()
 
 
 def ending(path: StrPath) -> str:
-    """`.csv` for both `a.csv` and `A.CSV.gz`."""
+    """Return a path's suffix in lower case, ignoring `.gz`: `.csv` for both `a.csv` and `A.CSV.gz`."""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix

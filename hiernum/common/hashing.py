@@ -1,9 +1,9 @@
-"""One checksum for any values, by which caches, checkpoints and encoders are told apart."""
+"""Hashing Python values, to identify caches, checkpoints and encoders."""
 
 import hashlib
 import json
 
 
 def digest(*values: object) -> str:
-    """Return the SHA-256 of these values as JSON, in hexadecimal. What JSON lacks is hashed by its `str`."""
+    """Return the hexadecimal SHA-256 of these values as JSON. Other types are hashed by their `str`."""
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Writing users' files, so that nothing is lost."""
+"""Writing users' files atomically, and never over an input."""
 
 import gzip
 import io
@@ -65,6 +65,7 @@ def protecting(inputs: Iterable[object], *, outputs: Sequence[StrPath | None]) -
 
 
 def _check_existing(output: StrPath, target: Path, inputs: list[Path]) -> None:
+    """Refuse an existing output that is a cached Hub model, or that is, holds or belongs to an input."""
     if not _identity(target):
         return
     if any(part.startswith("models--") for part in (*target.absolute().parts, *target.resolve().parts)):
@@ -114,7 +115,7 @@ def _contents(folder: Path, wanted: re.Pattern[str]) -> set[tuple[int, int]]:
 
 
 def visible_names(folder: StrPath) -> list[str]:
-    """What a folder that is to be written holds, but for hidden files. One that cannot be is refused."""
+    """List an output folder's entries, except hidden ones. Refuse a folder that cannot be written."""
     path = user_path(folder)
     nearest = next(place for place in (path, *path.parents) if place.exists())
     if not nearest.is_dir():
@@ -148,6 +149,7 @@ def writing_bytes(path: StrPath, *, gzip_level: int = 6) -> Iterator[io.Buffered
 
 @contextmanager
 def _scratch_in(folder: Path, output: StrPath) -> Iterator[Path]:
+    """Yield a hidden temporary folder in `folder`. Report an OSError as a failure to write `output`."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder, prefix=".hiernum-") as scratch:

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 Job = TypeVar("Job")
-# Each thread has scratch memory of its own.
-_MOST = 16
+# Capped because each thread needs its own scratch memory.
+_MAX_THREADS = 16
 
 
 def thread_count() -> int:
-    """OMP_NUM_THREADS, which torch and NumPy also go by, or else the cores that this process may use."""
+    """Return OMP_NUM_THREADS, which torch and NumPy also obey, or else the number of usable cores."""
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return max(1, int(given))
     import psutil
@@ -23,17 +23,21 @@ def thread_count() -> int:
 
 
 def in_threads(work: Callable[[Job], object], jobs: Sequence[Job]) -> None:
+    """Call `work` on each job in a thread pool, and wait. Results are discarded; errors are raised."""
     if len(jobs) < 2 or (count := thread_count()) == 1:
         for job in jobs:
             work(job)
         return
-    with ThreadPoolExecutor(min(count, _MOST)) as pool:
+    with ThreadPoolExecutor(min(count, _MAX_THREADS)) as pool:
         list(pool.map(work, jobs))
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Loading makes millions of lists and no cycles; searching them for cycles would double its time."""
+    """Pause the cyclic garbage collector within the block.
+
+    Speed trick: loading makes millions of lists and no cycles, and scanning them would double its time.
+    """
     # Only the thread that will switch it on again may switch it off.
     if was_on := gc.isenabled():
         gc.disable()

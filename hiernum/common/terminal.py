@@ -1,4 +1,4 @@
-"""Plain-text tables for people."""
+"""Formatting tables and users' text for a terminal."""
 
 from collections.abc import Iterable, Sequence
 
@@ -24,7 +24,7 @@ def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str
 
 
 def printable(text: str) -> str:
-    """Users' text on one line, with nothing in it that a terminal would obey."""
+    """Replace line breaks, control codes and other unprintable characters with spaces."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 

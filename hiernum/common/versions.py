@@ -1,4 +1,4 @@
-"""The package's version, and the check of a stored format's."""
+"""The package's version, and the check of a stored file's format version."""
 
 from hiernum.errors import HiernumError
 

@@ -49,7 +49,7 @@ _SUMMARY = """\
 This is {base} with the {concepts:,} concepts of {ontology}, saved in version {format} of hiernum's
 format. It gives unit vectors of {width} numbers, and reads long texts whole, in windows of {length} tokens.\
 """
-# The summary as any release has worded it.
+# Matches the summary in the wording of every release.
 _ANY_SUMMARY = re.compile(
     r"This is `[^`]*` with the [\d,]+ concepts of `[^`]*`, saved in version \d+ of hiernum's\nformat\. "
     r"(It reads up to \d+ tokens and gives unit vectors of \d+ numbers"
@@ -66,6 +66,7 @@ _USES = {
 
 
 def model_card(backend: Backend, record: Record | None) -> str:
+    """Return the Markdown of a new model card."""
     return _CARD.format(
         base_model=_base_line(backend.base_name),
         library=backend.export or "sentence-transformers",
@@ -83,7 +84,7 @@ def updated_card(
     backend: Backend,
     record: Record | None,
 ) -> bytes:
-    """Make the card of the model that is being replaced describe the new one, and keep the user's edits.
+    """Update an existing model card to describe the new model, keeping the user's edits.
 
     A passage is rewritten only if it still reads as it was generated for the old model.
     """
@@ -106,6 +107,7 @@ def updated_card(
 
 
 def _base_line(name: str) -> str:
+    """Return the front matter's `base_model` line, or "" if the name is not a Hub id."""
     return f"base_model: {json.dumps(name)}\n" if re.fullmatch(r"[\w.-]+/[\w.-]+", name) else ""
 
 
@@ -125,7 +127,7 @@ def _training(record: Record | None) -> list[str]:
 
 
 def _code(text: str) -> str:
-    """Inline code, inside which Markdown and HTML stay text."""
+    """Format text as inline code, so that Markdown and HTML in it are not rendered."""
     return "`" + printable(text).replace("`", "'") + "`"
 
 

@@ -1,4 +1,4 @@
-"""A saved model's folder. models/README.md describes its files."""
+"""Saving and loading a model's folder. models/README.md describes its files."""
 
 import json
 import logging
@@ -9,6 +9,7 @@ from typing import Any
 
 from hiernum.common.files import StrPath, user_path
 from hiernum.common.outputs import visible_names
+from hiernum.common.versions import check_version
 from hiernum.encoding.backends import exporting
 from hiernum.encoding.backends.backend import Backend
 from hiernum.encoding.backends.onnx_runtime import OnnxBackend
@@ -19,32 +20,39 @@ from hiernum.errors import HiernumError
 from hiernum.storage.atomic_save import (
     FIRST_MOVED,
     MODEL_FILES,
-    atomic_save,
     has_unfinished_save,
+    replacing_files,
     save_elsewhere,
     writing,
 )
 from hiernum.storage.confinement import check_inside
-from hiernum.storage.hub import check_format, loading, locate, open_model, read_config, read_json
+from hiernum.storage.hub import FORMAT, loading, locate, open_model, read_config, read_json
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 RECORD_FILE = "training.json"
 REPORT_FILE = "report.html"
 CARD_FILE = "README.md"
-# The export that each back end runs on.
+# The export format that each back end runs on.
 BACKENDS = {"torch": None, "onnx": "onnx", "int8": "onnx", "static": "static"}
 
 
 def check_output(folder: StrPath, export: str | None = None) -> None:
-    """Refuse a place that cannot be written, or that holds anything but hidden files and such a model."""
+    """Refuse an output folder that cannot be written, or that holds something other than a model.
+
+    A model there must have the same `export` format, which is None for a torch model. Hidden files are
+    ignored.
+    """
     if visible_names(folder):
         with writing(folder) as path:
             _check_contents(path, export, finished=False)
 
 
 def _check_contents(folder: Path, export: str | None, finished: bool) -> None:
-    """Refuse a locked folder. For a `finished` result, only files that it would replace are in the way."""
+    """Refuse a folder whose content must not be replaced. The caller holds its lock.
+
+    For a `finished` result, only the files that it would overwrite count.
+    """
     # A first save that was killed may have moved these in.
     leftovers = FIRST_MOVED if has_unfinished_save(folder) else ()
     visible = [name for name in visible_names(folder) if name not in leftovers]
@@ -54,26 +62,27 @@ def _check_contents(folder: Path, export: str | None, finished: bool) -> None:
         return
     try:
         config = read_config(str(folder))
-        version, held = config["hiernum_format"], config.get("export")
+        version, stored_export = config["hiernum_format"], config.get("export")
     except (HiernumError, KeyError):
         raise HiernumError(
             f"{folder} already holds something that is not a hiernum model ({visible[0]}). "
             "Choose a new or empty folder."
         ) from None
-    check_format(version, f"The model in {folder}")
-    if held != export:
+    check_version(version, FORMAT, f"The model in {folder}")
+    if stored_export != export:
         raise HiernumError(
-            f"{folder} holds {_kind(held)}, which {_kind(export)} must not replace. Choose another folder."
+            f"{folder} holds {_describe_format(stored_export)}, which {_describe_format(export)} must not replace. "
+            "Choose another folder."
         )
 
 
-def _kind(export: str | None) -> str:
+def _describe_format(export: str | None) -> str:
     return {None: "a torch model", "onnx": "an ONNX export"}.get(export, f"a {export} export")
 
 
 def save(folder: StrPath, backend: Backend, record: Record | None) -> None:
-    """Save a model in a folder that is new, empty or such a model's."""
-    visible_names(folder)
+    """Save a model in a folder that is new, is empty, or holds a model of the same format."""
+    visible_names(folder)  # refuses a folder that cannot be written
     with writing(folder) as path:
         _check_contents(path, backend.export, finished=False)
         _write(path, backend, record)
@@ -94,10 +103,11 @@ def save_result(folder: StrPath, backend: Backend, record: Record | None) -> Non
 
 
 def _write(folder: Path, backend: Backend, record: Record | None) -> None:
+    """Write the model, its training record and its card atomically, and delete an outdated report."""
     stored, card = folder / RECORD_FILE, folder / CARD_FILE
     content = json.dumps(record and asdict(record)).encode() + b"\n"
     outdates_report = stored.is_symlink() or (stored.is_file() and stored.read_bytes() != content)
-    with atomic_save(folder) as scratch:
+    with replacing_files(folder) as scratch:
         try:
             backend.write(scratch)
         except HiernumError:
@@ -107,7 +117,7 @@ def _write(folder: Path, backend: Backend, record: Record | None) -> None:
             raise OSError(str(error)) from error
         (scratch / RECORD_FILE).write_bytes(content)
         if card.is_file() and not card.is_symlink():
-            text = updated_card(card.read_bytes(), *_described(folder), backend, record)
+            text = updated_card(card.read_bytes(), *_stored_metadata(folder), backend, record)
             (scratch / CARD_FILE).write_bytes(text)
         elif not card.is_symlink() and not card.exists():
             (scratch / CARD_FILE).write_bytes(model_card(backend, record).encode())
@@ -115,7 +125,7 @@ def _write(folder: Path, backend: Backend, record: Record | None) -> None:
         (folder / REPORT_FILE).unlink(missing_ok=True)
 
 
-def _described(folder: Path) -> tuple[dict[str, Any], Record | None]:
+def _stored_metadata(folder: Path) -> tuple[dict[str, Any], Record | None]:
     """Return the configuration and the record that the folder's card was made from, as far as they load."""
     config: dict[str, Any] = {}
     with suppress(HiernumError):
@@ -125,25 +135,29 @@ def _described(folder: Path) -> tuple[dict[str, Any], Record | None]:
 
 
 def load(
-    name: StrPath, wanted: str | None, device: Any, mixed_precision: bool, **hub_options: Any
+    name: StrPath, backend_name: str | None, device: Any, mixed_precision: bool, **hub_options: Any
 ) -> tuple[Backend, Record | None]:
-    if wanted is not None and wanted not in BACKENDS:
-        raise HiernumError(f"Unknown backend {wanted!r}. Give one of {', '.join(BACKENDS)}.")
+    """Load a model or an export, and return its back end and its training record.
+
+    `backend_name` defaults to the folder's own. A torch model is exported first if that back end needs it.
+    """
+    if backend_name is not None and backend_name not in BACKENDS:
+        raise HiernumError(f"Unknown backend {backend_name!r}. Give one of {', '.join(BACKENDS)}.")
     place = locate(name)
     with loading(place):
         backend, record = open_model(
             place,
-            lambda: _read(place, wanted, device, mixed_precision, **hub_options),
+            lambda: _read(place, backend_name, device, mixed_precision, **hub_options),
             hub_options.get("subfolder"),
         )
-    if wanted and not backend.export and (export := BACKENDS[wanted]):
-        log.warning("Exporting %s first. To do that just once: hiernum export --format %s", name, export)
-        backend = open_export(*exporting.export(backend, export, progress=False), wanted)
+    if backend_name and not backend.export and (export := BACKENDS[backend_name]):
+        logger.warning("Exporting %s first. To do that just once: hiernum export --format %s", name, export)
+        backend = open_export(*exporting.export(backend, export, progress=False), backend_name)
     return backend, record
 
 
 def _read(
-    place: str, wanted: str | None, device: Any, mixed_precision: bool, **hub_options: Any
+    place: str, backend_name: str | None, device: Any, mixed_precision: bool, **hub_options: Any
 ) -> tuple[Backend, Record | None]:
     config = read_config(place, **hub_options)
     if "hiernum_format" not in config:
@@ -151,20 +165,22 @@ def _read(
             f"{place} is a plain {config['model_type']} model, with no ontology. "
             "Make one from it with `hiernum train --base` or Encoder.from_ontology."
         )
-    check_format(config["hiernum_format"], place)
-    held = config.get("export")
-    wanted = wanted or held or "torch"
-    if held and BACKENDS.get(wanted) != held:
+    check_version(config["hiernum_format"], FORMAT, place)
+    stored_export = config.get("export")
+    backend_name = backend_name or stored_export or "torch"
+    if stored_export and BACKENDS.get(backend_name) != stored_export:
         raise HiernumError(
-            f"{place} is {_kind(held)}, which the backend {wanted!r} cannot run. "
+            f"{place} is {_describe_format(stored_export)}, which the backend {backend_name!r} cannot run. "
             "Leave the backend out, or give the model that was exported."
         )
-    if wanted != "torch" and str(device or "cpu") != "cpu":
-        raise HiernumError(f"The backend {wanted!r} runs on the CPU alone. For {str(device)!r}, use 'torch'.")
+    if backend_name != "torch" and str(device or "cpu") != "cpu":
+        raise HiernumError(
+            f"The backend {backend_name!r} runs on the CPU alone. For {str(device)!r}, use 'torch'."
+        )
 
     backend: Backend
-    if held:
-        backend = open_export(_fetched(place, **hub_options), config, wanted)
+    if stored_export:
+        backend = open_export(_local_folder(place, **hub_options), config, backend_name)
     else:
         from hiernum.encoding.backends.pytorch import TorchBackend
 
@@ -177,10 +193,12 @@ def _read(
 
 
 def open_export(folder: Any, config: dict[str, Any], backend: str) -> Backend:
+    """Open an export, given as a path or a `TemporaryDirectory`, with the named back end."""
     return (StaticBackend if backend == "static" else OnnxBackend)(folder, config, backend)
 
 
-def _fetched(place: str, subfolder: str = "", **hub_options: Any) -> str:
+def _local_folder(place: str, subfolder: str = "", **hub_options: Any) -> str:
+    """Return the local folder of a model, downloading it first if `place` is a Hub id."""
     if not Path(place).is_dir():
         from huggingface_hub import snapshot_download
 
@@ -198,7 +216,7 @@ def _read_record(place: str, **hub_options: Any) -> Record | None:
 
 
 def find_record(folder: StrPath) -> Record | None:
-    """That of the model in a folder, which may be empty or not there."""
+    """Return the training record of the model in a folder; None if there is no record or no folder."""
     path = user_path(folder)
     check_inside(path, [path / RECORD_FILE])
     with loading(folder):

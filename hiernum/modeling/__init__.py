@@ -1,4 +1,26 @@
-"""Encoders that read H-ids. Importing this package registers them with the Auto classes of transformers."""
+"""The transformers classes that take H-ids. Importing this package registers them with the Auto classes.
+
+`HiernumModel` is a mixin that goes before a transformers encoder, as in `HiernumBertModel(HiernumModel,
+BertModel)`. It enriches the token embeddings and passes them on as `inputs_embeds`, so the encoder's code
+runs unchanged. Unlike a wrapper that holds the encoder, a mixin keeps the base's weight names, so the base's
+state dict loads as it is. The model also remains a `BertModel` to any code that expects one.
+
+To add a base architecture, say Ernie:
+
+1. In `config.py`, add `HiernumErnieConfig(HiernumConfig, ErnieConfig)`, with
+   `model_type = "hiernum-ernie"`: the base's own model type behind "hiernum-".
+2. In `model.py`, add `HiernumErnieModel(HiernumModel, ErnieModel)` with that `config_class`, and list it
+   in `MODELS` under the base's model type. Set `positions_skip_padding` if positions start after the padding
+   index, as RoBERTa's do.
+3. In `classification.py`, add `HiernumErnieForSequenceClassification`, like its neighbours.
+4. Import the three classes here and list them in `__all__`, through which saved folders find them. Their
+   names must differ only in those three endings, since `auto_map` is derived from the configuration's.
+5. Run the tests, which cover every entry of `MODELS`. `tiny_base` in `tests/conftest.py` must be able to
+   build a small model of the new type.
+
+The encoder must have a fast tokenizer, token embeddings as wide as its hidden states, and a `forward` that
+takes `inputs_embeds`, `position_ids` and a 4-D additive attention mask, which sequence packing needs.
+"""
 
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 

@@ -1,4 +1,4 @@
-"""Loading the model that a hiernum model is made from."""
+"""Loading and checking the base: the pretrained encoder that a hiernum model is made from."""
 
 import logging
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Without the load reports and the bars for weights that transformers prints. Downloads keep theirs."""
+    """Silence transformers' load reports and weight progress bars within the block. Download bars stay."""
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity(max(verbosity, logging.ERROR))
     hook = transformers_logging.set_tqdm_hook(
@@ -34,6 +34,7 @@ def quiet() -> Iterator[None]:
 
 
 def check_base(name: StrPath) -> None:
+    """Refuse a base of an unsupported architecture, or one that already has an ontology. Loads no weights."""
     config = read_config(locate(name))
     if "hiernum_format" in config:
         raise HiernumError(
@@ -56,18 +57,18 @@ def load_checked(kind: Any, name: StrPath, device: str | None = None, **model_op
     model_options["ignore_mismatched_sizes"] = True
     with loading(name), quiet():
         model = kind(locate(name), device=device, model_kwargs=model_options)
-    stock = next((module for module in model.modules() if isinstance(module, PreTrainedModel)), None)
-    if stock is not None and (fault := _misfit(stock)):
+    transformer = next((module for module in model.modules() if isinstance(module, PreTrainedModel)), None)
+    if transformer is not None and (fault := _weights_mismatch(transformer)):
         raise HiernumError(
-            f"The weights of {name} do not fit the {type(stock).__name__} that its config.json describes: "
+            f"The weights of {name} do not fit the {type(transformer).__name__} that its config.json describes: "
             f"{fault}. Its scores would be wrong. Choose a model that needs no code of its own or, if you "
             "saved it yourself, save the unwrapped model again with save_pretrained."
         )
     return model
 
 
-def _misfit(model: PreTrainedModel) -> str | None:
-    """Say what keeps a loaded model from being the one that was saved, if anything does."""
+def _weights_mismatch(model: PreTrainedModel) -> str | None:
+    """Describe how a loaded model differs from its checkpoint, or return None if it does not."""
     # sentence-transformers does not pass the loading report on, but transformers marks each weight it loads.
     missing = [
         name
@@ -84,7 +85,7 @@ def _misfit(model: PreTrainedModel) -> str | None:
 
 
 def load_base(name: StrPath) -> "SentenceTransformer":
-    """The base as a transformer, its pooling, and any dense layers. A plain encoder gets mean pooling."""
+    """Load the base as a transformer, its pooling and any dense layers. A plain encoder gets mean pooling."""
     check_base(name)
     with loading(name):
         from sentence_transformers import SentenceTransformer

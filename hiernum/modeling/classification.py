@@ -1,4 +1,4 @@
-"""Sequence classification heads, for `AutoModelForSequenceClassification` and the stock `Trainer`."""
+"""Sequence classification heads, for `AutoModelForSequenceClassification` and transformers' `Trainer`."""
 
 from typing import Any
 
@@ -20,7 +20,11 @@ from hiernum.modeling.model import (
 
 
 class HiernumForSequenceClassification(HiernumModel):
-    """A linear layer over the text vector and, if the channel is on, the concept vector beside it."""
+    """A linear classifier over the text vector, concatenated with the concept vector if the channel is on.
+
+    Args:
+        config: The model's configuration, with `num_labels`. Other arguments go to the base's class.
+    """
 
     def __init__(self, config: HiernumConfig, *args: Any, **kwargs: Any) -> None:
         super().__init__(config, *args, **kwargs)
@@ -28,7 +32,7 @@ class HiernumForSequenceClassification(HiernumModel):
         self.classifier = nn.Linear(config.projection_dim, config.num_labels)
         self.post_init()
 
-    # `Trainer` keeps only the columns that are named here.
+    # The arguments are spelt out because `Trainer` drops the dataset columns that `forward` does not name.
     @can_return_tuple
     def forward(
         self,
@@ -44,7 +48,23 @@ class HiernumForSequenceClassification(HiernumModel):
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
     ) -> SequenceClassifierOutput:
-        asked: dict[str, Any] = {
+        """Return logits of shape (batch, num_labels) and, given `labels`, the loss.
+
+        Args:
+            input_ids: Token ids, (batch, tokens).
+            attention_mask: 1 for a token and 0 for padding, (batch, tokens).
+            token_type_ids: Segment ids, (batch, tokens), for the bases that use them.
+            position_ids: Positions, (batch, tokens); by default the base's own.
+            inputs_embeds: Token embeddings, (batch, tokens, hidden size), instead of `input_ids`.
+            hierarchic_index_ids: H-ids, (batch, tokens). If omitted, no token has a concept.
+            labels: Class indices or regression targets, (batch,), or multi-label targets, (batch,
+                num_labels).
+            prompt_mask: 1 for the tokens of a prompt, (batch, tokens).
+            output_attentions: Whether to return each layer's attention weights too.
+            output_hidden_states: Whether to return each layer's hidden states too.
+            return_dict: If False, return a tuple.
+        """
+        requested: dict[str, Any] = {
             "output_attentions": output_attentions,
             "output_hidden_states": output_hidden_states,
         }
@@ -56,11 +76,11 @@ class HiernumForSequenceClassification(HiernumModel):
             inputs_embeds,
             hierarchic_index_ids,
             prompt_mask=prompt_mask,
-            **{name: value for name, value in asked.items() if value is not None},
+            **{name: value for name, value in requested.items() if value is not None},
             return_dict=True,
         )
         parts = [part for part in (output.text_embedding, output.concept_embedding) if part is not None]
-        # Entries of about 1, like the hidden states for which the usual learning rates were chosen.
+        # Scale unit vectors to entries of about 1, like the hidden states that usual learning rates suit.
         features = torch.cat([part * part.shape[1] ** 0.5 for part in parts], dim=1)
         # `self.dtype` looks for parameters, and a replica under DataParallel lists none.
         logits = self.classifier(features.to(self.classifier.weight.dtype))

@@ -1,4 +1,4 @@
-"""The stock configurations, with what the ontology adds."""
+"""Configuration classes: each base architecture's own, extended with the ontology's fields."""
 
 from dataclasses import asdict
 from typing import Any
@@ -13,20 +13,21 @@ from transformers import (
 )
 
 from hiernum.common.files import StrPath
-from hiernum.modeling.interop import MODULE, Installed, write_modules, write_pointer
+from hiernum.common.versions import check_version
+from hiernum.modeling.interop import MODULE, LoadingMixin, write_auto_map_stub, write_modules
 from hiernum.routes.settings import Routes
-from hiernum.storage.hub import FORMAT, check_format
+from hiernum.storage.hub import FORMAT
 
 
-class HiernumConfig(Installed, PreTrainedConfig):
-    """What every hiernum model's configuration has beside its base's.
+class HiernumConfig(LoadingMixin, PreTrainedConfig):
+    """The fields that a hiernum model adds to its base's configuration.
 
     Attributes:
         hiernum_format: The version of the saved folder's format.
         base_name: The model that this one was made from.
-        concept_count: H-ids run from 1 to this.
-        concept_checksum: Of the concepts' ids in order, to tell that a tokenizer belongs to these weights.
-        ontology_digest: Of the concepts' ids, names and links; empty in older folders.
+        concept_count: The number of concepts. H-ids run from 1 to this.
+        concept_checksum: A hash of the concepts' ids in order, which ties a tokenizer to these weights.
+        ontology_digest: A hash of the concepts' ids, names and links; empty in older folders.
         ancestor_links: How many (concept, ancestor) pairs there are.
         filler_count: How many tokens are special ones, punctuation or function words.
         routes: The fields of `Routes`.
@@ -46,8 +47,8 @@ class HiernumConfig(Installed, PreTrainedConfig):
     dense_layers: list[dict[str, Any]] | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
-        check_format(self.hiernum_format, "This model")
-        # Spelt out in full, so that a saved model keeps its settings when the defaults change.
+        check_version(self.hiernum_format, FORMAT, "This model")
+        # Store every field, so that a saved model keeps its settings when the defaults change.
         self.routes = asdict(Routes(**(self.routes or {})))
         stem = f"{MODULE}.{type(self).__name__.removesuffix('Config')}"
         kwargs["auto_map"] = {
@@ -58,14 +59,17 @@ class HiernumConfig(Installed, PreTrainedConfig):
         super().__post_init__(**kwargs)
 
     def get_routes(self) -> Routes:
+        """Return the `routes` field as a `Routes`."""
         return Routes(**(self.routes or {}))
 
     @property
     def text_size(self) -> int:
+        """The width of a text vector."""
         return self.dense_layers[-1]["size"] if self.dense_layers else self.hidden_size
 
     @property
     def channel_size(self) -> int:
+        """The width of a concept vector, whether or not the channel is on."""
         return min(self.get_routes().channel_size, self.concept_count)
 
     @property
@@ -74,8 +78,15 @@ class HiernumConfig(Installed, PreTrainedConfig):
         return self.text_size + (self.channel_size if self.get_routes().channel_weight else 0)
 
     def save_pretrained(self, save_directory: StrPath, push_to_hub: bool = False, **kwargs: Any) -> None:
+        """Write config.json, the `auto_map` stub, and the module files of sentence-transformers.
+
+        Args:
+            save_directory: The folder to write to.
+            push_to_hub: Whether transformers also uploads config.json to the Hub.
+            **kwargs: Passed to `PreTrainedConfig.save_pretrained`.
+        """
         super().save_pretrained(save_directory, push_to_hub, **kwargs)
-        write_pointer(save_directory)
+        write_auto_map_stub(save_directory)
         write_modules(save_directory)
 
 

@@ -6,7 +6,7 @@ The configuration and the tokenizer write them, so that a folder has them whiche
 import json
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from hiernum.common.files import StrPath
 from hiernum.storage.hub import open_model
@@ -14,17 +14,21 @@ from hiernum.storage.hub import open_model
 MODULE = "hiernum_classes"
 
 
-def write_pointer(folder: StrPath) -> str:
-    """Without it, `AutoTokenizer` would return a plain tokenizer wherever hiernum is not imported."""
+def write_auto_map_stub(folder: StrPath) -> str:
+    """Write the one-line module that `auto_map` names, and return its path.
+
+    Without it, `AutoTokenizer` would return a plain tokenizer wherever hiernum is not imported.
+    """
     path = Path(folder, f"{MODULE}.py")
     path.write_text("from hiernum.modeling import *  # this model needs hiernum\n", encoding="utf-8")
     return str(path)
 
 
 def write_modules(folder: StrPath) -> None:
-    """Without these, sentence-transformers would pool the tokens itself, and lose the concept channel.
+    """Write the files that make sentence-transformers use the model's own sentence vector.
 
-    Its stock module passes the H-ids on and takes the model's own sentence vector, with no remote code.
+    Without them it would pool the tokens itself, and lose the concept channel. Its built-in Transformer
+    module passes the H-ids on, so no remote code is needed.
     """
     module = "sentence_transformers.base.modules.transformer.Transformer"
     _write(Path(folder, "modules.json"), [{"idx": 0, "name": "0", "path": "", "type": module}])
@@ -39,6 +43,7 @@ def write_modules(folder: StrPath) -> None:
 
 
 def write_prompts(folder: StrPath, prompts: dict[str, str], default: str | None) -> None:
+    """Write the base's prompts where sentence-transformers reads them."""
     path = Path(folder, "config_sentence_transformers.json")
     # When sentence-transformers is the one saving, it has just written its own.
     if not path.exists():
@@ -50,11 +55,20 @@ def _write(path: Path, content: Any) -> None:
     path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 
 
-class Installed:
-    """What the configuration, the model and the tokenizer do alike when they are loaded."""
+class LoadingMixin:
+    """The loading behaviour that the configuration, the model and the tokenizer share."""
 
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: StrPath | None, *args: Any, **kwargs: Any) -> Any:
+    def from_pretrained(
+        cls, pretrained_model_name_or_path: StrPath | None, *args: Any, **kwargs: Any
+    ) -> Self:
+        """Load as transformers does, from a consistent save that refers to nothing outside its folder.
+
+        Args:
+            pretrained_model_name_or_path: A folder or a Hugging Face id.
+            *args: Passed to transformers' `from_pretrained`.
+            **kwargs: Passed to it too.
+        """
         load = partial(super().from_pretrained, pretrained_model_name_or_path, *args, **kwargs)  # type: ignore[misc]
         if pretrained_model_name_or_path is None:
             return load()
@@ -62,4 +76,4 @@ class Installed:
 
     @classmethod
     def register_for_auto_class(cls, auto_class: object = None) -> None:
-        """Keeps transformers from copying the class's source into the folder, as it does for remote code."""
+        """Do nothing, so that transformers does not copy the class's source into a saved folder."""

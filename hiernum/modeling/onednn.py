@@ -1,6 +1,7 @@
-"""Quicker float32 matrix products on AMD's processors.
+"""Running float32 linear layers through oneDNN on AMD processors.
 
-torch gives them to MKL, which leaves AVX-512 unused there. oneDNN, which torch also holds, uses it.
+Speed trick: torch sends matrix products to MKL, which leaves AVX-512 unused on AMD. oneDNN, which also ships
+with torch, uses it.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +15,9 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 _CPU = torch.cpu.get_capabilities()
-_HELPS = "AMD" in _CPU.get("cpu_name", "") and _CPU.get("avx512_f") and torch.backends.mkldnn.is_available()
+_IS_FASTER = (
+    "AMD" in _CPU.get("cpu_name", "") and _CPU.get("avx512_f") and torch.backends.mkldnn.is_available()
+)
 
 
 def _one_dnn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
@@ -35,7 +38,7 @@ def _one_dnn_works() -> bool:
         return False
 
 
-class _ThroughOneDnn(TorchFunctionMode):
+class _OneDnnMode(TorchFunctionMode):
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
@@ -45,8 +48,11 @@ class _ThroughOneDnn(TorchFunctionMode):
 
 
 def onednn_linear(inputs: Tensor) -> AbstractContextManager[Any]:
-    """For this thread's linear layers, if they just infer, in float32, on such a processor."""
-    plain = inputs.is_cpu and inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    recorded = torch.is_grad_enabled() or torch.compiler.is_compiling() or torch.jit.is_tracing()
-    suits = _HELPS and plain and not recorded and inputs.numel()
-    return _ThroughOneDnn() if suits and _one_dnn_works() else nullcontext()
+    """Return a context in which this thread's linear layers use oneDNN, if that helps.
+
+    It applies only to float32 inference on an AMD CPU with AVX-512, and not while tracing or compiling.
+    """
+    is_float32 = inputs.is_cpu and inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    is_traced = torch.is_grad_enabled() or torch.compiler.is_compiling() or torch.jit.is_tracing()
+    applies = _IS_FASTER and is_float32 and not is_traced and inputs.numel()
+    return _OneDnnMode() if applies and _one_dnn_works() else nullcontext()

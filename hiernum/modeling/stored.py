@@ -1,15 +1,15 @@
-"""The checks that the model and the tokenizer make on their files, whichever library loads or saves them."""
+"""Mixins that checksum the model's and the tokenizer's files, whichever library saves or loads them."""
 
 import json
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, Self, overload
 
 import torch
 from safetensors import safe_open
 
 from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
-from hiernum.modeling.interop import Installed
+from hiernum.modeling.interop import LoadingMixin
 from hiernum.modeling.layers import SLOTS
 from hiernum.storage.checksums import checksums, read_header, seal, verify_seal
 from hiernum.storage.confinement import check_model
@@ -20,12 +20,28 @@ _TABLES = "ancestry.offsets", "ancestry.ancestors", "concept_channel.slots", "co
 _ZEROED_TAIL = 64
 
 
-class StoredModel(Installed):
-    """Saves weights with their checksum, and refuses damaged ones."""
+class StoredModel(LoadingMixin):
+    """A mixin that saves weights with their checksum, and refuses damaged ones on loading."""
 
+    @overload  # type: ignore[override]
     @classmethod
-    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
-        # Mapped weights would change with their file, and would keep Windows from replacing it.
+    def from_pretrained(
+        cls, *args: Any, output_loading_info: Literal[True], **kwargs: Any
+    ) -> tuple[Self, dict[str, Any]]: ...
+    @overload
+    @classmethod
+    def from_pretrained(
+        cls, *args: Any, output_loading_info: Literal[False] = ..., **kwargs: Any
+    ) -> Self: ...
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Self | tuple[Self, dict[str, Any]]:
+        """Load the model into memory, and refuse damaged weights.
+
+        Args:
+            *args: A folder or a Hugging Face id, as for `PreTrainedModel.from_pretrained`.
+            **kwargs: That method's options. With `output_loading_info=True`, return its report too.
+        """
+        # Memory-mapped weights would change with their file, and would keep Windows from replacing it.
         kwargs.setdefault("disable_mmap", True)
         return super().from_pretrained(*args, **kwargs)
 
@@ -41,6 +57,15 @@ class StoredModel(Installed):
     def save_pretrained(
         self, save_directory: StrPath, is_main_process: bool = True, *args: Any, **kwargs: Any
     ) -> None:
+        """Save as transformers does, and write each new weights file's checksum into its metadata.
+
+        Args:
+            save_directory: The folder to write to.
+            is_main_process: Whether this is the process that writes, in a distributed run.
+            *args: Passed to `PreTrainedModel.save_pretrained`.
+            **kwargs: Passed to it too.
+        """
+
         def weights() -> set[tuple[Path, int]]:
             files = Path(save_directory).glob("model*.safetensors")
             return {(file, file.lstat().st_mtime_ns) for file in files}
@@ -52,8 +77,8 @@ class StoredModel(Installed):
             seal(file)
 
 
-class StoredTokenizer(Installed):
-    """Saves the checksums of the vocabulary and the ontology, and refuses files that differ from them."""
+class StoredTokenizer(LoadingMixin):
+    """A mixin that saves checksums of the vocabulary and the ontology, and verifies them on loading."""
 
     vocab_files_names: ClassVar = {
         "tokenizer_file": TOKENIZER_FILE,
@@ -65,7 +90,7 @@ class StoredTokenizer(Installed):
     def _from_pretrained(cls, files: dict[str, str | None], *args: Any, **kwargs: Any) -> Any:
         files.pop("checksums_file", None)
         if found := files.get("tokenizer_config_file"):
-            # For a Hub id, this is the first sight of the folder.
+            # For a Hub id, this is the first point at which the local folder is known.
             check_model(Path(found).parent)
             verify_tokenizer(Path(found).parent)
         return super()._from_pretrained(files, *args, **kwargs)  # type: ignore[misc]
@@ -79,7 +104,7 @@ class StoredTokenizer(Installed):
 
 
 def _check_unsealed(files: list[Path], channel_size: int) -> None:
-    """Refuse weights without a checksum whose end is zeroed.
+    """Refuse weights that have no checksum if their tables are invalid or their file ends in zeros.
 
     safetensors stores wide types first, so float32 weights end in the int32 tables, and 16-bit ones in a
     layer's weights.
@@ -96,7 +121,10 @@ def _check_unsealed(files: list[Path], channel_size: int) -> None:
 
 
 def _are_valid(channel_size: int, *tables: torch.Tensor) -> bool:
-    """Check what `concepts.fill` guarantees: each concept has ancestors, and its own slot or hashed ones."""
+    """Check that each concept has ancestors, and its own channel slot or hashed ones.
+
+    `ontology_weights.fill` guarantees both.
+    """
     offsets, ancestors, slots, values = tables
     slots, has_own = slots[1:], (values[1:] == 1 / SLOTS).all(dim=1)
     own, hashed = slots[has_own], slots[~has_own]

@@ -1,4 +1,4 @@
-"""A tokenizer that also gives each token the H-id of the concept that it is a part of."""
+"""A tokenizer that also gives each token the H-id of the concept whose mention it lies in."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from transformers import BatchEncoding, TokenizersBackend
 
 from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
-from hiernum.modeling.interop import MODULE, write_pointer, write_prompts
+from hiernum.modeling.interop import MODULE, write_auto_map_stub, write_prompts
 from hiernum.modeling.stored import StoredTokenizer
 from hiernum.ontology import Ontology
 from hiernum.routes.hids import H_IDS, PROMPT_MASK, Span, TokenizedText, prompt_end, spans_in, token_h_ids
@@ -23,10 +23,19 @@ from hiernum.text.scripts import alphabet_of
 
 
 class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
-    """The base's tokenizer, whose output has `hierarchic_index_ids` as long as `input_ids`.
+    """The base's tokenizer, whose output also has `hierarchic_index_ids`, shaped like `input_ids`.
 
     An H-id is a concept's row in `ontology` plus one. It is 0 outside mentions and negative in negated ones.
     If the base has prompts, the output also has a `prompt_mask`, which is 1 up to the end of a text's prompt.
+
+    Args:
+        tagger: Finds the mentions. If omitted, it is made from the next two arguments, as on loading.
+        ontology_file: The ontology's snapshot.
+        tagger_settings: Keyword arguments for `Tagger`.
+        prompts: The base's prompts by name.
+        default_prompt_name: The name of the prompt that goes before every text, if any.
+        model_input_names: The base's inputs. The H-ids and the prompt mask are added to them.
+        **kwargs: Passed to `TokenizersBackend`.
     """
 
     _auto_map: ClassVar = {"AutoTokenizer": [None, f"{MODULE}.HiernumTokenizer"]}
@@ -55,7 +64,8 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         self.default_prompt_name = default_prompt_name
         self._fast_tokenizer: tuple[object, Any] = None, None
         added = [H_IDS, PROMPT_MASK] if self.prompts else [H_IDS]
-        # Whatever is passed on here is written to tokenizer_config.json, from the attribute of that name.
+        # transformers saves each keyword given here to tokenizer_config.json, reading its value from the
+        # attribute of that name. Hence the placeholder for `tagger_settings`.
         super().__init__(
             tagger_settings=None,
             prompts=self.prompts,
@@ -66,7 +76,13 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
 
     @classmethod
     def from_base(cls, base: TokenizersBackend, tagger: Tagger, **kwargs: Any) -> HiernumTokenizer:
-        """A tokenizer that splits text as `base` does."""
+        """Make a tokenizer that splits text as `base` does.
+
+        Args:
+            base: The base model's fast tokenizer.
+            tagger: Finds the mentions.
+            **kwargs: Constructor arguments, which override the base's settings.
+        """
         kept = ("model_max_length", "model_input_names", "padding_side", "truncation_side")
         settings = {name: getattr(base, name) for name in kept} | base.special_tokens_map | kwargs
         return cls(tagger=tagger, tokenizer_object=base.backend_tokenizer, **settings)
@@ -81,7 +97,10 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
 
     @property
     def fast_tokenizer(self) -> Tokenizer:
-        """A copy that threads can share, made again if the user has added tokens or changed the length."""
+        """A thread-safe copy of the `tokenizers` object, which truncates and does not pad.
+
+        It is rebuilt if the user has added tokens or changed the truncation.
+        """
         state = len(self.added_tokens_decoder), self.model_max_length, self.truncation_side
         if state != self._fast_tokenizer[0]:
             copy = deepcopy(self.backend_tokenizer)
@@ -91,7 +110,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         return self._fast_tokenizer[1]
 
     def _prompt_of(self, text: str) -> str:
-        """Find which of the base's prompts a text starts with. It is an instruction, and mentions nothing."""
+        """Return the prompt that a text starts with, or "". A prompt is an instruction, and is not tagged."""
         return max(filter(text.startswith, self.prompts.values()), key=len, default="")
 
     def _spans_after_prompt(self, text: str) -> list[Span]:
@@ -100,10 +119,13 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
 
     def _prompt_mask(self, encoding: Encoding, text: str) -> list[int]:
         end = prompt_end(encoding, len(prompt)) if (prompt := self._prompt_of(text)) else 0
-        return [real * (place < end) for place, real in enumerate(encoding.attention_mask)]
+        return [is_token * (position < end) for position, is_token in enumerate(encoding.attention_mask)]
 
-    def _reading(self, encoding: Encoding, text: str) -> TokenizedText | None:
-        """Read a text again if it was truncated or is unreadable; None if `encoding` is all it takes."""
+    def _tokenize_whole(self, encoding: Encoding, text: str) -> TokenizedText | None:
+        """Tokenize a text into windows if it was truncated or has characters that the base cannot read.
+
+        Return None if `encoding` already holds the whole text.
+        """
         prompt, fast_tokenizer = self._prompt_of(text), self.fast_tokenizer
         if encoding.overflowing or alphabet_of(fast_tokenizer).unreadable(
             text, encoding, encoding.ids, len(prompt)
@@ -113,7 +135,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
 
     @classmethod
     def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
-        """Take tokenizer.json as it is. The stock method would rebuild it as a byte-pair model."""
+        """Take tokenizer.json as it is. The inherited method would rebuild it as a byte-pair model."""
         return kwargs
 
     def _encode_plus(
@@ -125,7 +147,11 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         whole_texts: bool = False,
         **kwargs: Any,
     ) -> BatchEncoding:
-        """With `whole_texts`, add the `readings` by which the model gives just what `Encoder.encode` does."""
+        """Tokenize as the base does, and add the H-ids and the prompt mask.
+
+        With `whole_texts`, also add `readings`: each text's windows, or None where its row holds all of it.
+        With them the model's vectors equal those of `Encoder.encode`.
+        """
         encoded = super()._encode_plus(text, text_pair, **kwargs)
         split = kwargs.get("is_split_into_words", False)
         batched = _holds_texts(text, split)
@@ -140,20 +166,22 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
             [self._spans_after_prompt(" ".join(side) if split else side) for side in sample]
             for sample in samples
         ]
-        owners = encoded.get("overflow_to_sample_mapping", range(len(samples)))
+        sample_indices = encoded.get("overflow_to_sample_mapping", range(len(samples)))
         rows = [
-            token_h_ids(encoding, spans[owner], samples[owner] if split else None)
-            for encoding, owner in zip(encoded.encodings or (), owners, strict=True)
+            token_h_ids(encoding, spans[index], samples[index] if split else None)
+            for encoding, index in zip(encoded.encodings or (), sample_indices, strict=True)
         ]
         single = not batched and not kwargs.get("return_overflowing_tokens")
         encoded[H_IDS] = rows[0] if single else rows
         if self.prompts:
             firsts = [" ".join(sample[0]) if split else sample[0] for sample in samples]
-            masks = list(map(self._prompt_mask, encoded.encodings, (firsts[owner] for owner in owners)))
+            masks = list(
+                map(self._prompt_mask, encoded.encodings, (firsts[index] for index in sample_indices))
+            )
             encoded[PROMPT_MASK] = masks[0] if single else masks
         encoded.convert_to_tensors(return_tensors, prepend_batch_axis=single)
         if whole_texts and not split and all(len(sample) == 1 for sample in samples):
-            encoded["readings"] = list(map(self._reading, encoded.encodings, texts))
+            encoded["readings"] = list(map(self._tokenize_whole, encoded.encodings, texts))
         return encoded
 
     def _pad(self, encoded_inputs: Any, *, padding_side: str | None = None, **kwargs: Any) -> dict[str, Any]:
@@ -170,10 +198,10 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         snapshot = Path(save_directory, ONTOLOGY_FILE)
         self.ontology.save(snapshot)
         write_prompts(save_directory, self.prompts, self.default_prompt_name)
-        own = (str(snapshot), write_pointer(save_directory))
+        own = (str(snapshot), write_auto_map_stub(save_directory))
         return super()._save_pretrained(save_directory, file_names + own, **kwargs)
 
 
 def _holds_texts(value: Any, split: bool) -> bool:
-    """Whether this is a batch or a pair, and not one text, which is a list of words if it came `split`."""
+    """Tell a batch or a pair from a single text, which is a list of words if `split` is true."""
     return not isinstance(value, str) and (not split or (bool(value) and not isinstance(value[0], str)))

@@ -13,13 +13,13 @@ from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.ontology import Ontology
 from hiernum.tagging import Tagger
 
-_OF_THE_ONTOLOGY = ("ancestry.", "hierarchic_embeddings.", "concept_channel.")
+_ONTOLOGY_WEIGHTS = ("ancestry.", "hierarchic_embeddings.", "concept_channel.")
 
 
 def update(
     old: HiernumModel, old_tokenizer: HiernumTokenizer, tagger: Tagger
 ) -> tuple[HiernumModel, HiernumTokenizer]:
-    """A new model on the CPU, with all that the old one has learnt."""
+    """Return a new model, on the CPU, and tokenizer for the tagger's ontology. Trained weights stay."""
     config = deepcopy(old.config)
     config.update(ontology_weights.settings_of(tagger.ontology))
     prompts = {"prompts": old_tokenizer.prompts, "default_prompt_name": old_tokenizer.default_prompt_name}
@@ -27,18 +27,23 @@ def update(
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         model = type(old)(config)
         learnt = {
-            name: value for name, value in old.state_dict().items() if not name.startswith(_OF_THE_ONTOLOGY)
+            name: value for name, value in old.state_dict().items() if not name.startswith(_ONTOLOGY_WEIGHTS)
         }
         model.load_state_dict(learnt, strict=False)
         old_rows = old.hierarchic_embeddings.weight[1:].float().cpu()
         ontology_weights.fill(
-            model, tagger.ontology, _rows(model, tokenizer, old_tokenizer.ontology, old_rows)
+            model, tagger.ontology, _updated_embeddings(model, tokenizer, old_tokenizer.ontology, old_rows)
         )
     return model.eval(), tokenizer
 
 
-def _rows(model: HiernumModel, tokenizer: HiernumTokenizer, old: Ontology, old_rows: Tensor) -> Tensor:
-    """A concept that was there keeps its row. A new one gets it from its label and its ancestors."""
+def _updated_embeddings(
+    model: HiernumModel, tokenizer: HiernumTokenizer, old: Ontology, old_rows: Tensor
+) -> Tensor:
+    """Return the new ontology's concept embeddings, of shape (concepts, embedding size).
+
+    An existing concept keeps its row. A new one is initialised from its label and its ancestors.
+    """
     ontology, table = tokenizer.ontology, model.hierarchic_embeddings
     rows = ontology_weights.label_vectors(model, tokenizer)
     if table.embedding_dim < rows.shape[1]:
@@ -46,12 +51,12 @@ def _rows(model: HiernumModel, tokenizer: HiernumTokenizer, old: Ontology, old_r
 
     sources = np.full(len(ontology), -1)
     for row, concept in enumerate(old.ids):
-        # A concept that has only changed its id keeps its row too, but not over one that has kept its id.
+        # A concept whose id changed keeps its row too. If two old ids lead to it, the unchanged id wins.
         if (now := ontology.get(concept)) and (now.id == concept or sources[ontology.row(now.id)] < 0):
             sources[ontology.row(now.id)] = row
     kept = torch.from_numpy(sources >= 0)
     if table.summed:
-        # The sum brings in the ancestors. A row here stands for a label, so a new label gets a new one.
+        # The layer adds the ancestors itself, so a row encodes only a label. Reset it if the label changed.
         kept &= torch.tensor(
             [old[old.ids[s]].label == c.label for s, c in zip(sources, ontology.values(), strict=True)]
         )

@@ -1,4 +1,4 @@
-"""The page for an `Evaluation`."""
+"""The HTML report of an `Evaluation`."""
 
 from collections.abc import Iterator
 
@@ -13,17 +13,21 @@ from hiernum.reports.page import Block, Grid, Heading, Paragraph, Picture, write
 from hiernum.reports.samples import concept_sample, text_sample
 from hiernum.reports.spaces import space_blocks
 
-_ROWS = 8
+_MAX_ROWS = 8
 _TEXT_LENGTH = 300
-_DOTS = 20_000
+_MAX_DOTS = 20_000
 
 Values = dict[str, NDArray[np.float64]]
 
 
 def write_evaluation_report(path: StrPath, evaluation: Evaluation) -> None:
-    """The tables, scatter plots, heat maps, t-SNE, and the pairs that got better and worse.
+    """Write a page of tables, scatter plots, heat maps, t-SNE, and the pairs that got better and worse.
 
-    The first source that has a figure is the baseline. The page quotes texts of the benchmarks.
+    The first source that has a result is the baseline. The page quotes texts of the benchmarks.
+
+    Args:
+        path: The page to write, ending in .html or .htm.
+        evaluation: The result of `evaluate`.
     """
     write_page(path, "Evaluation", list(_blocks(evaluation)))
 
@@ -55,7 +59,7 @@ def _blocks(evaluation: Evaluation) -> Iterator[Block]:
 
 def _scatter_plots(evaluation: Evaluation, benchmark: Benchmark, values: Values) -> Picture:
     columns = 2 if len(values) == 4 else min(3, len(values))
-    shown = np.random.default_rng(0).permutation(len(benchmark.scores))[:_DOTS]
+    shown = np.random.default_rng(0).permutation(len(benchmark.scores))[:_MAX_DOTS]
     opacity = np.clip(12 / len(shown) ** 0.5, 0.1, 0.8)
     with new_figure(3.9 * columns, 3.3 * -(-len(values) // columns)) as figure:
         for axes, (name, scores) in zip(panels(figure, len(values), columns), values.items(), strict=True):
@@ -72,22 +76,22 @@ def _pair_changes(benchmark: Benchmark, values: Values) -> Iterator[Block]:
     for names in _comparisons(values):
         rows = np.flatnonzero(np.isfinite([values[name] for name in names]).all(axis=0))
         sides = [benchmark.scores, *(values[name] for name in names)]
-        places = [100 * (midranks(side[rows]) - 1) / max(1, len(rows) - 1) for side in sides]
-        errors = [np.abs(own - places[0]) for own in places[1:]]
-        yield from _changes(names, texts, rows, errors, ["benchmark", *names], places)
+        ranks = [100 * (midranks(side[rows]) - 1) / max(1, len(rows) - 1) for side in sides]
+        errors = [np.abs(own - ranks[0]) for own in ranks[1:]]
+        yield from _changes(names, texts, rows, errors, ["benchmark", *names], ranks)
 
 
 def _query_changes(benchmark: Retrieval, values: Values) -> Iterator[Block]:
     yield Paragraph("Below, the numbers are the right answer's place among the documents.")
     texts = {"query": benchmark.queries, "answer": [benchmark.documents[own[0]] for own in benchmark.right]}
     for names in _comparisons(values):
-        places = [np.where(np.isnan(values[name]), np.inf, values[name]) for name in names]
-        errors = [1 - 1 / own for own in places]
-        yield from _changes(names, texts, np.arange(len(benchmark.queries)), errors, names, places)
+        ranks = [np.where(np.isnan(values[name]), np.inf, values[name]) for name in names]
+        errors = [1 - 1 / own for own in ranks]
+        yield from _changes(names, texts, np.arange(len(benchmark.queries)), errors, names, ranks)
 
 
 def _comparisons(values: Values) -> list[list[str]]:
-    """The baseline with each other source, or alone if there is none."""
+    """Pair the baseline's name with each other source's, or return it alone if there is no other."""
     baseline, *others = values
     return [[baseline, other] for other in others] or [[baseline]]
 
@@ -98,9 +102,9 @@ def _changes(
     rows: NDArray,
     errors: list[NDArray],
     header: list[str],
-    places: list[NDArray],
+    ranks: list[NDArray],
 ) -> Iterator[Block]:
-    """The rows whose error fell most and rose most or, for a lone source, is greatest."""
+    """Yield tables of the rows whose error fell most and rose most or, for a single source, is largest."""
     if len(names) == 1:
         lists = {f"Where {names[0]} is furthest off": errors[0]}
     else:
@@ -108,10 +112,10 @@ def _changes(
         lists = {f"Better {against}": gain, f"Worse {against}": -gain}
     for title, amounts in lists.items():
         yield Heading(f"{title}: {np.count_nonzero(amounts > 0):,} of {len(rows):,}", 3)
-        if top := [i for i in np.argsort(-amounts, kind="stable")[:_ROWS] if amounts[i] > 0]:
+        if top := [i for i in np.argsort(-amounts, kind="stable")[:_MAX_ROWS] if amounts[i] > 0]:
             cells = [
                 [label(column[rows[i]], _TEXT_LENGTH) for column in texts.values()]
-                + [f"{own[i]:.0f}" if np.isfinite(own[i]) else "-" for own in places]
+                + [f"{own[i]:.0f}" if np.isfinite(own[i]) else "-" for own in ranks]
                 for i in top
             ]
             yield Grid([*texts, *header], cells)

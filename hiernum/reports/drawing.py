@@ -1,4 +1,4 @@
-"""What all pictures share: their style, their labels, and getting them into a file or a page."""
+"""Shared plotting helpers: the style, labels, and saving a figure to a file or a page."""
 
 import logging
 import re
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# Okabe and Ito's, which colour-blind readers can tell apart, with a purple and a brown for their pale yellow.
+# The colour-blind-safe Okabe-Ito palette, with a purple and a brown instead of its pale yellow.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6a3d9a", "#8c6d31")
 GREY = "#8c959f"
 
@@ -31,7 +31,7 @@ _NO_GLYPH = "Glyph .* missing|Matplotlib currently does not support"
 _STYLE: dict[Any, Any] = {
     # Users' text stays text, and "$5 to $10" is no formula.
     "text.parse_math": False,
-    # The browser sets the text, with its fonts for every script. Equal pictures get equal bytes.
+    # Leave text to the browser, which has fonts for every script. The fixed salt makes files reproducible.
     "svg.fonttype": "none",
     "svg.hashsalt": "hiernum",
     "font.size": 9,
@@ -47,22 +47,23 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def new_figure(width: float, height: float, layout: str | None = "constrained") -> Iterator["Figure"]:
-    """A figure of this many inches, to be drawn and saved within the block. It leaves pyplot alone."""
+    """Yield a figure of this size in inches, to draw and save within the block. pyplot is not used."""
     from matplotlib import style
     from matplotlib.figure import Figure
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
-        # One for each letter, and none matters in SVG. `save_picture` speaks up where they do.
+        # matplotlib warns once per missing glyph, which is harmless in SVG. `save_picture` warns otherwise.
         warnings.filterwarnings("ignore", _NO_GLYPH)
         yield Figure((width, height), layout=layout)  # type: ignore[arg-type]
 
 
 def panels(figure: "Figure", count: int, columns: int) -> list["Axes"]:
+    """Add `count` subplots to a figure, in a grid with this many columns."""
     return [figure.add_subplot(-(-count // columns), columns, place + 1) for place in range(count)]
 
 
 def label(text: str, width: int, lines: int = 1) -> str:
-    """Users' text in at most this many lines of this many characters.
+    """Wrap and shorten users' text to at most `lines` lines of `width` characters.
 
     >>> label("Abnormality of the nervous system", 20)
     'Abnormality of the…'
@@ -74,11 +75,16 @@ def label(text: str, width: int, lines: int = 1) -> str:
 
 
 def as_picture(figure: "Figure", description: str) -> Picture:
+    """Turn a figure into a page block, as an embedded SVG with `description` for its alt text."""
     return Picture(f"data:image/svg+xml;base64,{b64encode(_svg(figure)).decode()}", description)
 
 
 def check_picture(path: StrPath) -> None:
-    """Refuse a name that `save_picture` would refuse, so that a command can do so before its work."""
+    """Refuse a file name that a picture cannot be saved under, before any long work is done.
+
+    Args:
+        path: The picture's path, which must end in .png, .svg or .pdf.
+    """
     if Path(path).suffix.lower() not in _FORMATS:
         raise HiernumError(
             f"Cannot write a picture as {path}. End the name with one of {', '.join(_FORMATS)}."
@@ -86,6 +92,7 @@ def check_picture(path: StrPath) -> None:
 
 
 def save_picture(figure: "Figure", path: StrPath) -> None:
+    """Save a figure atomically, in the format that the path's suffix names."""
     check_picture(path)
     with replacing(path) as scratch:
         if (kind := Path(path).suffix.lower()[1:]) == "svg":

@@ -1,4 +1,4 @@
-"""An HTML page from a list of blocks. The template escapes all their text."""
+"""Rendering a list of blocks as an HTML page. The template escapes all their text."""
 
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
@@ -20,36 +20,42 @@ class Paragraph(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """`address` is a data URL, and `description` is for those who cannot see it."""
+    """An embedded image. `address` is a data URL, and `description` is the alt text."""
 
     address: str
     description: str
 
 
-class Span(NamedTuple):
-    """A piece of a text. With a `colour` it is marked, and shows its `tip` under the pointer."""
+class Fragment(NamedTuple):
+    """A piece of a text. With a `colour` it is highlighted, and shows `tip` as a tooltip."""
 
     text: str
     colour: str | None = None
     tip: str = ""
 
 
-class Passage(NamedTuple):
-    spans: Sequence[Span]
+class HighlightedText(NamedTuple):
+    """A text with highlighted pieces."""
+
+    spans: Sequence[Fragment]
 
 
 class Grid(NamedTuple):
-    """A cell is a text, a number or a `Span`."""
+    """A table, each of whose cells is a text, a number or a `Fragment`."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
 
-Block = Heading | Paragraph | Picture | Passage | Grid
+Block = Heading | Paragraph | Picture | HighlightedText | Grid
 
 
 def check_page(path: StrPath) -> None:
-    """Refuse a name that `write_page` would refuse, so that a command can do so before its work."""
+    """Refuse a file name that a report cannot be saved under, before any long work is done.
+
+    Args:
+        path: The report's path, which must end in .html or .htm.
+    """
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise HiernumError(
             f"A report is a web page, so it cannot be written as {path}. End the name in .html."
@@ -57,6 +63,7 @@ def check_page(path: StrPath) -> None:
 
 
 def write_page(path: StrPath, title: str, blocks: Iterable[Block]) -> None:
+    """Render the blocks, and write the page atomically."""
     from jinja2 import Environment, StrictUndefined
 
     check_page(path)

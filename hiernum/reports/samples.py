@@ -1,4 +1,4 @@
-"""Which concepts or texts the pictures show. The choice looks at no source's scores, so it flatters none."""
+"""Choosing the concepts or texts that pictures show. No source's scores are used, so none is favoured."""
 
 from typing import NamedTuple
 
@@ -8,11 +8,19 @@ from hiernum.evaluation import Benchmark, Retrieval
 from hiernum.ontology import Ontology
 from hiernum.sources.protocol import spread_sample
 
-_BRANCHES, _MAPPED, _CLOSE = 8, 200, 12
+_BRANCHES, _TSNE_SIZE, _HEAT_MAP_SIZE = 8, 200, 12
 
 
 class Sample(NamedTuple):
-    """`close` are the few for a heat map, and `groups` the many for t-SNE. Each has a note on its choice."""
+    """The texts to plot.
+
+    Attributes:
+        kind: What the texts are, for captions.
+        close: A few related texts, for the heat maps.
+        close_note: A sentence on how they were chosen.
+        groups: Many texts by group name, for the t-SNE maps.
+        group_note: A sentence on what the groups are.
+    """
 
     kind: str
     close: list[str]
@@ -22,6 +30,7 @@ class Sample(NamedTuple):
 
 
 def concept_sample(ontology: Ontology) -> Sample:
+    """Sample concept labels from the ontology's largest branches."""
     hierarchy = ontology.hierarchy
 
     def label_of(node: int) -> str:
@@ -29,14 +38,16 @@ def concept_sample(ontology: Ontology) -> Sample:
 
     branches = _large_branches(ontology)
     groups = {
-        label_of(top): list(map(label_of, spread_sample(nodes.tolist(), _MAPPED // len(branches))))
+        label_of(top): list(map(label_of, spread_sample(nodes.tolist(), _TSNE_SIZE // len(branches))))
         for top, nodes in branches
     }
-    families = [_family(ontology, nodes) for _, nodes in branches[: _CLOSE // 3]]
+    families = [_family(ontology, nodes) for _, nodes in branches[: _HEAT_MAP_SIZE // 3]]
     close = list(dict.fromkeys(label_of(node) for family in families for node in family))
     if len(groups) < 2:
         labels = [concept.label for concept in ontology.values()]
-        return Sample("concepts", spread_sample(labels, _CLOSE), "", {"": spread_sample(labels, _MAPPED)}, "")
+        return Sample(
+            "concepts", spread_sample(labels, _HEAT_MAP_SIZE), "", {"": spread_sample(labels, _TSNE_SIZE)}, ""
+        )
     return Sample(
         "concepts",
         close,
@@ -47,6 +58,7 @@ def concept_sample(ontology: Ontology) -> Sample:
 
 
 def text_sample(benchmark: Benchmark | Retrieval) -> Sample:
+    """Sample a benchmark's texts. The heat map gets its top-rated pairs, or queries with their answers."""
     if isinstance(benchmark, Benchmark):
         ranked = sorted(zip(-benchmark.scores, benchmark.first, benchmark.second, strict=True))
         pairs, note = (
@@ -61,14 +73,17 @@ def text_sample(benchmark: Benchmark | Retrieval) -> Sample:
         )
     close: list[str] = []
     for pair in pairs:
-        if len(close) < _CLOSE and len({*close, *pair}) == len(close) + 2:
+        if len(close) < _HEAT_MAP_SIZE and len({*close, *pair}) == len(close) + 2:
             close += pair
-    texts = spread_sample(sorted({text for pair in pairs for text in pair}), _MAPPED)
+    texts = spread_sample(sorted({text for pair in pairs for text in pair}), _TSNE_SIZE)
     return Sample(f"texts of {benchmark.name}", close, note, {"": texts}, "")
 
 
 def _large_branches(ontology: Ontology) -> list[tuple[int, np.ndarray]]:
-    """Each branch's top, and its nodes that are in no larger one. A branch that dwarfs the rest is split."""
+    """Return each large branch's root, and those of its nodes that are in no larger branch.
+
+    A branch that holds over 40% of the nodes is split into its children's branches.
+    """
     hierarchy = ontology.hierarchy
     sizes = np.bincount(hierarchy.shortest.ancestors)
     tops = set(hierarchy.children[hierarchy.top])
@@ -88,7 +103,7 @@ def _large_branches(ontology: Ontology) -> list[tuple[int, np.ndarray]]:
 
 
 def _family(ontology: Ontology, nodes: np.ndarray) -> list[int]:
-    """One of these nodes that has children, and two of them."""
+    """Pick one of these nodes that has children, and return it with up to two of them."""
     children = ontology.hierarchy.children
     sizes = children.sizes[nodes].clip(max=2)
     (parent,) = spread_sample(nodes[sizes == sizes.max()].tolist(), 1)

@@ -1,4 +1,4 @@
-"""How several sources see the same objects: heat maps of their scores, and t-SNE maps."""
+"""Comparing several sources on the same texts, by heat maps of their scores and by t-SNE maps."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,13 +12,16 @@ from hiernum.reports.page import Block, Heading, Paragraph, Picture
 from hiernum.reports.samples import Sample
 from hiernum.sources import Source, VectorSource
 
-_LEAST_FOR_A_MAP = 10
+_MIN_TSNE_POINTS = 10
 
 Matrices = dict[str, NDArray[np.float64]]
 
 
 def space_blocks(sources: Sequence[Source], sample: Sample) -> Iterator[Block]:
-    """A source that scores too few of the sample's pairs, as a table does, is left out of a picture."""
+    """Yield the heat maps and t-SNE maps of a sample.
+
+    A source that scores too few of the sample's pairs, as a table does, is left out of a picture.
+    """
     texts = [text for group in sample.groups.values() for text in group]
     heat = {}
     for source in sources:
@@ -32,10 +35,10 @@ def space_blocks(sources: Sequence[Source], sample: Sample) -> Iterator[Block]:
             f"Each cell is the score of two {sample.kind}; darker is more alike. {sample.close_note}"
         )
         yield heat_maps(heat, sample.close, same_scale=all(s.ceiling == 1 for s in sources if s.name in heat))
-    # A function or a cross-encoder would be called for each of tens of thousands of pairs.
+    # Skip functions and cross-encoders, which would be called on tens of thousands of pairs.
     quick = [source for source in sources if isinstance(source, VectorSource) or source.ontology]
-    maps = {source.name: plane_places(source.score_matrix(texts, texts)) for source in quick}
-    if maps := {name: places for name, places in maps.items() if np.isfinite(places).any()}:
+    maps = {source.name: tsne_coordinates(source.score_matrix(texts, texts)) for source in quick}
+    if maps := {name: coordinates for name, coordinates in maps.items() if np.isfinite(coordinates).any()}:
         yield Heading("t-SNE")
         yield Paragraph(
             f"{len(texts)} {sample.kind}, placed by each source's scores. {sample.group_note} "
@@ -45,6 +48,7 @@ def space_blocks(sources: Sequence[Source], sample: Sample) -> Iterator[Block]:
 
 
 def heat_maps(matrices: Matrices, texts: list[str], *, same_scale: bool) -> Picture:
+    """Draw one heat map for each source's (texts, texts) score matrix."""
     from matplotlib.colors import Normalize
 
     columns, names = min(2, len(matrices)), [label(text, 30) for text in texts]
@@ -69,22 +73,22 @@ def heat_maps(matrices: Matrices, texts: list[str], *, same_scale: bool) -> Pict
 
 
 def scatter_maps(maps: Matrices, groups: dict[str, list[str]]) -> Picture:
-    """Each map has a row of two coordinates, or NaN, for each text of the groups."""
+    """Draw one scatter plot for each source's (texts, 2) coordinates. A text with NaN is left out."""
     columns, texts = min(2, len(maps)), [text for group in groups.values() for text in group]
     member = np.repeat(np.arange(len(groups)), list(map(len, groups.values())))
     colours = COLOURS[: len(groups)]
     with new_figure(5.9 * columns, 4.8 * -(-len(maps) // columns) + 0.8) as figure:
-        for axes, (name, places) in zip(panels(figure, len(maps), columns), maps.items(), strict=True):
-            x, y = places.T
+        for axes, (name, coordinates) in zip(panels(figure, len(maps), columns), maps.items(), strict=True):
+            x, y = coordinates.T
             dots = [
                 axes.scatter(x[member == i], y[member == i], 16, colour) for i, colour in enumerate(colours)
             ]
-            # Where colours tell the groups, labels would only hide the dots of a crowded map.
-            for row in _far_apart(places) if len(groups) == 1 or len(texts) <= 40 else ():
-                words, leftward = label(texts[row], 22), places[row, 0] > 0.5
+            # Where colours identify the groups, labels would only hide the dots of a crowded map.
+            for row in _points_to_label(coordinates) if len(groups) == 1 or len(texts) <= 40 else ():
+                words, leftward = label(texts[row], 22), coordinates[row, 0] > 0.5
                 axes.annotate(
                     words,
-                    places[row],
+                    coordinates[row],
                     (-4 if leftward else 4, 3),
                     textcoords="offset points",
                     ha="right" if leftward else "left",
@@ -99,20 +103,23 @@ def scatter_maps(maps: Matrices, groups: dict[str, list[str]]) -> Picture:
         return as_picture(figure, f"t-SNE maps by {', '.join(maps)}")
 
 
-def plane_places(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """(objects, 2), from 0 to 1; NaN for an object that has no place, and for all if too few have one."""
+def tsne_coordinates(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Embed an (objects, objects) score matrix by t-SNE. Return (objects, 2) coordinates from 0 to 1.
+
+    An object without scores gets NaN. All do if too few have scores, or if all scores are equal.
+    """
     from sklearn.manifold import TSNE
 
-    places, known = np.full((len(scores), 2), np.nan), np.isfinite(scores).sum(axis=1) > 1
+    coordinates, known = np.full((len(scores), 2), np.nan), np.isfinite(scores).sum(axis=1) > 1
     scores = scores[np.ix_(known, known)]
     if (
-        len(scores) < _LEAST_FOR_A_MAP
+        len(scores) < _MIN_TSNE_POINTS
         or np.isfinite(scores).mean() < 0.9
         or np.nanmin(scores) == np.nanmax(scores)
     ):
-        return places
+        return coordinates
     scores = np.nan_to_num((scores + scores.T) / 2, nan=np.nanmin(scores))
-    # The root makes a cosine into the Euclidean distance between unit vectors.
+    # The square root turns a cosine, up to scale, into the Euclidean distance between unit vectors.
     distances = np.sqrt((scores.max() - scores) / np.ptp(scores))
     perplexity = min(20, (len(scores) - 1) / 3)
     tsne = TSNE(
@@ -124,22 +131,23 @@ def plane_places(scores: NDArray[np.float64]) -> NDArray[np.float64]:
         random_state=0,
     )
     found = tsne.fit_transform(distances)
-    places[known] = (found - found.min(axis=0)) / np.ptp(found, axis=0).clip(min=1e-9)
-    return places
+    coordinates[known] = (found - found.min(axis=0)) / np.ptp(found, axis=0).clip(min=1e-9)
+    return coordinates
 
 
-def _far_apart(places: NDArray[np.float64]) -> list[int]:
-    """Points whose labels will not run into one another."""
+def _points_to_label(coordinates: NDArray[np.float64]) -> list[int]:
+    """Greedily choose points whose labels will not overlap."""
     chosen: list[int] = []
-    middles = places + np.where(places[:, :1] > 0.5, [-0.12, 0], [0.12, 0])
-    for row in np.flatnonzero(np.isfinite(places[:, 0])).tolist():
+    middles = coordinates + np.where(coordinates[:, :1] > 0.5, [-0.12, 0], [0.12, 0])
+    for row in np.flatnonzero(np.isfinite(coordinates[:, 0])).tolist():
         if not (np.abs(middles[chosen] - middles[row]) < (0.3, 0.08)).all(axis=1).any():
             chosen.append(row)
     return chosen
 
 
 def _cell(score: float) -> str:
-    """
+    """Format a score in few characters, for a heat map's cell.
+
     >>> [_cell(score) for score in (0.456, -0.001, -12.34, float("nan"))]
     ['.46', '.00', '-12', '']
     """

@@ -1,4 +1,4 @@
-"""The page that a training run leaves beside its model."""
+"""The HTML report that a training run saves beside its model."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -20,10 +20,15 @@ logger = logging.getLogger(__name__)
 
 
 def write_training_report(path: StrPath, encoder: "Encoder", base: Any) -> None:
-    """The held-out results, the loss curve, and the concepts as the base and the encoder see them.
+    """Write a page with the held-out results, the loss curve, and plots of concepts before and after.
 
-    `base` is the model that the encoder was made from: its id, its folder, or itself. Model folders get
-    shared, so the page holds only figures and the ontology's labels: no training text, and no path.
+    Model folders get shared, so the page holds only figures and the ontology's labels: no training text, and
+    no path.
+
+    Args:
+        path: The page to write, ending in .html or .htm.
+        encoder: The trained encoder.
+        base: The model that the encoder was made from: its id, its folder, or the loaded model.
     """
     logger.info("Drawing the report")
     title = f"{encoder.backend.base_name} with {encoder.ontology.name}"

@@ -1,4 +1,4 @@
-"""Atomic saves: a kill, a second save or a concurrent load meets the old model or the new one, whole.
+"""Atomic saves: after a kill, or during another save or load, a folder holds one complete model.
 
 Under the folder's lock, the new files are written to a hidden folder, which is renamed once they are
 complete. They then move in, config.json first. Until it has moved the old model is untouched; after that,
@@ -21,7 +21,8 @@ from hiernum.errors import HiernumError
 Loaded = TypeVar("Loaded")
 
 CONFIG_FILE = "config.json"
-# sentence-transformers looks for these before anything of ours runs, so they go ahead. They suit any model.
+# sentence-transformers looks for these before anything of ours runs, so they move in first.
+# Their content is the same for every model.
 FIRST_MOVED = "sentence_bert_config.json", "modules.json"
 # Every name that a save of a model or of an export can write.
 MODEL_FILES = (
@@ -61,7 +62,7 @@ def writing(folder: StrPath) -> Iterator[Path]:
     try:
         target.mkdir(parents=True, exist_ok=True)
         with locked(target):
-            _finish_swap(target)
+            _finish_save(target)
             yield target
     except OSError as error:
         raise HiernumError(
@@ -70,7 +71,7 @@ def writing(folder: StrPath) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_save(folder: StrPath) -> Iterator[Path]:
+def replacing_files(folder: StrPath) -> Iterator[Path]:
     """Yield an empty folder, whose files replace those in `folder` if the block succeeds.
 
     Each keeps the permissions of the file that it replaces.
@@ -92,7 +93,7 @@ def atomic_save(folder: StrPath) -> Iterator[Path]:
                 (written / name).replace(target / name)
         finally:
             _remove(scratch)
-            _finish_swap(target)
+            _finish_save(target)
 
 
 def mode_of(path: Path) -> int | None:
@@ -107,7 +108,7 @@ def set_mode(path: Path, mode: int) -> None:
 
 
 def read_whole(folder: StrPath, read: Callable[[], Loaded], marker: str = CONFIG_FILE) -> Loaded:
-    """Call `read`, and call it again if a save replaced the folder's content meanwhile.
+    """Call `read` on a consistent folder: retry if a save replaced the folder's content meanwhile.
 
     `marker` is the file that a save replaces first. The lock is taken only after meeting a save, so readers
     do not wait for each other, and a read-only folder loads.
@@ -120,7 +121,7 @@ def read_whole(folder: StrPath, read: Callable[[], Loaded], marker: str = CONFIG
             if attempt or _unmoved(path):
                 try:
                     stack.enter_context(locked(path))
-                    _finish_swap(path)
+                    _finish_save(path)
                 except OSError:
                     time.sleep(_PAUSE)
             before = _identity(path / marker)
@@ -146,7 +147,7 @@ def has_unfinished_save(folder: Path) -> bool:
 
 
 def save_elsewhere(folder: StrPath, refusal: HiernumError, save: Callable[[Path], None]) -> HiernumError:
-    """Save a finished result whose folder was refused to a new one. Return the error to raise."""
+    """Save a finished result in a new folder, since its own was refused. Return the error to raise."""
     path, name = user_path(folder), f"result-{secrets.token_hex(4)}"
     spare = path / name if path.is_dir() else path.with_name(f"{path.name}-{name}")
     try:
@@ -159,6 +160,7 @@ def save_elsewhere(folder: StrPath, refusal: HiernumError, save: Callable[[Path]
 
 
 def _identity(file: Path) -> tuple[int, ...] | None:
+    """Return a file's inode and timestamps, which change when it is replaced; None if it is missing."""
     with suppress(OSError):
         status = file.lstat()
         return status.st_ino, status.st_mtime_ns, status.st_ctime_ns
@@ -166,14 +168,17 @@ def _identity(file: Path) -> tuple[int, ...] | None:
 
 
 def _unmoved(folder: Path) -> list[Path]:
-    """List the files of a save whose config.json has moved in. Links and other names are no save's."""
+    """List the files still to be moved by a save whose config.json has moved in.
+
+    Links, and names that no save writes, are ignored.
+    """
     written = folder / _WRITTEN
     if not has_unfinished_save(folder) or os.path.lexists(written / CONFIG_FILE):
         return []
     return [file for name in MODEL_FILES if not (file := written / name).is_symlink() and file.is_file()]
 
 
-def _finish_swap(folder: Path) -> None:
+def _finish_save(folder: Path) -> None:
     """Move in the rest of a new model, if its configuration already has. The caller holds the lock."""
     for file in _unmoved(folder):
         file.replace(folder / file.name)

@@ -13,9 +13,9 @@ from hiernum.common.runtime import in_threads
 from hiernum.errors import HiernumError
 from hiernum.storage.atomic_save import set_mode
 
-# Metadata that reserves room in a safetensors header, so that `seal` need not copy the file.
+# Speed trick: metadata that reserves room in a safetensors header, so that `seal` need not copy the file.
 UNSEALED = {"sha256": "0" * 64}
-# The prefix of a checksum that is XXH3, which is several times faster than SHA-256.
+# Speed trick: a checksum with this prefix is XXH3, which is several times faster than SHA-256.
 _QUICK = "xxh3:"
 
 
@@ -105,5 +105,6 @@ def read_header(stream: BinaryIO) -> dict[str, Any]:
 
 
 def _tensors_checksum(header: dict[str, Any], stream: Any) -> str:
+    """Return the SHA-256 of a safetensors header and of the rest of the stream."""
     described = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
     return hashlib.file_digest(stream, lambda: described).hexdigest()

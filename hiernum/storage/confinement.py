@@ -9,7 +9,7 @@ from typing import Any
 from hiernum.errors import HiernumError
 from hiernum.storage.atomic_save import MODEL_FILES
 
-# What transformers and sentence-transformers may read besides. The user's other files are not looked at.
+# Further files that transformers and sentence-transformers may read. Any others are not checked.
 _ALSO_READ = (
     *("model*.safetensors*", "pytorch_model*", "adapter_*", "config.*.json", "*_config.json"),
     *("tokenizer.*", "added_tokens.json", "special_tokens_map.json", "tekken.json", "tiktoken.model"),
@@ -60,7 +60,10 @@ def check_inside(folder: Path, files: Iterable[Path]) -> None:
 
 
 def _is_inside(folder: Path, file: Path) -> bool:
-    """A snapshot in a Hugging Face cache also owns its repository's blobs and the cache's shared ones."""
+    """Tell whether a file, with links resolved, lies in the folder.
+
+    For a snapshot in a Hugging Face cache, its repository's blobs and the cache's shared ones count too.
+    """
     home = folder.resolve()
     roots = [home]
     for place in (home, *home.parents):

@@ -1,4 +1,4 @@
-"""Finding a model's folder or Hugging Face id, and what it says of itself. Nothing here imports torch."""
+"""Finding a model by its folder or Hugging Face id, and reading its JSON files, without torch."""
 
 import json
 import sys
@@ -28,7 +28,7 @@ _HUB_REASONS = {
 
 
 def locate(name: StrPath) -> str:
-    """A folder or hub id as transformers takes it. What can only be a path must exist."""
+    """Return a folder or Hub id as transformers takes it. Refuse a missing path that cannot be an id."""
     path = user_path(name)
     if path.is_dir() and str(name):
         return str(path)
@@ -52,7 +52,7 @@ def loading(name: StrPath) -> Iterator[None]:
 
 
 def _hub_reason(error: BaseException) -> str | None:
-    """Say why the Hub refused. The libraries wrap that in errors which blame the connection or the name."""
+    """Return why the Hub refused, or None. The libraries' own errors blame the connection or the name."""
     if not (errors := sys.modules.get("huggingface_hub.errors")):
         return None
     chain = [error]
@@ -83,7 +83,7 @@ def _cannot_load(name: StrPath, reason: str) -> HiernumError:
 
 
 def open_model(place: StrPath, load: Callable[[], Loaded], subfolder: str | None = None) -> Loaded:
-    """Call `load` on one whole save of a model's folder, after checking that nothing leads out of it."""
+    """Call `load` on a consistent save of a model, after checking that nothing leads out of its folder."""
     folder = Path(place, subfolder or "")
 
     def checked() -> Loaded:
@@ -147,15 +147,8 @@ def read_json(place: str, file: str, **hub_options: Any) -> Any:
 
 
 def read_config(place: str, **hub_options: Any) -> dict[str, Any]:
-    """The model's config.json, without fetching its weights or running any code that it names."""
+    """Return the model's config.json, without fetching its weights or running any code that it names."""
     config = read_json(place, CONFIG_FILE, **hub_options)
     if not isinstance(config, dict) or "model_type" not in config:
         raise _cannot_load(place, _with_advice(f"found no {CONFIG_FILE} that names a model_type"))
     return config
-
-
-def check_format(version: object, name: str) -> None:
-    if version != FORMAT:
-        raise HiernumError(
-            f"{name} has format version {version!r}; this release reads version {FORMAT}. Upgrade hiernum."
-        )

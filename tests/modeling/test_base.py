@@ -106,7 +106,7 @@ def test_a_base_with_no_fast_tokenizer(zoo, folder):
 def test_products_do_without_the_private_operator(zoo, tiny_base, monkeypatch, request, operator):
     encoder = Encoder.from_ontology(zoo, tiny_base())
     expected = encoder.encode("a dog")
-    monkeypatch.setattr(onednn, "_HELPS", True)
+    monkeypatch.setattr(onednn, "_IS_FASTER", True)
     monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", operator, raising=False)
     onednn._one_dnn_works.cache_clear()
     request.addfinalizer(onednn._one_dnn_works.cache_clear)

@@ -1,1 +1,4 @@
-"""What turns tokens into text vectors: torch, ONNX Runtime, or a table. Only the first imports torch."""
+"""Back ends that turn tokens into text vectors: torch, ONNX Runtime and static embeddings.
+
+Only the torch back end and the exporters import torch.
+"""

@@ -1,4 +1,4 @@
-"""What every back end is."""
+"""The interface of a back end, and batching by length."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -15,12 +15,12 @@ from hiernum.tagging import Tagger
 
 
 class Backend(ABC):
-    """A model without its scoring. Threads can share one.
+    """A model that turns tokenized texts into text vectors. Scoring is done elsewhere. It is thread-safe.
 
     Attributes:
-        name: As `Encoder.from_pretrained` takes it.
-        export: The format of the folder that it saves; None for a torch model's.
-        fixed_routes: The fields of `routes` that are part of the weights.
+        name: The `backend` argument of `Encoder.from_pretrained` that selects it.
+        export: The export format that it saves, or None for a torch model.
+        fixed_routes: The fields of `routes` that are built into the weights, and so cannot change.
     """
 
     name: str
@@ -37,36 +37,36 @@ class Backend(ABC):
     @property
     @abstractmethod
     def tables(self) -> Tables:
-        """As NumPy arrays."""
+        """The ancestry, the channel's directions and the filler tokens, as NumPy arrays."""
 
     @property
     @abstractmethod
     def fast_tokenizer(self) -> Tokenizer:
-        """A tokenizer that cuts texts to the model's length, pads none, and is never changed."""
+        """A tokenizer that truncates to the model's length, does not pad, and is never modified."""
 
     @property
     @abstractmethod
     def prompts(self) -> dict[str | None, str]:
-        """The base's prompts by name, and under None the one that it puts before every text."""
+        """The base's prompts by name. The key None gives the default prompt, which may be empty."""
 
     @abstractmethod
-    def text_vectors(self, readings: Sequence[TokenizedText]) -> NDArray[np.float32]:
-        """A unit row for each."""
+    def text_vectors(self, texts: Sequence[TokenizedText]) -> NDArray[np.float32]:
+        """Return unit text vectors of shape (texts, text_size)."""
 
     @abstractmethod
     def write(self, folder: Path) -> None:
-        """Put the files that it is loaded from into an empty folder."""
+        """Write the model's files into an empty folder."""
 
     @abstractmethod
     def digest(self) -> str:
-        """Of all that its text vectors depend on."""
+        """Hash everything that the text vectors depend on."""
 
     def space(self) -> str:
-        """Name the space of its text vectors. Back ends whose vectors may be compared give the same name."""
+        """Return an id of the vector space. Back ends whose vectors may be compared return the same id."""
         return self.digest()
 
     def state(self) -> list[object]:
-        """Quick to take, and differs once `digest` would."""
+        """Return a cheap snapshot that changes whenever `digest` would, so that a digest can be cached."""
         return []
 
     @property
@@ -84,17 +84,22 @@ class Backend(ABC):
         return self.text_size + self.channel_size
 
 
-def batches(readings: Sequence[TokenizedText], most_tokens: int, most_padding: int) -> Iterator[list[int]]:
-    """Places in `readings`, longest first, in batches of like length."""
-    lengths = [len(reading.tokens) for reading in readings]
+def batches_by_length(
+    texts: Sequence[TokenizedText], max_tokens: int, max_padding: int
+) -> Iterator[list[int]]:
+    """Yield batches of indices into `texts`, longest first, within limits on padded size and padding.
+
+    Speed trick: texts of similar length share a batch, so little time goes on padding.
+    """
+    lengths = [len(text.tokens) for text in texts]
     batch: list[int] = []
     padding = 0
-    for place in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
         if batch:
-            padding += lengths[batch[0]] - lengths[place]
-            if padding > most_padding or (len(batch) + 1) * lengths[batch[0]] > most_tokens:
+            padding += lengths[batch[0]] - lengths[index]
+            if padding > max_padding or (len(batch) + 1) * lengths[batch[0]] > max_tokens:
                 yield batch
                 batch, padding = [], 0
-        batch.append(place)
+        batch.append(index)
     if batch:
         yield batch

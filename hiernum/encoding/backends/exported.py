@@ -23,13 +23,16 @@ from hiernum.tagging import Tagger
 _TABLES_FILE, _LEXICON_FILE = "tables.safetensors", "lexicon.jsonl"
 
 
-class Exported(Backend):
-    """`folder` may be a temporary one, which then lasts as long as this object."""
+class ExportedBackend(Backend):
+    """The base class of back ends that run an export.
+
+    `folder` is a path, or a `TemporaryDirectory` that is then kept alive as long as this object.
+    """
 
     fixed_routes = (*Backend.fixed_routes, "enrichment")
 
     def __init__(self, folder: Any, config: dict[str, Any], name: str) -> None:
-        self._kept, self._config, self.name = folder, config, name
+        self._folder_owner, self._config, self.name = folder, config, name
         self.folder = Path(folder if isinstance(folder, str) else folder.name)
         self._verify()
         self.base_name, self.text_size = config["base_name"], config["text_size"]
@@ -62,7 +65,7 @@ class Exported(Backend):
             shutil.copyfile(self.folder / name, folder / name)
         if not _has_digest(folder, self._config):
             raise OSError(f"the files in {self.folder} have changed since this model was loaded from them")
-        _write_config(folder, self._present_config())
+        _write_config(folder, self._current_config())
 
     def _verify(self) -> None:
         """Refuse the folder unless it holds the files that the configuration describes."""
@@ -85,23 +88,23 @@ class Exported(Backend):
         return f"{self.name} {self._config['digest']}"
 
     def space(self) -> str:
-        """An ONNX export, in float32 or int8, shares the space of the model that it was made from."""
+        """Return the space's id. An ONNX export, in float32 or int8, shares that of its source model."""
         return self._config.get("space") or self._config["digest"]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process opens the folder again."""
-        return type(self), (str(self.folder), self._present_config(), self.name)
+        """Pickle the folder's path, so that another process opens the folder again."""
+        return type(self), (str(self.folder), self._current_config(), self.name)
 
     def __deepcopy__(self, memo: object) -> Self:
-        """It shares a temporary folder, and so keeps it."""
-        return type(self)(self._kept, self._present_config(), self.name)
+        """Open the folder again. The copy shares a temporary folder, and keeps it alive too."""
+        return type(self)(self._folder_owner, self._current_config(), self.name)
 
-    def _present_config(self) -> dict[str, Any]:
+    def _current_config(self) -> dict[str, Any]:
         return self._config | {"routes": asdict(self.routes)}
 
 
-def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
-    """Add what every export has to a folder that holds its weights, and return its configuration."""
+def finish_export(folder: Path, source: Backend, export: str) -> dict[str, Any]:
+    """Add the files that every export has to a folder that holds its weights. Return the configuration."""
     save_file(source.tables._asdict(), folder / _TABLES_FILE)
     source.fast_tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
     source.tagger.ontology.save(folder / ONTOLOGY_FILE)
@@ -129,6 +132,7 @@ def complete(folder: Path, source: Backend, export: str) -> dict[str, Any]:
 
 
 def _has_digest(folder: Path, config: dict[str, Any]) -> bool:
+    """Tell whether the export's files match its digest, allowing for Windows line endings."""
     return any(
         combined(checksums(folder, config["files"], unix_newlines=converted)) == config["digest"]
         for converted in (False, True)
@@ -136,6 +140,7 @@ def _has_digest(folder: Path, config: dict[str, Any]) -> bool:
 
 
 def _lexicon_key(snapshot: Path) -> str:
+    """Return the key that ties the stored lexicon to this ontology snapshot."""
     return combined({snapshot.name: checksum(snapshot)})
 
 

@@ -1,17 +1,18 @@
-"""From a torch model to an export. Its modules import torch; this one does not."""
+"""Exporting a torch model. The exporters, which import torch, are imported only when they run."""
 
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hiernum.encoding.backends.exported import complete
+from hiernum.encoding.backends.exported import finish_export
 from hiernum.errors import HiernumError, require
 
 FORMATS = "onnx", "static"
 
 
 def check_export(format: str) -> None:
+    """Refuse an unknown export format, or one whose packages are not installed."""
     if format not in FORMATS:
         raise HiernumError(f"Unknown format {format!r}. Give {' or '.join(FORMATS)}.")
     if format == "onnx":
@@ -47,4 +48,4 @@ def _write(source: Any, format: str, folder: Path, progress: bool) -> dict[str, 
         from hiernum.encoding.backends.static_export import write_vectors
 
         write_vectors(source, folder, progress)
-    return complete(folder, source, format)
+    return finish_export(folder, source, format)

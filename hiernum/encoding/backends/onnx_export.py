@@ -1,4 +1,4 @@
-"""A model's text vector as an ONNX graph."""
+"""Exporting a model's text encoder as ONNX graphs, in float32 and int8."""
 
 import logging
 import warnings
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from hiernum.encoding.backends.onnx_runtime import GRAPHS, INPUTS
 from hiernum.encoding.backends.quantising import quantise
 from hiernum.modeling import HiernumModel
-from hiernum.modeling.packing import UNSEEN
+from hiernum.modeling.packing import MASKED_SCORE
 
 _OPSET = 20
 _ROWS_AT_ONCE = 8192
@@ -21,8 +21,11 @@ _ROWS_AT_ONCE = 8192
 _EXTERNAL_BYTES = 1024
 
 
-class _Folded(nn.Module):
-    """Enrichment is linear, so each token's and each concept's part in it is worked out beforehand."""
+class _FoldedEncoder(nn.Module):
+    """The text encoder with enrichment folded into two embedding tables, for tokens and for concepts.
+
+    Speed trick: enrichment is linear, so each token's and each concept's contribution is precomputed.
+    """
 
     def __init__(self, model: HiernumModel) -> None:
         super().__init__()
@@ -34,8 +37,8 @@ class _Folded(nn.Module):
         self.concepts = nn.Buffer(
             torch.cat(
                 [
-                    model.enrich(words.new_zeros(len(some), words.shape[1]), some)
-                    for some in h_ids.split(_ROWS_AT_ONCE)
+                    model.enrich(words.new_zeros(len(chunk), words.shape[1]), chunk)
+                    for chunk in h_ids.split(_ROWS_AT_ONCE)
                 ]
             )
         )
@@ -45,34 +48,36 @@ class _Folded(nn.Module):
         concepts = lookup(hierarchic_index_ids.abs(), self.concepts) * hierarchic_index_ids.sign()[..., None]
         states = self.model.read(
             lookup(input_ids, self.words) + concepts,
-            attention_mask=(1 - attention_mask[:, None, None]) * UNSEEN,
+            attention_mask=(1 - attention_mask[:, None, None]) * MASKED_SCORE,
             position_ids=self.model.positions(attention_mask),
         )
         return self.model.text_pooling(states.last_hidden_state, attention_mask)
 
 
 def write_graphs(model: HiernumModel, folder: Path) -> None:
+    """Write the float32 and int8 graphs into a folder, each with a `.data` file of weights."""
     graph = _trace(deepcopy(model).to("cpu", torch.float32))
-    # One at a time: saving moves a graph's weights out of it.
-    for name, one in (("int8", quantise(deepcopy(graph))), ("onnx", graph)):
+    # Quantise a copy first, because saving removes the weights from a graph.
+    for name, variant in (("int8", quantise(deepcopy(graph))), ("onnx", graph)):
         # `save_as_external_data` would fail if the working folder held a file of this name.
-        for tensor in one.graph.initializer:
+        for tensor in variant.graph.initializer:
             if len(tensor.raw_data) >= _EXTERNAL_BYTES:
                 set_external_data(tensor, f"{GRAPHS[name]}.data")
-        onnx.save(one, folder / GRAPHS[name])
+        onnx.save(variant, folder / GRAPHS[name])
 
 
 @torch.no_grad()
 def _trace(model: HiernumModel) -> onnx.ModelProto:
+    """Trace the model to ONNX, with dynamic batch size and length."""
     model.set_attn_implementation("eager")
-    # The exporter talks of torchvision, and of its own deprecations.
+    # Silence the exporter's warnings about torchvision and its own deprecations.
     log = logging.getLogger("torch.onnx")
     level = log.level
     log.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
-                _Folded(model).eval(),
+                _FoldedEncoder(model).eval(),
                 tuple(torch.ones(2, 3, dtype=torch.long) for _ in INPUTS),
                 input_names=INPUTS,
                 output_names=["text_embedding"],
@@ -83,7 +88,7 @@ def _trace(model: HiernumModel) -> onnx.ModelProto:
     finally:
         log.setLevel(level)
     assert program is not None
-    # These hold stack traces, and with them the paths of the machine that exports.
+    # Drop the metadata: its stack traces hold the exporting machine's paths.
     graph = program.model.graph
     graph.metadata_props.clear()
     for node in graph.all_nodes():

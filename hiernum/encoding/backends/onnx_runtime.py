@@ -1,4 +1,4 @@
-"""An exported graph under ONNX Runtime, in float32 or int8."""
+"""The ONNX Runtime back end, in float32 or int8."""
 
 import mmap
 from collections.abc import Sequence
@@ -10,47 +10,47 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.common.runtime import in_threads, thread_count
-from hiernum.encoding.backends.backend import batches
-from hiernum.encoding.backends.exported import Exported
+from hiernum.encoding.backends.backend import batches_by_length
+from hiernum.encoding.backends.exported import ExportedBackend
 from hiernum.errors import HiernumError, require
 from hiernum.routes.hids import H_IDS, TokenizedText, Tokens
 from hiernum.storage.atomic_save import read_whole
 
 GRAPHS = {"onnx": "model.onnx", "int8": "model_int8.onnx"}
 INPUTS = "input_ids", "attention_mask", H_IDS
-# The most tokens in a batch, and the padding that costs as much as one batch more.
-_BATCHES = 512, 24
-# From this many batches a thread, each thread takes whole batches, which is quicker than sharing each.
-_BATCHES_A_THREAD = 8
+# The maximum tokens in a batch, and the number of padding tokens that cost as much as an extra batch.
+_BATCH_LIMITS = 512, 24
+# Speed trick: with enough batches, giving each thread whole batches is faster than splitting every batch.
+_MIN_BATCHES_PER_THREAD = 8
 
 
-class OnnxBackend(Exported):
+class OnnxBackend(ExportedBackend):
     export = "onnx"
 
     def __init__(self, folder: Any, config: dict[str, Any], name: str) -> None:
         require("onnx", f"The back end {name!r}", "onnxruntime")
         super().__init__(folder, config, name)
         self._threads = thread_count()
-        self._shared = self._session(self._threads)
+        self._multithreaded = self._session(self._threads)
 
-    def text_vectors(self, readings: Sequence[TokenizedText]) -> NDArray[np.float32]:
-        vectors = np.empty((len(readings), self.text_size), dtype=np.float32)
+    def text_vectors(self, texts: Sequence[TokenizedText]) -> NDArray[np.float32]:
+        vectors = np.empty((len(texts), self.text_size), dtype=np.float32)
 
         def fill(session: Any, group: list[int]) -> None:
-            inputs = Tokens.of([readings[place] for place in group]).padded()
+            inputs = Tokens.of([texts[index] for index in group]).padded()
             (vectors[group],) = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
 
-        groups = list(batches(readings, *_BATCHES))
-        if self._threads > 1 and len(groups) >= _BATCHES_A_THREAD * self._threads:
-            in_threads(partial(fill, self._alone), groups)
+        groups = list(batches_by_length(texts, *_BATCH_LIMITS))
+        if self._threads > 1 and len(groups) >= _MIN_BATCHES_PER_THREAD * self._threads:
+            in_threads(partial(fill, self._single_threaded), groups)
         else:
             for group in groups:
-                fill(self._shared, group)
+                fill(self._multithreaded, group)
         return vectors
 
     @cached_property
-    def _alone(self) -> Any:
-        """A session without threads of its own, unless the folder no longer holds this model."""
+    def _single_threaded(self) -> Any:
+        """A single-threaded session, or the multithreaded one if the folder no longer holds this model."""
 
         def reopen() -> Any:
             self._verify()
@@ -58,7 +58,7 @@ class OnnxBackend(Exported):
 
         with suppress(HiernumError, OSError):
             return read_whole(self.folder, reopen)
-        return self._shared
+        return self._multithreaded
 
     def _session(self, threads: int) -> Any:
         import onnxruntime
@@ -75,7 +75,8 @@ class OnnxBackend(Exported):
                 graph,
                 options,
                 ["CPUExecutionProvider"],
-                disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it replaces
+                # Speed trick: this fusion is slower than the two operators that it replaces.
+                disabled_optimizers=["SkipLayerNormFusion"],
             )
         # A fallback would build the session again, from the memory that has just been released.
         session.disable_fallback()

@@ -1,4 +1,4 @@
-"""The model itself, which can also be trained, updated and exported."""
+"""The torch back end: the only one that can also be trained, updated and exported."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from hiernum.encoding.backends.backend import Backend, batches
+from hiernum.encoding.backends.backend import Backend, batches_by_length
 from hiernum.errors import HiernumError
 from hiernum.modeling import MODELS, HiernumModel, HiernumTokenizer, packing
 from hiernum.modeling.base_model import quiet
@@ -24,12 +24,12 @@ from hiernum.routes.settings import Routes
 from hiernum.storage.hub import loading
 from hiernum.tagging import Tagger
 
-# The most tokens in a batch, and the padding that costs as much as one batch more.
-_BATCHES = {"cpu": (1024, 48)}
-_ACCELERATOR_BATCHES = 65536, 16384
-# With fewer tokens a GPU is idle anyway, and casting the weights only takes time.
+# The maximum tokens in a batch, and the number of padding tokens that cost as much as an extra batch.
+_BATCH_LIMITS = {"cpu": (1024, 48)}
+_ACCELERATOR_BATCH_LIMITS = 65536, 16384
+# Speed trick: below this many tokens a GPU is underused anyway, and casting the weights only adds time.
 _BFLOAT16_FROM = 2048
-# These bear on scores, or on nothing, but never on a text vector.
+# Settings that do not affect text vectors, and so are left out of the digest.
 _UNUSED_ROUTES = ("channel_weight", "correction_weight", "measure", "mu")
 _UNUSED_CONFIG = {
     *("routes", "_name_or_path", "architectures", "auto_map", "dtype", "transformers_version"),
@@ -39,13 +39,14 @@ _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
 def multiplies_bfloat16(device: torch.device) -> bool:
+    """Tell whether a device has native bfloat16 matrix multiplication."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def placed(model: HiernumModel, device: str | torch.device | None) -> HiernumModel:
-    """By default on the present GPU, which under accelerate is the process's own."""
+    """Move a model to a device: by default the current GPU, which under accelerate is the process's own."""
     try:
         return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     # A torch built without CUDA fails an assertion.
@@ -54,7 +55,7 @@ def placed(model: HiernumModel, device: str | torch.device | None) -> HiernumMod
 
 
 class TorchBackend(Backend):
-    """With `mixed_precision`, a GPU that can works in bfloat16."""
+    """Runs a `HiernumModel`. With `mixed_precision`, large calls use bfloat16 on a GPU that supports it."""
 
     name, export = "torch", None
 
@@ -91,8 +92,8 @@ class TorchBackend(Backend):
 
     @cached_property
     def tables(self) -> Tables:
-        held = (tensor.float() if tensor.is_floating_point() else tensor for tensor in self.model.tables)
-        return Tables(*(tensor.cpu().numpy() for tensor in held))
+        tensors = (tensor.float() if tensor.is_floating_point() else tensor for tensor in self.model.tables)
+        return Tables(*(tensor.cpu().numpy() for tensor in tensors))
 
     @property
     def fast_tokenizer(self) -> Tokenizer:
@@ -103,19 +104,23 @@ class TorchBackend(Backend):
         prompts: dict[Any, str] = self.tokenizer.prompts
         return {None: prompts.get(self.tokenizer.default_prompt_name or "", ""), **prompts}
 
-    def text_vectors(self, readings: Sequence[TokenizedText]) -> NDArray[np.float32]:
-        device, total = self.model.device, sum(len(reading.tokens) for reading in readings)
-        groups = [list(range(len(readings)))]
+    def text_vectors(self, texts: Sequence[TokenizedText]) -> NDArray[np.float32]:
+        device, total = self.model.device, sum(len(text.tokens) for text in texts)
+        groups = [list(range(len(texts)))]
         if total > packing.ONE_ROW:
-            groups = list(batches(readings, *_BATCHES.get(device.type, _ACCELERATOR_BATCHES)))
-        halved = self.mixed_precision and device.type == "cuda" and total >= _BFLOAT16_FROM
-        precision = torch.autocast("cuda", torch.bfloat16) if halved and multiplies_bfloat16(device) else None
+            groups = list(
+                batches_by_length(texts, *_BATCH_LIMITS.get(device.type, _ACCELERATOR_BATCH_LIMITS))
+            )
+        use_bfloat16 = self.mixed_precision and device.type == "cuda" and total >= _BFLOAT16_FROM
+        precision = (
+            torch.autocast("cuda", torch.bfloat16) if use_bfloat16 and multiplies_bfloat16(device) else None
+        )
         with torch.inference_mode(), precision or nullcontext():
             parts = [
-                packing.text_vectors(self.model, self.tables, Tokens.of([readings[place] for place in group]))
+                packing.text_vectors(self.model, self.tables, Tokens.of([texts[index] for index in group]))
                 for group in groups
             ]
-        vectors = np.empty((len(readings), self.text_size), dtype=np.float32)
+        vectors = np.empty((len(texts), self.text_size), dtype=np.float32)
         vectors[np.concatenate(groups)] = torch.cat(parts).cpu().numpy()
         return vectors
 
@@ -133,7 +138,8 @@ class TorchBackend(Backend):
         return digest.hexdigest()
 
     def state(self) -> list[object]:
-        # Sums of the bits, because a tensor's count of changes misses those made through `.data`.
+        # Speed trick: sum each tensor's bits instead of hashing them. torch's version counter would be
+        # cheaper still, but misses changes made through `.data`.
         bits = [tensor.view(_INTEGERS[tensor.element_size()]) for tensor in self.model.state_dict().values()]
         sums = torch.stack([one.sum(dtype=one.dtype).long() for one in bits]).tolist()
         return [self.model, self.fast_tokenizer, self._settings(), sums]

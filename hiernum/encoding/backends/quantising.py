@@ -1,41 +1,41 @@
-"""An ONNX graph with its linear layers in int8.
+"""Dynamic int8 quantisation of an ONNX graph's linear layers.
 
-Each token's activations get a scale of their own. ONNX Runtime's quantiser takes one for the whole batch,
-which loses more, and lets a text's vector depend on the texts beside it.
+Activations are scaled per token. ONNX Runtime's quantiser uses one scale for the whole batch, which is less
+accurate, and makes a text's vector depend on the other texts in its batch.
 """
 
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 _RUNTIME = "com.microsoft"
-_MOST = 127
+_MAX_ACTIVATION = 127
 # Processors without VNNI add two products in 16 bits, which larger weights would overflow.
-_MOST_WEIGHT = 63
+_MAX_WEIGHT = 63
 
 
 def quantise(model: ModelProto) -> ModelProto:
-    """In place. Tables that are only looked up in become float16."""
+    """Quantise a graph in place, with a scale per output channel. Embedding tables become float16."""
     graph = model.graph
     stored = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
-    constants = {"last": [-1], "step": np.float32(1 / _MOST), "zero": np.uint8(128)}
+    constants = {"last": [-1], "step": np.float32(1 / _MAX_ACTIVATION), "zero": np.uint8(128)}
     nodes: list[NodeProto] = []
     scaled: set[str] = set()
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1] in stored:
-            (given, name), (result,) = node.input, node.output
+            (activation, name), (result,) = node.input, node.output
             weight = numpy_helper.to_array(stored[name])
-            steps = np.abs(weight).max(axis=0).clip(min=1e-12) / _MOST_WEIGHT
+            steps = np.abs(weight).max(axis=0).clip(min=1e-12) / _MAX_WEIGHT
             constants |= {
                 f"{result}.weight": np.round(weight / steps).astype(np.int8),
                 f"{result}.steps": steps,
             }
-            if given not in scaled:
-                scaled.add(given)
-                nodes += _scaling(given)
-            factors = [f"{given}.int8", f"{result}.weight", "step", f"{result}.steps", "zero"]
+            if activation not in scaled:
+                scaled.add(activation)
+                nodes += _activation_quantiser(activation)
+            factors = [f"{activation}.int8", f"{result}.weight", "step", f"{result}.steps", "zero"]
             nodes += [
                 helper.make_node("MatMulIntegerToFloat", factors, [f"{result}.unit"], domain=_RUNTIME),
-                helper.make_node("Mul", [f"{result}.unit", f"{given}.scale"], [result]),
+                helper.make_node("Mul", [f"{result}.unit", f"{activation}.scale"], [result]),
             ]
         elif node.op_type == "Gather" and node.input[0] in ("words", "concepts"):
             (name, rows), (result,) = node.input, node.output
@@ -56,8 +56,8 @@ def quantise(model: ModelProto) -> ModelProto:
     return model
 
 
-def _scaling(name: str) -> list[NodeProto]:
-    """From `name` to `name.int8`, and `name.scale`: each token's greatest magnitude.
+def _activation_quantiser(name: str) -> list[NodeProto]:
+    """Return nodes that turn `name` into `name.int8` and `name.scale`, each token's largest magnitude.
 
     A token of zeros gets arbitrary integers, whose products its scale turns to zeros again.
     """

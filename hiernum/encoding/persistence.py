@@ -71,8 +71,8 @@ def _check_contents(folder: Path, export: str | None, finished: bool) -> None:
     check_version(version, FORMAT, f"The model in {folder}")
     if stored_export != export:
         raise HiernumError(
-            f"{folder} holds {_describe_format(stored_export)}, which {_describe_format(export)} must not replace. "
-            "Choose another folder."
+            f"{folder} holds {_describe_format(stored_export)}, "
+            f"which {_describe_format(export)} must not replace. Choose another folder."
         )
 
 

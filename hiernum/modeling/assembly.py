@@ -15,7 +15,7 @@ from hiernum.modeling.model import MODELS, HiernumModel
 from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.routes.settings import Routes
 from hiernum.tagging import Tagger
-from hiernum.tagging.vocabulary import FUNCTION_WORDS, NEGATIONS
+from hiernum.text.languages import FUNCTION_WORDS, NEGATIONS
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer

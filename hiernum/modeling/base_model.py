@@ -60,9 +60,9 @@ def load_checked(kind: Any, name: StrPath, device: str | None = None, **model_op
     transformer = next((module for module in model.modules() if isinstance(module, PreTrainedModel)), None)
     if transformer is not None and (fault := _weights_mismatch(transformer)):
         raise HiernumError(
-            f"The weights of {name} do not fit the {type(transformer).__name__} that its config.json describes: "
-            f"{fault}. Its scores would be wrong. Choose a model that needs no code of its own or, if you "
-            "saved it yourself, save the unwrapped model again with save_pretrained."
+            f"The weights of {name} do not fit the {type(transformer).__name__} that its config.json "
+            f"describes: {fault}. Its scores would be wrong. Choose a model that needs no code of its own "
+            "or, if you saved it yourself, save the unwrapped model again with save_pretrained."
         )
     return model
 

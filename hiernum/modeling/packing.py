@@ -13,7 +13,8 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from hiernum.modeling.model import HiernumModel
-from hiernum.routes.channel import Lineage, Tables, lineage
+from hiernum.routes.channel import Tables
+from hiernum.routes.enrichment import Lineage, lineage
 from hiernum.routes.hids import Tokens
 
 MASKED_SCORE = -1e4  # added to the attention scores of masked positions

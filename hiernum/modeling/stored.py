@@ -10,7 +10,7 @@ from safetensors import safe_open
 from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
 from hiernum.modeling.interop import LoadingMixin
-from hiernum.modeling.layers import SLOTS
+from hiernum.routes.fixed_tables import SLOTS
 from hiernum.storage.checksums import checksums, read_header, seal, verify_seal
 from hiernum.storage.confinement import check_model
 from hiernum.storage.hub import CHECKSUMS_FILE, ONTOLOGY_FILE, TOKENIZER_FILE, verify_tokenizer

@@ -149,8 +149,8 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
     ) -> BatchEncoding:
         """Tokenize as the base does, and add the H-ids and the prompt mask.
 
-        With `whole_texts`, also add `readings`: each text's windows, or None where its row holds all of it.
-        With them the model's vectors equal those of `Encoder.encode`.
+        With `whole_texts`, also add `tokenized_texts`: each text's windows, or None where its row holds all
+        of it. With them the model's vectors equal those of `Encoder.encode`.
         """
         encoded = super()._encode_plus(text, text_pair, **kwargs)
         split = kwargs.get("is_split_into_words", False)
@@ -181,7 +181,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
             encoded[PROMPT_MASK] = masks[0] if single else masks
         encoded.convert_to_tensors(return_tensors, prepend_batch_axis=single)
         if whole_texts and not split and all(len(sample) == 1 for sample in samples):
-            encoded["readings"] = list(map(self._tokenize_whole, encoded.encodings, texts))
+            encoded["tokenized_texts"] = list(map(self._tokenize_whole, encoded.encodings, texts))
         return encoded
 
     def _pad(self, encoded_inputs: Any, *, padding_side: str | None = None, **kwargs: Any) -> dict[str, Any]:

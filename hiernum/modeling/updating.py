@@ -11,6 +11,7 @@ from hiernum.modeling import ontology_weights
 from hiernum.modeling.model import HiernumModel
 from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.ontology import Ontology
+from hiernum.routes.fixed_tables import ancestor_shares
 from hiernum.tagging import Tagger
 
 _ONTOLOGY_WEIGHTS = ("ancestry.", "hierarchic_embeddings.", "concept_channel.")
@@ -61,7 +62,7 @@ def _updated_embeddings(
             [old[old.ids[s]].label == c.label for s, c in zip(sources, ontology.values(), strict=True)]
         )
     else:
-        inherited = ontology_weights.ancestor_shares(ontology) @ (old_rows[sources] * kept[:, None]).numpy()
+        inherited = ancestor_shares(ontology) @ (old_rows[sources] * kept[:, None]).numpy()
         rows = functional.normalize(
             functional.normalize(rows) + functional.normalize(torch.from_numpy(inherited))
         )

@@ -123,7 +123,7 @@ def match_concepts(
     left, right = (list(side.values()) for side in sides)
     pairs = [*enumerate(forth.places), *((row, column) for column, row in enumerate(back.places))]
     keys = np.concatenate([forth.keys, back.keys])
-    best = dict(zip(pairs, zip(keys, correction.worth(keys), strict=True), strict=True))
+    best = dict(zip(pairs, zip(keys, correction.match_values(keys), strict=True), strict=True))
     matches = []
     for (row, column), (key, worth) in sorted(best.items()):
         a, b = left[row], right[column]

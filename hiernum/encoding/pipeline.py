@@ -9,7 +9,7 @@ from hiernum.common.arrays import batches
 from hiernum.common.runtime import collector_paused
 from hiernum.encoding.backends.backend import Backend
 from hiernum.routes import channel
-from hiernum.routes.hids import TokenizedText, own_tokens
+from hiernum.routes.hids import TokenizedText, tokens_without_prompts
 from hiernum.routes.scoring import Encoded
 from hiernum.routes.windows import read
 
@@ -60,7 +60,7 @@ def _chunks(
 
 def _parts_of(backend: Backend, readings: list[TokenizedText]) -> Encoded:
     tables, count = backend.tables, len(readings)
-    owners, ids, h_ids = own_tokens(readings)
+    owners, ids, h_ids = tokens_without_prompts(readings)
     concepts = np.empty((count, 0), dtype=np.float32)
     if size := backend.channel_size:
         concepts = channel.concept_vectors(np, tables, owners, h_ids, count, size)

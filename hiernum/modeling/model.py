@@ -38,7 +38,7 @@ from hiernum.modeling.onednn import onednn_linear
 from hiernum.modeling.stored import StoredModel
 from hiernum.routes import channel
 from hiernum.routes.enrichment import Lineage
-from hiernum.routes.hids import TokenizedText, Tokens, own_tokens
+from hiernum.routes.hids import TokenizedText, Tokens, tokens_without_prompts
 
 _WINDOWS_AT_ONCE = 32
 
@@ -156,7 +156,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         if whole := {row: reading for row, reading in enumerate(tokenized_texts) if reading}:
             rows = owners.new_tensor(list(whole))
             text = text.index_copy(0, rows, torch.stack(list(map(self._whole_vector, whole.values()))))
-            places, *more = map(owners.new_tensor, own_tokens(list(whole.values())))
+            places, *more = map(owners.new_tensor, tokens_without_prompts(list(whole.values())))
             kept = ~torch.isin(owners, rows)
             owners, ids, h_ids = (
                 torch.cat([old[kept], new])

@@ -1,1 +1,20 @@
-"""The method: the three routes by which an ontology enters a score. Nothing here imports torch."""
+"""The method: the three routes by which an ontology enters the score of two texts.
+
+The tagger finds a text's mentions, and each token of a mention gets its concept's H-id (`hids`; `windows`
+does this for whole texts). From there:
+
+1. Enrichment (`enrichment`) mixes each token's embedding with its concept's, and so changes the text vector.
+   It alone has learnt weights, and here torch takes over: see `HiernumModel.enrich` in `modeling`.
+2. The channel (`channel`) puts a concept vector beside the text vector, so that a plain dot product sees the
+   ontology.
+3. The correction (`correction`) matches the two texts' concepts, and raises or lowers the score by how alike
+   they are. It needs both texts, so it is in no vector.
+
+`scoring` has the formula that combines them, and `settings` their switches and weights. `fixed_tables`
+computes from the ontology the arrays that the first two use. Nothing in this package imports torch.
+
+To add a route, write its module here, give it a weight in `settings.Routes`, and add its similarity and its
+term in `scoring`. What it needs of each text goes into `scoring.Encoded`, which `encoding.pipeline` fills,
+and `encoding.explanation` names its share. A route that changes vectors must also enter
+`HiernumModel.forward` and `encoding.fingerprint`. For training to fit its weight, see `training.validation`.
+"""

@@ -1,4 +1,8 @@
-"""A text's tokens with their H-ids."""
+"""H-ids, which are the input of all three routes, and tokenized texts that carry them.
+
+An H-id is a concept's row in the ontology plus one, with a minus sign if its mention is negated. Every token
+of a mention has the mention's H-id, and all other tokens have 0.
+"""
 
 from __future__ import annotations
 
@@ -30,16 +34,19 @@ Span = tuple[int, int, int]
 
 
 class Senses(list[int]):
-    """The H-ids of a text that is just one name of several concepts. Its closest sense stands for it."""
+    """The H-ids of a text that is one ambiguous name. Only the closest sense counts in a comparison."""
 
 
 def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
-    """A concept's row plus one, with a minus sign for a negated mention."""
+    """Return the H-id of a mention of the concept with this id."""
     return (ontology.row(concept) + 1) * (-1 if negated else 1)
 
 
 def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
-    """A text's distinct H-ids, given its mentions'; or its `Senses`, if it has no context to choose by."""
+    """Return a text's distinct H-ids, sorted, given those of its mentions.
+
+    A text that is only a name of several concepts has no context to choose by, and gets all its `Senses`.
+    """
     if len(h_ids) == 1 and len(rows := ontology.rows_by_name.get(name := fold_name(text), ())) > 1:
         names = ontology.contents.names
         exact = {
@@ -51,14 +58,14 @@ def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
 
 
 class TokenizedText(NamedTuple):
-    """A tokenized text, as the model takes it.
+    """A text's tokens and H-ids, as the model takes them.
 
     Attributes:
-        tokens, token_h_ids: Those of its first window, which for most texts is the only one.
+        tokens, token_h_ids: The token ids and H-ids of the first window, which most texts fit in.
         h_ids: The distinct H-ids of the whole text.
-        prompt_end: The place of the first token after the prompt, if there is one.
-        later_windows: The rest of a text that is longer than the model's length.
-        unreadable: What the base cannot read of it, if that is half or more.
+        prompt_end: The index of the first token after the prompt; 0 if there is no prompt.
+        later_windows: The rest of a text that is longer than the model's maximum length.
+        unreadable: The part that the base cannot read, if that is half of the text or more.
     """
 
     tokens: list[int]
@@ -74,24 +81,33 @@ class TokenizedText(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether the model's vector for `tokens` is the text's vector as it stands."""
+        """Whether the text is one readable window, whose vector needs no `pooled`."""
         return not (self.later_windows or self.unreadable)
 
     def pooled(self, xp: ModuleType, vectors: Array) -> Array:
-        """Make the text's unit vector from its windows' (windows, width), in NumPy or torch as `xp`.
+        """Pool the windows' vectors (windows, width) into a unit vector. `xp` is NumPy or torch.
 
-        It is their mean, weighted by length. What the base cannot read counts by a hash of its characters.
+        The mean is weighted by length. The part that the base cannot read adds a hash of its characters.
         """
-        like = {"dtype": vectors.dtype, "device": vectors.device}
-        vector = xp.asarray([len(one.tokens) - one.prompt_end for one in self.windows], **like) @ vectors
+        placement = {"dtype": vectors.dtype, "device": vectors.device}
+        vector = xp.asarray([len(one.tokens) - one.prompt_end for one in self.windows], **placement) @ vectors
         if self.unreadable:
-            share, hashed = self.unreadable.share, xp.asarray(self.unreadable.direction(len(vector)), **like)
+            share, hashed = (
+                self.unreadable.share,
+                xp.asarray(self.unreadable.direction(len(vector)), **placement),
+            )
             vector = (1 - share) ** 0.5 * vector + share**0.5 * xp.linalg.vector_norm(vector) * hashed
         return vector / xp.linalg.vector_norm(vector)
 
 
 class Tokens(NamedTuple):
-    """The tokens of several texts, end to end. `owners` and `positions` say where each belongs."""
+    """A batch of texts' tokens, concatenated without padding.
+
+    Attributes:
+        ids, h_ids: Each token's id and H-id, of shape (tokens,).
+        owners, positions: The index of each token's text, and its position in that text, of shape (tokens,).
+        lengths: Each text's number of tokens, of shape (texts,).
+    """
 
     ids: NDArray[np.int64]
     h_ids: NDArray[np.int64]
@@ -100,10 +116,11 @@ class Tokens(NamedTuple):
     lengths: NDArray[np.int64]
 
     @classmethod
-    def of(cls, readings: Sequence[TokenizedText]) -> Tokens:
-        lengths = np.array([len(reading.tokens) for reading in readings], dtype=np.int64)
-        ids = np.fromiter(chain.from_iterable([reading.tokens for reading in readings]), np.int64)
-        h_ids = np.fromiter(chain.from_iterable([reading.token_h_ids for reading in readings]), np.int64)
+    def of(cls, texts: Sequence[TokenizedText]) -> Tokens:
+        """Concatenate the first window of each text."""
+        lengths = np.array([len(text.tokens) for text in texts], dtype=np.int64)
+        ids = np.fromiter(chain.from_iterable([text.tokens for text in texts]), np.int64)
+        h_ids = np.fromiter(chain.from_iterable([text.token_h_ids for text in texts]), np.int64)
         owners = np.arange(len(lengths)).repeat(lengths)
         return cls(ids, h_ids, owners, np.arange(len(ids)) - (lengths.cumsum() - lengths)[owners], lengths)
 
@@ -114,13 +131,13 @@ class Tokens(NamedTuple):
         return inputs
 
 
-def own_tokens(readings: Sequence[TokenizedText]) -> tuple[NDArray, NDArray, NDArray]:
-    """Return the owner, id and H-id of every token in every window of these texts, but for the prompts'."""
-    windows = [window for reading in readings for window in reading.windows]
+def tokens_without_prompts(texts: Sequence[TokenizedText]) -> tuple[NDArray, NDArray, NDArray]:
+    """Return the text index, id and H-id of all windows' tokens but the prompts', each of shape (tokens,)."""
+    windows = [window for text in texts for window in text.windows]
     tokens = Tokens.of(windows)
-    texts = np.arange(len(readings)).repeat([1 + len(reading.later_windows) for reading in readings])
+    owners = np.arange(len(texts)).repeat([1 + len(text.later_windows) for text in texts])
     kept = tokens.positions >= np.array([window.prompt_end for window in windows])[tokens.owners]
-    return texts[tokens.owners[kept]], tokens.ids[kept], tokens.h_ids[kept]
+    return owners[tokens.owners[kept]], tokens.ids[kept], tokens.h_ids[kept]
 
 
 def prompt_end(encoding: Encoding, prompt_length: int) -> int:
@@ -131,6 +148,7 @@ def prompt_end(encoding: Encoding, prompt_length: int) -> int:
 
 
 def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[Span]:
+    """Tag a text, and return its mentions' spans with `shift` added to their offsets."""
     return [
         (m.start + shift, m.end + shift, h_id(tagger.ontology, m.concept, m.negated))
         for m in tagger.tag(text)
@@ -140,7 +158,7 @@ def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[Span]:
 def token_h_ids(
     encoding: Encoding, sides: Sequence[Iterable[Span]], words: Sequence[Sequence[str]] | None = None
 ) -> list[int]:
-    """Each token's H-id, from the spans of each text of the encoding.
+    """Return each token's H-id. `sides` has the mentions' spans for the encoding's one or two texts.
 
     For texts that came split into `words`, the spans index those words joined by spaces.
     """
@@ -163,7 +181,7 @@ def h_ids_at(offsets: Sequence[tuple[int, int]], spans: Iterable[Span]) -> list[
     """Give each token, by its start and end, the H-id of the shortest mention that it lies in, or 0."""
     h_ids = [0] * len(offsets)
     starts, ends = zip(*offsets, strict=True)
-    for start, end, h_id in sorted(spans, key=lambda span: span[0] - span[1]):
+    for start, end, mention_h_id in sorted(spans, key=lambda span: span[0] - span[1]):
         low, high = bisect_right(ends, start), bisect_left(starts, end)
-        h_ids[low:high] = [h_id] * (high - low)
+        h_ids[low:high] = [mention_h_id] * (high - low)
     return h_ids

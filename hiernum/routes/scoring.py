@@ -1,4 +1,12 @@
-"""The score of two texts, from what the model and the tagger made of them."""
+"""Combining the routes into the score of two texts. With c the product of the texts' coverages:
+
+    w = channel_weight * c
+    k = correction_weight * sqrt(c)
+    score = ((1 - w) * text cosine + w * concept cosine + k * correction) / (1 + k)
+
+Enrichment has no term, as it is already in the text vectors. `paired` and `crossed` compute the similarities,
+and `score` applies the formula to them. `score_matrix` applies it block by block, for large matrices.
+"""
 
 from __future__ import annotations
 
@@ -12,19 +20,26 @@ from numpy.typing import NDArray
 
 from hiernum.common.runtime import in_threads
 from hiernum.ontology import Ontology
-from hiernum.routes import correction as matching
+from hiernum.routes import correction
 from hiernum.routes.settings import Routes
 
-DEFAULT_MU = 0.5
-# Pairs go through the matrix products so many at a time, and through the rest in tiles that fit the cache.
+# The sizes of `score_matrix`'s blocks, which bound its memory, and of its tiles, which fit the CPU's cache.
 _BLOCK_ROWS, _BLOCK_PAIRS, _TILE_PAIRS = 1024, 1 << 22, 1 << 16
+
+# What the text cosine, the channel and the correction each add to a score.
+Terms = tuple[NDArray, NDArray, NDArray]
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """Texts as unit text vectors, unit or zero concept vectors, coverage by mentions, and distinct H-ids.
+    """Encoded texts, with all that scoring needs of them. `Encoder.parts` returns one.
 
-    `fingerprint` is that of the encoder which made them, where they are handed to the user.
+    Attributes:
+        text: The unit text vectors, of shape (texts, width).
+        concepts: The unit concept vectors, of shape (texts, channel size); zeros for a text with no concept.
+        coverage: The share of each text's tokens that lie in mentions, of shape (texts,).
+        h_ids: Each text's distinct H-ids.
+        fingerprint: Identifies the encoder that made them. Only `Encoder.parts` sets it.
     """
 
     text: NDArray[np.float32]
@@ -42,10 +57,13 @@ class Encoded:
 
 
 class Similarities(NamedTuple):
-    """Arrays of one shape, an entry a pair of texts.
+    """The inputs of the score's formula: four arrays of one shape, with an entry for each pair of texts.
 
-    `channel` and `matches` are NaN where a text has no concept, or where their route is off. `coverage` is
-    the product of the two texts' own, and scales the weights of both.
+    Attributes:
+        text: The cosine of the text vectors.
+        channel: The cosine of the concept vectors; NaN if a text has no concept or the route is off.
+        matches: The correction's similarity of the concepts; NaN in the same cases.
+        coverage: The product of the two texts' coverages.
     """
 
     text: NDArray[np.float32]
@@ -54,16 +72,79 @@ class Similarities(NamedTuple):
     coverage: NDArray[np.float32]
 
 
+def score(ontology: Ontology, routes: Routes, similarities: Similarities) -> NDArray[np.float32]:
+    """Return each pair's score, in the shape of the similarities."""
+    return _total(routes, shares(ontology, routes, similarities))
+
+
+def shares(ontology: Ontology, routes: Routes, similarities: Similarities) -> Terms:
+    """Return what the text cosine, the channel and the correction each add to the score."""
+    text, channel, matches, coverage = similarities
+    has_channel, has_matches = ~np.isnan(channel), ~np.isnan(matches)
+    w, k = _weights(routes, *_strengths(routes, coverage, has_channel, has_matches))
+    return _formula(ontology, routes, text, np.where(has_channel, channel, 0), np.fmax(matches, 0), w, k)
+
+
+def _formula(
+    ontology: Ontology,
+    routes: Routes,
+    text: NDArray,
+    channel: NDArray,
+    matches: NDArray,
+    w: NDArray,
+    k: NDArray,
+) -> Terms:
+    """Return the three terms of ((1 - w) * text + w * channel + k * correction) / (1 + k)."""
+    # Dividing makes the score a weighted mean, which stays in -1..1. The paper does not divide.
+    scale = 1 if routes.measure == "paper" else 1 / (1 + k)
+    channel_weight = w * scale
+    text_weight = scale - channel_weight
+    correction_weight = k * scale
+    return (
+        text_weight * text,
+        channel_weight * channel,
+        correction_weight * correction.signed(ontology, routes, matches),
+    )
+
+
+def _weights(
+    routes: Routes, channel_strength: NDArray, correction_strength: NDArray
+) -> tuple[NDArray, NDArray]:
+    """Return the formula's w and k: the weights that the settings give, scaled by the strengths."""
+    return (
+        np.float32(routes.channel_weight) * channel_strength,
+        np.float32(routes.correction_weight) * correction_strength,
+    )
+
+
+def _strengths(
+    routes: Routes, coverage: NDArray, has_channel: NDArray, has_matches: NDArray
+) -> tuple[NDArray, NDArray]:
+    """Return how much of the channel's weight and of the correction's applies, each from 0 to 1."""
+    # The correction fades more slowly than the channel, so that a negation still counts in a long sentence.
+    faded = np.ones_like(coverage) if routes.measure == "paper" else np.sqrt(coverage)
+    return has_channel * coverage, has_matches * faded
+
+
+def _total(routes: Routes, terms: Terms) -> NDArray[np.float32]:
+    """Add up the terms. A sum within rounding error of -1 or 1 becomes exactly that."""
+    total = terms[0] + terms[1] + terms[2]
+    if routes.measure != "paper" and (at_end := np.abs(total) > 1 - 1e-6).any():
+        total[at_end] = np.sign(total[at_end])
+    return total
+
+
 def paired(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> Similarities:
+    """Compare `first[i]` with `second[i]`. The arrays have the shape (pairs,)."""
     matches = np.full(len(first), np.nan, dtype=np.float32)
     if routes.correction_weight:
-        matches = matching.paired(ontology, routes.measure, first.h_ids, second.h_ids)
+        matches = correction.paired(ontology, routes.measure, first.h_ids, second.h_ids)
     text, channel = _cosines(first.text, second.text), _cosines(first.concepts, second.concepts)
     return Similarities(text, channel, matches, first.coverage * second.coverage)
 
 
 def _cosines(first: NDArray, second: NDArray) -> NDArray[np.float32]:
-    """Row by row, and in double precision, so that equal rows give exactly 1. NaN for a row of zeros."""
+    """Return row-wise cosines, NaN for a zero row. Double precision makes equal rows give exactly 1."""
     dot, left, right = (
         np.einsum("ij,ij->i", a, b, dtype=np.float64)
         for a, b in ((first, second), (first, first), (second, second))
@@ -72,110 +153,49 @@ def _cosines(first: NDArray, second: NDArray) -> NDArray[np.float32]:
         return (dot / np.sqrt(left * right)).astype(np.float32)
 
 
-def score_matrix(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> NDArray[np.float32]:
-    """`score` of `crossed`, in bounded memory: the scores take the place of the matches."""
-    if routes.correction_weight:
-        result = matching.crossed(ontology, routes.measure, first.h_ids, second.h_ids)
-    else:
-        result = np.zeros((len(first), len(second)), dtype=np.float32)
-    left, right = _weights(routes, *_presence(first)), _weights(routes, *_presence(second), scaled=False)
-
-    def finish(
-        block: NDArray, text: NDArray, channel: NDArray, row: int, columns: slice, tile: slice
-    ) -> None:
-        pairs = zip(left, right, strict=True)
-        weights = [own[row:][: len(block)][tile, None] * other[columns] for own, other in pairs]
-        matches = np.fmax(block[tile], 0)
-        block[tile] = _total(routes, _shares(ontology, routes, text[tile], channel[tile], matches, *weights))
-
-    width = _BLOCK_PAIRS // min(max(len(first), 1), _BLOCK_ROWS)
-    step = max(1, _TILE_PAIRS // min(max(len(second), 1), width))
-    for row, column in product(range(0, len(first), _BLOCK_ROWS), range(0, len(second), width)):
-        rows, columns = slice(row, row + _BLOCK_ROWS), slice(column, column + width)
-        text, channel = (
-            first.text[rows] @ second.text[columns].T,
-            first.concepts[rows] @ second.concepts[columns].T,
-        )
-        tiles = [slice(start, start + step) for start in range(0, len(text), step)]
-        in_threads(partial(finish, result[rows, columns], text, channel, row, columns), tiles)
-    return result
-
-
-def _presence(texts: Encoded) -> tuple[NDArray, NDArray, NDArray]:
-    """The arguments of `_weights` for single texts. Those of a pair are the products of its texts'."""
-    has_h_ids = np.fromiter(map(bool, texts.h_ids), bool)
-    return np.vecdot(texts.concepts, texts.concepts) > 0, has_h_ids, texts.coverage
-
-
 def crossed(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> Similarities:
+    """Compare each text of `first` with each of `second`. The arrays have the shape (first, second)."""
     channel = first.concepts @ second.concepts.T
     channel[~first.concepts.any(axis=1)] = np.nan
     channel[:, ~second.concepts.any(axis=1)] = np.nan
     matches = np.full_like(channel, np.nan)
     if routes.correction_weight:
-        matches = matching.crossed(ontology, routes.measure, first.h_ids, second.h_ids)
+        matches = correction.crossed(ontology, routes.measure, first.h_ids, second.h_ids)
     coverage = np.outer(first.coverage, second.coverage)
     return Similarities(first.text @ second.text.T, channel, matches, coverage)
 
 
-def correction(ontology: Ontology, routes: Routes, similarity: NDArray) -> NDArray:
-    """Negative up to mu and positive above it: from -1 at 0 to 1 at 1, or the paper's bare change of sign."""
-    if routes.measure == "paper":
-        mu = ontology.deepest / 2 if routes.mu is None else routes.mu
-        return np.where(similarity > mu, similarity, -similarity)
-    mu = DEFAULT_MU if routes.mu is None else routes.mu
-    distance = similarity - mu
-    if mu == 0.5:
-        return distance * 2
-    return np.maximum(distance, 0) / (1 - mu) + np.minimum(distance, 0) / mu
+def score_matrix(ontology: Ontology, routes: Routes, first: Encoded, second: Encoded) -> NDArray[np.float32]:
+    """Score all pairs as `score` of `crossed` does, but in blocks. The shape is (first, second)."""
+    # To save memory, the result first holds the correction's similarities, and the scores overwrite them.
+    if routes.correction_weight:
+        result = correction.crossed(ontology, routes.measure, first.h_ids, second.h_ids)
+    else:
+        result = np.zeros((len(first), len(second)), dtype=np.float32)
+    # Speed trick: a pair's strengths are the products of its two texts', so w and k are outer products.
+    row_weights = _weights(routes, *_text_strengths(routes, first))
+    column_strengths = _text_strengths(routes, second)
+
+    def score_tile(text: NDArray, channel: NDArray, rows: slice, columns: slice, tile: slice) -> None:
+        factors = zip(row_weights, column_strengths, strict=True)
+        w, k = (left[rows][tile, None] * right[columns] for left, right in factors)
+        cells = result[rows, columns][tile]
+        cells[:] = _total(
+            routes, _formula(ontology, routes, text[tile], channel[tile], np.fmax(cells, 0), w, k)
+        )
+
+    block_width = _BLOCK_PAIRS // min(max(len(first), 1), _BLOCK_ROWS)
+    tile_height = max(1, _TILE_PAIRS // min(max(len(second), 1), block_width))
+    for row, column in product(range(0, len(first), _BLOCK_ROWS), range(0, len(second), block_width)):
+        rows, columns = slice(row, row + _BLOCK_ROWS), slice(column, column + block_width)
+        text = first.text[rows] @ second.text[columns].T
+        channel = first.concepts[rows] @ second.concepts[columns].T
+        tiles = [slice(start, start + tile_height) for start in range(0, len(text), tile_height)]
+        in_threads(partial(score_tile, text, channel, rows, columns), tiles)
+    return result
 
 
-def shares(
-    ontology: Ontology, routes: Routes, similarities: Similarities
-) -> tuple[NDArray, NDArray, NDArray]:
-    """What the text vectors, the concept channel and the correction each add to the score."""
-    text, channel, matches, coverage = similarities
-    has_channel, has_matches = ~np.isnan(channel), ~np.isnan(matches)
-    weights = _weights(routes, has_channel, has_matches, coverage)
-    return _shares(ontology, routes, text, np.where(has_channel, channel, 0), np.fmax(matches, 0), *weights)
-
-
-def score(ontology: Ontology, routes: Routes, similarities: Similarities) -> NDArray[np.float32]:
-    return _total(routes, shares(ontology, routes, similarities))
-
-
-def _weights(
-    routes: Routes, has_channel: NDArray, has_matches: NDArray, coverage: NDArray, *, scaled: bool = True
-) -> tuple[NDArray, NDArray]:
-    """Of the channel and of the correction; unless `scaled`, as shares of the routes' full weights."""
-    # The correction fades more slowly than the channel, so that a negation still tells in a long sentence.
-    reach = np.ones_like(coverage) if routes.measure == "paper" else np.sqrt(coverage)
-    full = (routes.channel_weight, routes.correction_weight) if scaled else (1, 1)
-    return np.float32(full[0]) * has_channel * coverage, np.float32(full[1]) * has_matches * reach
-
-
-def _shares(
-    ontology: Ontology,
-    routes: Routes,
-    text: NDArray,
-    channel: NDArray,
-    matches: NDArray,
-    channel_weight: NDArray,
-    correction_weight: NDArray,
-) -> tuple[NDArray, NDArray, NDArray]:
-    # The paper adds its correction as it is; otherwise the score is a weighted mean, and stays in -1..1.
-    scale = 1 if routes.measure == "paper" else 1 / (1 + correction_weight)
-    weight = channel_weight * scale
-    return (
-        (scale - weight) * text,
-        weight * channel,
-        correction_weight * scale * correction(ontology, routes, matches),
-    )
-
-
-def _total(routes: Routes, parts: tuple[NDArray, NDArray, NDArray]) -> NDArray[np.float32]:
-    total = parts[0] + parts[1] + parts[2]
-    # Rounding must neither pass the ends of the scale nor stop just short of them.
-    if routes.measure != "paper" and (at_end := np.abs(total) > 1 - 1e-6).any():
-        total[at_end] = np.sign(total[at_end])
-    return total
+def _text_strengths(routes: Routes, texts: Encoded) -> tuple[NDArray, NDArray]:
+    """Return `_strengths` for single texts, each of shape (texts,)."""
+    has_vector = np.vecdot(texts.concepts, texts.concepts) > 0
+    return _strengths(routes, texts.coverage, has_vector, np.fromiter(map(bool, texts.h_ids), bool))

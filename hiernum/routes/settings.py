@@ -1,4 +1,4 @@
-"""How the ontology enters a score."""
+"""The switches and weights of the three routes."""
 
 from __future__ import annotations
 
@@ -10,20 +10,21 @@ from hiernum.errors import HiernumError
 
 @dataclass(frozen=True, kw_only=True)
 class Routes:
-    """The settings of the three routes. Each can be switched off, so that its worth can be measured.
+    """The settings of the three routes. Each route can be switched off, to measure what it adds.
 
     Attributes:
-        enrichment: Whether each token's H-id embedding joins its own.
+        enrichment: Whether each token's embedding is mixed with its H-id's.
         table: "ancestors" sums an H-id's embedding over its ancestors; "flat" is the paper's plain table.
         embedding_size: The width of an H-id embedding; None takes the base's.
-        channel_weight: The concept vector's share of a sentence vector, from 0 (off) to below 1.
-        channel_size: The concept vector's width. It is exact, and narrower, if there are fewer concepts.
-        correction_weight: The weight of the signed correction against the vectors' 1; 0 is off.
-        measure: The similarity of concepts that the correction uses. "paper" also takes the paper's rule.
-        mu: The similarity at which the correction changes sign; None takes the measure's own.
+        channel_weight: The weight of the concept cosine against the text cosine, from 0 (off) to below 1.
+        channel_size: The concept vector's width. An ontology with fewer concepts gets one dimension for each.
+        correction_weight: The weight of the signed correction, against 1 for the two cosines; 0 is off.
+        measure: The similarity of concepts that the correction uses: "information", "best-pair" or "paper".
+            "paper" also adds the correction to the score as the paper does.
+        mu: The similarity at which the correction changes sign; None takes the measure's default.
 
-    Both weights are for texts that are all mentions, and shrink with the share that is not. The paper's
-    correction does not.
+    The two weights apply in full to texts that consist of mentions, and shrink as coverage falls. With the
+    measure "paper", the correction's weight does not shrink.
     """
 
     enrichment: bool = True
@@ -54,7 +55,11 @@ class Routes:
 
     @staticmethod
     def of(routes: Routes | str) -> Routes:
-        """The given settings, or those named "default", "paper" or "off"."""
+        """Return the settings that `routes` stands for.
+
+        Args:
+            routes: A `Routes`, which is returned as it is, or the name "default", "paper" or "off".
+        """
         if isinstance(routes, Routes):
             return routes
         if not isinstance(routes, str) or routes not in _NAMED:

@@ -13,7 +13,7 @@ from hiernum.tagging import Tagger
 from hiernum.text.scripts import alphabet_of
 
 # Speed trick: from this many characters on, a thread tokenizes while this one tags.
-_SIDE_BY_SIDE = 2000
+_THREADED_CHARACTERS = 2000
 # Where a window may end, best first: after a sentence, or between words.
 _BREAKS = re.compile(r"(?<=[.!?])\s|\n|(?<=[。！？])"), re.compile(r"\s")
 
@@ -22,24 +22,24 @@ def read(tokenizer: Tokenizer, tagger: Tagger, texts: Sequence[str], prompt: str
     """Tag and tokenize each text after the prompt. `tokenizer` truncates to the length of a window."""
     prompted = [prompt + text for text in texts]
     with ThreadPoolExecutor(1) as pool:
-        is_much = sum(map(len, texts)) > _SIDE_BY_SIDE
-        coming = pool.submit(tokenizer.encode_batch, prompted) if is_much else None
+        is_long = sum(map(len, texts)) > _THREADED_CHARACTERS
+        future = pool.submit(tokenizer.encode_batch, prompted) if is_long else None
         found = [spans_in(tagger, text, len(prompt)) for text in texts]
-        encodings = coming.result() if coming else map(tokenizer.encode, prompted)
+        encodings = future.result() if future else map(tokenizer.encode, prompted)
     alphabet, length = alphabet_of(tokenizer), (tokenizer.truncation or {})["max_length"]
-    readings = []
+    tokenized = []
     for text, whole, encoding, spans in zip(texts, prompted, encodings, found, strict=True):
         ids = encoding.ids
         concepts = concepts_of(tagger.ontology, text, [span[2] for span in spans]) if spans else []
         unreadable = alphabet.unreadable(whole, encoding, ids, len(prompt))
         if len(ids) == length and encoding.overflowing:
             first, *later = _windows(whole, encoding, spans, len(prompt))
-            readings.append(first._replace(h_ids=concepts, later_windows=later, unreadable=unreadable))
+            tokenized.append(first._replace(h_ids=concepts, later_windows=later, unreadable=unreadable))
         else:
             h_ids = token_h_ids(encoding, [spans]) if spans else [0] * len(ids)
             skip = prompt_end(encoding, len(prompt)) if prompt else 0
-            readings.append(TokenizedText(ids, h_ids, concepts, skip, (), unreadable))
-    return readings
+            tokenized.append(TokenizedText(ids, h_ids, concepts, skip, (), unreadable))
+    return tokenized
 
 
 def _windows(text: str, encoding: Encoding, spans: list[Span], prompt_length: int) -> Iterator[TokenizedText]:
@@ -69,7 +69,7 @@ def _windows(text: str, encoding: Encoding, spans: list[Span], prompt_length: in
 
 
 def _last_break(text: str, ends: list[int], low: int, high: int) -> int:
-    """Find the best place to cut, as a count of tokens above `low` and up to `high`. `ends` is by token."""
+    """Return the best token count to cut at, above `low` and up to `high`. `ends` has the tokens' ends."""
     for pattern in _BREAKS:
         if breaks := [match.start() for match in pattern.finditer(text, ends[low], ends[high - 1] + 1)]:
             return bisect_right(ends, breaks[-1], low + 1, high)

@@ -140,7 +140,7 @@ def test_the_channel_equals_its_definition(zoo, tiny_base, size):
 
 
 def test_the_correction_is_negative_exactly_up_to_mu_and_grows_away_from_it(zoo):
-    found = scoring.correction(zoo, Routes(mu=0.25), np.array([0, 0.125, 0.25, 0.625, 1]))
+    found = correction.signed(zoo, Routes(mu=0.25), np.array([0, 0.125, 0.25, 0.625, 1]))
     assert found.tolist() == [-1, -0.5, 0, 0.5, 1]
 
 

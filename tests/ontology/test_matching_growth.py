@@ -9,6 +9,7 @@ from hiernum import HiernumError, Ontology, Tagger
 from hiernum.encoding.explanation import match_concepts
 from hiernum.ontology.draft import Draft, Entry
 from hiernum.routes import correction
+from hiernum.routes.hids import Senses
 
 MEASURES = ["information", "best-pair"]
 
@@ -62,6 +63,19 @@ def test_large_and_small_texts_share_a_matrix(monkeypatch, measure):
     monkeypatch.setattr(correction, "_TABLE_WIDTH", 8)
     np.testing.assert_allclose(correction.crossed(ontology, measure, first, second), expected, rtol=1e-5)
     np.testing.assert_allclose(correction.crossed(ontology, measure, second, first), expected.T, rtol=1e-5)
+
+
+@pytest.mark.parametrize("measure", [*MEASURES, "paper"])
+def test_the_fast_forms_equal_the_definition(measure):
+    rng = np.random.default_rng(0)
+    ontology = random_ontology(rng, 120)
+    texts = [*(random_text(rng, ontology, size) for size in (1, 3, 12, 40, 60)), Senses([5, 17, 90])]
+    expected = np.float32(
+        [[correction.pair_similarity(ontology, measure, a, b) for b in texts] for a in texts]
+    )
+    np.testing.assert_allclose(correction.crossed(ontology, measure, texts, texts), expected, rtol=1e-5)
+    for text, row in zip(texts, expected, strict=True):
+        np.testing.assert_array_equal(correction.paired(ontology, measure, [text] * len(texts), texts), row)
 
 
 @pytest.fixture(scope="module")

@@ -45,17 +45,12 @@ def write(lexicon: Lexicon, key: str) -> bytes:
     canonical = {word.code: vocabulary.canonical_root(word.root) for word in words}
     stored: defaultdict[int, list[Any]] = defaultdict(list)
 
+    def commonness(code: int) -> tuple[int, bool, str]:
+        return len(index.cooccurring.get(code, ())), len(canonical[code]) < 4, canonical[code]
+
     def store(is_bag: bool, codes: Iterable[int], variants: list[NameVariant]) -> None:
         # A text that has a name has all of its words, so it is enough to store it under the rarest.
-        rarest = min(
-            codes,
-            key=lambda code: (
-                len(index.cooccurring.get(code, ())),
-                len(canonical[code]) < 4,
-                canonical[code],
-            ),
-        )
-        stored[rarest].append([is_bag, [canonical[code] for code in codes], variants])
+        stored[min(codes, key=commonness)].append([is_bag, [canonical[code] for code in codes], variants])
 
     for variants in lexicon.bags.values():
         store(True, [word.code for word in lexicon.words(variants[0].tokens) if word.role in "w&"], variants)
@@ -92,10 +87,8 @@ def read(data: bytes, key: str) -> Lexicon | None:
         return None
     lexicon = Lexicon([])
     lexicon.vocabulary = Vocabulary.from_state(*header["vocabulary"])
-    lexicon.written_apart, lexicon.of_objects = (
-        set(header["written_apart"]),
-        set(map(frozenset, header["of_objects"])),
-    )
+    lexicon.written_apart = set(header["written_apart"])
+    lexicon.of_objects = set(map(frozenset, header["of_objects"]))
     substitutes = {tuple(pair): surprisal for pair, surprisal in header["scorer"]["substitutes"]}
     lexicon.scorer = MatchScorer(**header["scorer"] | {"substitutes": substitutes})
     unread = dict(zip(map(hash, header["roots"]), lines[1:], strict=True))
@@ -125,8 +118,8 @@ class _LazyCodeIndex(CodeIndex):
             self.cooccurring[code] = set(map(hash, cooccurring))
         if lengths:
             self.lengths[code] = {hash(second): set(own) for second, own in lengths.items()}
-        for is_bag, canonical, variants in stored:
-            codes, variants = tuple(map(hash, canonical)), list(map(NameVariant._make, variants))
+        for is_bag, roots, fields in stored:
+            codes, variants = tuple(map(hash, roots)), list(map(NameVariant._make, fields))
             if is_bag:
                 self._lexicon.bags[sum(codes)] = variants
             else:

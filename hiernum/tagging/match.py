@@ -119,11 +119,9 @@ class MatchScorer:
             else:
                 in_order = list(map(_CODE, words)) == list(map(_CODE, name))
                 pairs = list(zip(words, name, strict=True)) if in_order else _reordered_pairs(words, name)
-                cost = (
-                    self._phrase_cost(pairs, 0 if in_order else REORDERED, variant.surprisal)
-                    if pairs
-                    else None
-                )
+                if not pairs:
+                    return None
+                cost = self._phrase_cost(pairs, 0 if in_order else REORDERED, variant.surprisal)
                 if cost:
                     conditions |= _ending_conditions(words, name, pairs, cost, variant.clipped and in_order)
         if cost is None:
@@ -145,6 +143,7 @@ class MatchScorer:
         )
 
     def _case_distance(self, text: str, name: str) -> int:
+        """Return `NameMatch.case_distance`. The first letter is ignored if most labels have a capital."""
         if text == name:
             return 0
         text, name = unicodedata.normalize("NFC", text), unicodedata.normalize("NFC", name)

@@ -1,15 +1,12 @@
 """Word vectors in word2vec (text and binary), GloVe, fastText .vec and NumPy files, gzipped or not."""
 
 import codecs
-import gzip
 import io
 import logging
 import re
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, takewhile
-from pathlib import Path
 from statistics import mode
 from typing import Any
 from zipfile import BadZipFile
@@ -19,13 +16,14 @@ import numpy as np
 from hiernum.common.files import (
     MAX_PACKING_RATIO,
     StrPath,
-    before_reading,
     decode,
+    ending,
     read_bytes,
+    unpacked,
     user_path,
     using_encoding,
 )
-from hiernum.common.outputs import replacing
+from hiernum.common.outputs import writing_bytes
 from hiernum.errors import HiernumError
 
 MAX_LINE = 1 << 20
@@ -131,17 +129,13 @@ def holds_vectors(path: StrPath) -> bool:
 @contextmanager
 def _opened(path: StrPath) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """The first block, and the others. These files are too large to be read whole."""
-    before_reading.get()(path)
-    file = user_path(path)
     try:
-        with file.open("rb") as raw:
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            blocks = _blocks(stream, max(64 * MAX_LINE, MAX_PACKING_RATIO * file.stat().st_size), path)
+        with unpacked(path) as stream:
+            limit = max(64 * MAX_LINE, MAX_PACKING_RATIO * user_path(path).stat().st_size)
+            blocks = _blocks(stream, limit, path)
             yield next(blocks, b"").removeprefix(codecs.BOM_UTF8), blocks
-    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+    except BadZipFile as error:
         raise HiernumError(f"{path} is damaged or cut off ({error}). Fetch it again.") from error
-    except OSError as error:
-        raise HiernumError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
 def _blocks(stream: io.BufferedIOBase, limit: int, path: StrPath) -> Iterator[bytes]:
@@ -315,7 +309,7 @@ def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
 def _read_npy(path: StrPath) -> tuple[list[str], np.ndarray]:
     """A bare matrix, whose words stand one a line in a file of the same stem."""
     file = user_path(str(path).removesuffix(".gz"))
-    beside = [file.with_suffix(ending) for ending in _WORD_LISTS]
+    beside = [file.with_suffix(suffix) for suffix in _WORD_LISTS]
     if not (names := next((one for one in beside if one.is_file()), None)):
         raise HiernumError(f"{path} has no words. Put them beside it, one a line, as {beside[0].name}.")
     try:
@@ -332,14 +326,10 @@ def write_vectors(path: StrPath, vectors: Any) -> None:
     """
     given = Vectors.of(vectors)
     table = Vectors(["_".join(word.split()) or "_" for word in given.words], given.matrix)
-    name = Path(path).name.lower()
-    binary = name.removesuffix(".gz").endswith(".bin")
+    binary = ending(path) == ".bin"
     # Nine digits give back every float32.
     line = " ".join(["%.9g"] * table.matrix.shape[1])
-    with (
-        replacing(path) as scratch,
-        gzip.open(scratch, "wb", 3) if name.endswith(".gz") else scratch.open("wb") as file,
-    ):
+    with writing_bytes(path, gzip_level=3) as file:
         file.write(b"%d %d\n" % table.matrix.shape)
         for word, row in zip(table.words, table.matrix, strict=True):
             numbers = row.astype("<f4").tobytes() if binary else (line % tuple(row.tolist())).encode()

@@ -118,7 +118,7 @@ def test_a_repeated_word_keeps_its_first_vector(saved):
         (text(end="\r", header=False), "carriage returns"),
         (text().decode().encode("utf-16"), "UTF-16"),
         (binary(["a", "b"], MATRIX[:2])[:-6], "breaks off"),
-        (gzip.compress(text())[:-20], "damaged or cut off"),
+        (gzip.compress(text())[:-20], "damaged or cut-off"),
         (b"\xba\x16O/\x0c\0\0\0", r"\.vec file"),
         (b"a 1 2\nb 1 2\n" + b"x" * (6 << 20), "line 3: longer than the limit"),
     ],

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 from numpy import ndarray
 
-from hiernum.common.arrays import Adjacency, pairs_array
+from hiernum.common.arrays import pairs_array
 from hiernum.errors import HiernumError
 from hiernum.ontology import cycles
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF, RELATIONS, Contents
@@ -32,7 +32,7 @@ def chosen_relations(relations: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(relation for relation in RELATIONS if relation in asked)
 
 
-def build(
+def build_contents(
     draft: Draft, name: str, language: str | None, relations: tuple[str, ...], individuals: bool
 ) -> Contents:
     live, old_ids = _concepts(draft, name, relations, individuals)
@@ -51,7 +51,7 @@ def build(
     if draft.cut_cycles:
         links[IS_A] = _cut_is_a_cycles(links[IS_A], ids, name)
     same = np.concatenate([stated("equivalents"), _sharing_an_outside_equivalent(entries, rows)])
-    first = _components(np.concatenate([links[IS_A], same, same[:, ::-1]]), len(ids))
+    first = _first_equivalents(links[IS_A], same, len(ids))
     links = {relation: _between_nodes(links[relation], first) for relation in relations}
     if len(ids) > 1 and (absent := [relation for relation in relations if not len(links[relation])]):
         logger.warning("%s has no %s links to number its concepts by.", name, " or ".join(absent))
@@ -108,7 +108,7 @@ def _concepts(
 def _why_empty(entries: Iterable[Entry]) -> str:
     obsolete = {entry.obsolete for entry in entries if entry.obsolete or entry.individual}
     if False in obsolete:
-        return "It holds named individuals: ask for those with --individuals."
+        return "It holds named individuals: ask for those with --individuals (individuals=True in Python)."
     return "All its terms are obsolete." if obsolete else "Expected classes, terms or SKOS concepts."
 
 
@@ -148,14 +148,13 @@ def _sharing_an_outside_equivalent(entries: list[Entry], rows: dict[str, int]) -
     )
 
 
-def _components(pairs: ndarray, count: int) -> ndarray:
-    # Most nodes are leaves or nearly so, and are on no cycle: peeling them off spares the slow search.
-    for _ in range(8):
-        pairs = pairs[np.bincount(pairs[:, 1], minlength=count)[pairs[:, 0]] > 0]
-    nodes, inner = np.unique(pairs, return_inverse=True)
-    first = np.arange(count)
-    first[nodes] = nodes[cycles.components(Adjacency(inner.reshape(-1, 2), len(nodes)).lists())]
-    return first
+def _first_equivalents(is_a: ndarray, same: ndarray, count: int) -> ndarray:
+    """Return each row's lowest equivalent, of shape (count,). The members of an is-a cycle are equivalent."""
+    same = np.concatenate([same, same[:, ::-1]])
+    # Speed trick: merging each row into its lowest stated equivalent usually leaves no cycle to search for.
+    merged = np.arange(count)
+    np.minimum.at(merged, same[:, 0], same[:, 1])
+    return cycles.components(merged[np.concatenate([is_a, same])], count)[merged]
 
 
 def _between_nodes(pairs: ndarray, first: ndarray) -> ndarray:
@@ -167,12 +166,12 @@ def _between_nodes(pairs: ndarray, first: ndarray) -> ndarray:
 def _cut_is_a_cycles(pairs: ndarray, ids: tuple[str, ...], name: str) -> ndarray:
     """Cut each cycle above its likeliest top: a member with a parent outside it, else with most children."""
     pairs = pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
-    component = _components(pairs, len(ids))
+    component = cycles.components(pairs, len(ids))
     inside = component[pairs[:, 0]] == component[pairs[:, 1]]
     if not inside.any():
         return pairs
-    is_held = np.bincount(pairs[~inside, 0], minlength=len(ids)) > 0
-    order = np.lexsort((-np.bincount(pairs[:, 1], minlength=len(ids)), ~is_held))
+    has_outside_parent = np.bincount(pairs[~inside, 0], minlength=len(ids)) > 0
+    order = np.lexsort((-np.bincount(pairs[:, 1], minlength=len(ids)), ~has_outside_parent))
     edges = set(map(tuple, order.argsort()[pairs[inside]].tolist()))
     removed = cycles.cut(set(), edges, component[order].tolist())
     named = sorted(f"{ids[order[child]]!r} under {ids[order[parent]]!r}" for child, parent in removed)
@@ -186,12 +185,12 @@ def _cut_is_a_cycles(pairs: ndarray, ids: tuple[str, ...], name: str) -> ndarray
 
 
 def _without_cycles(links: dict[str, ndarray], ids: tuple[str, ...], name: str) -> dict[str, ndarray]:
-    component = _components(np.concatenate(list(links.values())), len(ids))
+    component = cycles.components(np.concatenate(list(links.values())), len(ids))
     if (component == np.arange(len(ids))).all():
         return links
     edges = {relation: set(map(tuple, pairs.tolist())) for relation, pairs in links.items()}
-    firm = edges.get(IS_A, set())
-    removed = cycles.cut(firm, set().union(*edges.values()) - firm, component.tolist())
+    fixed = edges.get(IS_A, set())
+    removed = cycles.cut(fixed, set().union(*edges.values()) - fixed, component.tolist())
     child, parent = min(removed)
     logger.warning(
         "%s has cycles over %s. Links left out to cut them: %d, such as the one that puts %r under %r.",

@@ -13,6 +13,7 @@ from numpy import ndarray
 from hiernum.common.arrays import pairs_array
 from hiernum.common.files import StrPath, read_bytes, user_path
 from hiernum.common.outputs import replacing
+from hiernum.common.versions import check_version
 from hiernum.errors import HiernumError
 from hiernum.ontology.names import KINDS, LABEL, Fields
 from hiernum.storage.hub import model_ontology
@@ -119,12 +120,10 @@ def find_snapshot(source: StrPath) -> Path | None:
 def read_snapshot(path: Path) -> Contents:
     try:
         saved = json.loads(read_bytes(path))
-        _expect(saved["format"] == FORMAT and saved["version"] >= 1, "format")
-        if saved["version"] > VERSION:
-            raise HiernumError(
-                f"{path} is a snapshot of version {saved['version']}, and this release of hiernum reads "
-                f"up to version {VERSION}. Upgrade hiernum."
-            )
+        _expect(
+            saved["format"] == FORMAT and type(saved["version"]) is int and saved["version"] >= 1, "format"
+        )
+        check_version(saved["version"], VERSION, path)
         return _checked(saved)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise HiernumError(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy import ndarray
@@ -18,7 +19,7 @@ from hiernum.common.arrays import Adjacency, pairs_array
 from hiernum.common.files import StrPath, has_header, user_path, using_encoding, using_header
 from hiernum.common.runtime import collector_paused
 from hiernum.errors import HiernumError
-from hiernum.ontology.build import build, chosen_relations
+from hiernum.ontology.build import build_contents, chosen_relations
 from hiernum.ontology.contents import IS_A, Choices, Contents, find_snapshot, read_snapshot, write_snapshot
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.hierarchy import Hierarchy
@@ -28,6 +29,8 @@ from hiernum.ontology.similarity import MEASURES, Measure
 from hiernum.text.folding import fold_name
 
 BUNDLED = "political-news"
+
+_Default = TypeVar("_Default")
 
 
 class UnknownConcept(HiernumError, KeyError):
@@ -163,7 +166,7 @@ class Ontology(Mapping[str, Concept]):
 
                 name = user_path(source).absolute().name if is_path else "the ontology"
                 draft = read(source, reason=reason, columns=columns)
-                contents = build(draft, name, language, chosen or (IS_A,), individuals)
+                contents = build_contents(draft, name, language, chosen or (IS_A,), individuals)
                 stored = columns if isinstance(columns, str | None) else dict(columns)
                 choices = Choices(bool(individuals), bool(reason), stored, has_header.get())
                 return cls(replace(contents, choices=choices))
@@ -186,7 +189,7 @@ class Ontology(Mapping[str, Concept]):
         name: str = "the ontology",
     ) -> Ontology:
         with collector_paused():
-            return cls(build(draft, name, language, chosen_relations(relations), individuals))
+            return cls(build_contents(draft, name, language, chosen_relations(relations), individuals))
 
     def save(self, path: StrPath) -> None:
         """Write a JSON snapshot, which `load` turns into the same rows, names and numbers."""
@@ -226,6 +229,13 @@ class Ontology(Mapping[str, Concept]):
     def checksum(self) -> str:
         """Of the ids in their order, which is all that H-ids depend on."""
         return hashlib.sha256("\n".join(self.ids).encode()).hexdigest()[:16]
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the ids, names and links, without the definitions. Saved models store it."""
+        plain = self.contents.plain()
+        kept = [plain[field] for field in ("ids", "names", "links", "equivalents", "opposites")]
+        return hashlib.sha256(json.dumps(kept).encode()).hexdigest()
 
     def similarity_of_rows(self, a: ArrayLike, b: ArrayLike, measure: str = "best-pair") -> ndarray:
         """`similarity_matrix` for rows."""
@@ -327,7 +337,11 @@ class Ontology(Mapping[str, Concept]):
     def __getitem__(self, concept: str) -> Concept:
         return Concept(self, self.row(concept))
 
-    def get(self, concept: str, default: Any = None) -> Any:
+    @overload
+    def get(self, concept: str) -> Concept | None: ...
+    @overload
+    def get(self, concept: str, default: _Default) -> Concept | _Default: ...
+    def get(self, concept: str, default: object = None) -> object:
         return self[concept] if concept in self._rows else default
 
     def __contains__(self, concept: object) -> bool:

@@ -3,60 +3,51 @@
 from collections import Counter, defaultdict
 from heapq import heapify, heappop, heappush
 
+import numpy as np
+from numpy import ndarray
+
 Edge = tuple[int, int]
 
+_MAX_PEELS = 100
 
-def components(parents: list[list[int]]) -> list[int]:
-    """For each node, the lowest node that it can both reach and be reached from (Tarjan's method).
 
-    >>> components([[], [0, 2], [1], [2]])
+def components(edges: ndarray, count: int) -> ndarray:
+    """Return the lowest node of each node's strongly connected component, of shape (count,).
+
+    >>> components(np.array([[1, 0], [1, 2], [2, 1], [3, 2]]), 4).tolist()
     [0, 1, 1, 3]
     """
-    done = len(parents) + 1
-    lowest, low = list(range(len(parents))), [0] * len(parents)
-    waiting: list[int] = []
-    for start in range(len(parents)):
-        if low[start]:
-            continue
-        waiting.append(start)
-        low[start] = 1
-        path = [(start, 1, iter(parents[start]))]
-        while path:
-            node, place, rest = path[-1]
-            for parent in rest:
-                if not low[parent]:
-                    waiting.append(parent)
-                    low[parent] = len(waiting)
-                    path.append((parent, len(waiting), iter(parents[parent])))
-                    break
-                if low[parent] < low[node]:
-                    low[node] = low[parent]
-            else:
-                path.pop()
-                if low[node] < place:
-                    low[path[-1][0]] = min(low[path[-1][0]], low[node])
-                    continue
-                members = waiting[place - 1 :]
-                del waiting[place - 1 :]
-                first = min(members)
-                for member in members:
-                    lowest[member], low[member] = first, done
-    return lowest
+    # Speed trick: a leaf is on no cycle. Peeling leaves off empties an acyclic graph of ordinary depth,
+    # and so spares importing scipy, which takes longer than loading a small ontology.
+    edges = edges[edges[:, 0] != edges[:, 1]]
+    for _ in range(_MAX_PEELS):
+        has_children = np.bincount(edges[:, 1], minlength=count)[edges[:, 0]] > 0
+        if has_children.all():
+            break
+        edges = edges[has_children]
+    if not len(edges):
+        return np.arange(count)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(count, count))
+    _, labels = connected_components(graph.tocsr(), connection="strong")
+    return np.unique(labels, return_index=True)[1][labels]
 
 
-def cut(firm: set[Edge], loose: set[Edge], component: list[int]) -> set[Edge]:
-    """Loose edges whose removal leaves no cycle, given that the firm edges alone have none.
+def cut(fixed: set[Edge], removable: set[Edge], component: list[int]) -> set[Edge]:
+    """Loose edges whose removal leaves no cycle, given that the fixed edges alone have none.
 
-    Nodes are placed after their parents. When none can be, the lowest one that waits only for loose edges
+    Nodes are placed after their parents. When none can be, the lowest one held only by removable edges
     loses those. An edge runs from child to parent, and only edges inside a component can be on a cycle.
     """
-    edges = {(child, parent) for child, parent in firm | loose if component[child] == component[parent]}
+    edges = {(child, parent) for child, parent in fixed | removable if component[child] == component[parent]}
     children = defaultdict(list)
     for child, parent in edges:
         children[parent].append(child)
-    waits = Counter(child for child, _ in edges)
-    waits_firmly = Counter(child for child, _ in edges & firm)
-    queue = [(True, node) for node in waits if not waits_firmly[node]]
+    pending = Counter(child for child, _ in edges)
+    pending_fixed = Counter(child for child, _ in edges & fixed)
+    queue = [(True, node) for node in pending if not pending_fixed[node]]
     heapify(queue)
     placed: set[int] = set()
     removed = set()
@@ -66,10 +57,10 @@ def cut(firm: set[Edge], loose: set[Edge], component: list[int]) -> set[Edge]:
             continue
         placed.add(node)
         for child in children[node]:
-            waits[child] -= 1
-            waits_firmly[child] -= (child, node) in firm
+            pending[child] -= 1
+            pending_fixed[child] -= (child, node) in fixed
             if child in placed:
                 removed.add((child, node))
-            elif not waits_firmly[child]:
-                heappush(queue, (waits[child] > 0, child))
+            elif not pending_fixed[child]:
+                heappush(queue, (pending[child] > 0, child))
     return removed

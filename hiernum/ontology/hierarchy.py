@@ -18,14 +18,16 @@ _BATCH = 1 << 20
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class AncestorTable:
     """Node x has `sizes[x]` entries from `starts[x]` on, sorted by ancestor; x is its own, at 0 steps."""
 
     starts: ndarray
     sizes: ndarray
     ancestors: ndarray
     steps: ndarray
-    ways: ndarray | None  # None: one entry an ancestor, the shortest. Else how many ways have that length.
+    path_counts: (
+        ndarray | None
+    )  # None: one entry an ancestor, the shortest. Else how many path_counts have that length.
 
     def entries(self, nodes: ndarray) -> tuple[ndarray, ndarray]:
         """For all the entries of these nodes: the node's place among them, and the entry's in the table."""
@@ -58,12 +60,12 @@ class Hierarchy:
         self.parents, self.children = Adjacency(edges, count), Adjacency(edges[:, ::-1], count)
         self.lengths = np.zeros(count, np.int64)  # of each node's longest number
         self._levels = self._find_levels()
-        self.shortest = self._table(all_ways=False)
+        self.shortest = self._table(all_paths=False)
 
     @cached_property
-    def all_ways(self) -> Table:
+    def all_paths(self) -> AncestorTable:
         with np.errstate(over="ignore"):
-            return self._table(all_ways=True)
+            return self._table(all_paths=True)
 
     @cached_property
     def information(self) -> ndarray:
@@ -96,7 +98,7 @@ class Hierarchy:
 
     def _find_levels(self) -> list[ndarray]:
         """Nodes by the length of their longest number, so that each comes after all its parents."""
-        waits, level = self.parents.sizes.copy(), np.array([self.top])
+        pending, level = self.parents.sizes.copy(), np.array([self.top])
         levels: list[ndarray] = []
         while len(level):
             levels.append(level)
@@ -107,29 +109,29 @@ class Hierarchy:
                 )
             self.lengths[level] = len(levels)
             below, times = np.unique(self.children.of(level), return_counts=True)
-            waits[below] -= times
-            level = below[waits[below] == 0]
-        if waits.any():
+            pending[below] -= times
+            level = below[pending[below] == 0]
+        if pending.any():
             raise HiernumError(f"{self.name} is a damaged snapshot: its links form a cycle. Save it anew.")
         return levels
 
-    def _table(self, *, all_ways: bool) -> Table:
+    def _table(self, *, all_paths: bool) -> AncestorTable:
         # A node has at least as many ancestors as its longest number has parts.
-        least = self._within(int(self.lengths.sum()), MAX_TABLE)
+        least = self._check_size(int(self.lengths.sum()), MAX_TABLE)
         starts, sizes = np.zeros(self.count, np.int64), np.zeros(self.count, np.int64)
-        columns = [np.empty(least, dtype) for dtype in (np.int32, np.int16, np.float64)[: 2 + all_ways]]
+        columns = [np.empty(least, dtype) for dtype in (np.int32, np.int16, np.float64)[: 2 + all_paths]]
         used = merged = 0
         for level in self._levels:
             fans = self.parents.sizes[level]
             inherited = np.bincount(
                 np.arange(len(level)).repeat(fans), sizes[self.parents.of(level)], len(level)
             )
-            merged = self._within(merged + int(inherited.sum()), MAX_INHERITED)
+            merged = self._check_size(merged + int(inherited.sum()), MAX_INHERITED)
             for batch in batches(inherited, _BATCH):
                 nodes = level[batch]
                 sizes[nodes], new = self._inherit(nodes, starts, sizes, columns)
                 starts[nodes] = used + sizes[nodes].cumsum() - sizes[nodes]
-                least = self._within(least + len(new[0]) - int(self.lengths[nodes].sum()), MAX_TABLE)
+                least = self._check_size(least + len(new[0]) - int(self.lengths[nodes].sum()), MAX_TABLE)
                 for column, values in zip(columns, new, strict=True):
                     if len(column) < least:
                         column.resize(least + least // 4, refcheck=False)
@@ -137,7 +139,7 @@ class Hierarchy:
                 used += len(new[0])
         for column in columns:
             column.resize(used, refcheck=False)
-        return Table(starts, sizes, columns[0], columns[1], columns[2] if all_ways else None)
+        return AncestorTable(starts, sizes, columns[0], columns[1], columns[2] if all_paths else None)
 
     def _inherit(
         self, nodes: ndarray, starts: ndarray, sizes: ndarray, columns: list[ndarray]
@@ -145,19 +147,19 @@ class Hierarchy:
         """The count and the columns of these nodes' entries: their own, and their parents' a step further."""
         places, parents = np.arange(len(nodes)), self.parents.of(nodes)
         source = spread(starts[parents], sizes[parents])
-        heirs = places.repeat(self.parents.sizes[nodes]).repeat(sizes[parents])
-        inherited = (heirs * self.count + columns[0][source]) << _STEP_BITS | columns[1][source] + 1
+        owners = places.repeat(self.parents.sizes[nodes]).repeat(sizes[parents])
+        inherited = (owners * self.count + columns[0][source]) << _STEP_BITS | columns[1][source] + 1
         keys = np.concatenate([inherited, (places * self.count + nodes) << _STEP_BITS])
         if len(columns) == 3:
             keys, merged = np.unique(keys, return_inverse=True)
-            ways = [np.bincount(merged, np.concatenate([columns[2][source], np.ones(len(nodes))]))]
+            path_counts = [np.bincount(merged, np.concatenate([columns[2][source], np.ones(len(nodes))]))]
         else:
             keys.sort()
-            keys, ways = keys[run_starts(keys >> _STEP_BITS)], []
-        heirs, ancestors = np.divmod(keys >> _STEP_BITS, self.count)
-        return np.bincount(heirs), [ancestors, keys & ((1 << _STEP_BITS) - 1), *ways]
+            keys, path_counts = keys[run_starts(keys >> _STEP_BITS)], []
+        owners, ancestors = np.divmod(keys >> _STEP_BITS, self.count)
+        return np.bincount(owners), [ancestors, keys & ((1 << _STEP_BITS) - 1), *path_counts]
 
-    def _within(self, size: int, limit: int) -> int:
+    def _check_size(self, size: int, limit: int) -> int:
         if size > limit:
             raise HiernumError(
                 f"{self.name} is too entangled: its links from concepts to their ancestors would pass the "

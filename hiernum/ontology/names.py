@@ -114,20 +114,20 @@ class Naming:
         return names
 
     def _wanted(self, tag: str) -> bool:
-        return not self.language or not tag or _akin(tag, self.language)
+        return not self.language or not tag or _same_language(tag, self.language)
 
     def _rank(self, raw: str) -> tuple[int, str]:
         """How much a language is preferred, the lowest first, and its tag in standard form."""
         if raw not in self._ranks:
             tag, first = language_tag(raw), self.language or "en"
-            tests = tag == first, _akin(tag, first), not tag, _akin(tag, "en"), True
+            tests = tag == first, _same_language(tag, first), not tag, _same_language(tag, "en"), True
             self._ranks[raw] = tests.index(True), tag
         return self._ranks[raw]
 
     def _require(self, entries: Iterable[Entry], source: str) -> None:
         tags = {language_tag(tag) for tag in {tag for e in entries for _, tag in e.labels + e.synonyms}}
         # Names without a tag, as in OBO files, pass for English; so do labels made from IRIs.
-        if any(_akin(tag or "en", self.language or "") for tag in tags or {""}):
+        if any(_same_language(tag or "en", self.language or "") for tag in tags or {""}):
             return
         known = ", ".join(sorted(tags - {""}))
         raise HiernumError(
@@ -141,5 +141,5 @@ def language_tag(language: str) -> str:
     return language.strip().lower().replace("_", "-")
 
 
-def _akin(a: str, b: str) -> bool:
+def _same_language(a: str, b: str) -> bool:
     return a == b or a.startswith(b + "-") or b.startswith(a + "-")

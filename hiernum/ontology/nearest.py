@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hiernum.common.arrays import batches
 from hiernum.ontology.core import Ontology
-from hiernum.ontology.hierarchy import Table
+from hiernum.ontology.hierarchy import AncestorTable
 from hiernum.ontology.similarity import MEASURES
 
 _ENTRIES_AT_ONCE = 1 << 18
@@ -56,7 +56,7 @@ def unpack(ranks: NDArray[np.uint64]) -> tuple[NDArray[np.uint32], NDArray[np.ui
     return (ranks >> 32).astype(np.uint32), ~ranks.astype(np.uint32)
 
 
-def _ancestors(table: Table, nodes: NDArray) -> Iterator[tuple[NDArray, NDArray, NDArray]]:
+def _ancestors(table: AncestorTable, nodes: NDArray) -> Iterator[tuple[NDArray, NDArray, NDArray]]:
     """Yield batches of (place in `nodes`, ancestor, steps up to it), as three arrays of one length."""
     for batch in batches(table.sizes[nodes], _ENTRIES_AT_ONCE):
         places, entries = table.entries(nodes[batch])

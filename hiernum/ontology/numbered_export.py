@@ -1,25 +1,23 @@
 """The numbered ontology as Turtle or as a table. Either loads back to the same concepts and numbers."""
 
-import gzip
 import logging
-import os
 import re
-import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 from hiernum.algebra import SEPARATOR
-from hiernum.common.files import StrPath
+from hiernum.common.files import StrPath, ending, peek_bytes, user_path
+from hiernum.common.outputs import writing_bytes
 from hiernum.errors import HiernumError
 from hiernum.ontology.contents import CAUSE_EFFECT, IS_A, PART_OF
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.names import LABEL, LOOSE, SYNONYM, wrap_id
 from hiernum.ontology.readers.rdf.properties import curie
 from hiernum.ontology.readers.rdf.triples import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, TYPE
-from hiernum.tables.writing import check_ending, write_bytes, write_table
+from hiernum.ontology.readers.shared import is_file
+from hiernum.tables.writing import check_ending, write_table
 
 logger = logging.getLogger(__name__)
 
@@ -51,11 +49,10 @@ def check_table_or_turtle(
             check_ending(path)
         except HiernumError as error:
             raise HiernumError(f"{error} For Turtle, end it with .ttl.") from None
-    elif os.path.isfile(target := os.path.expanduser(path)):  # noqa: PTH111, PTH113
-        opener = gzip.open if target.lower().endswith(".gz") else open
-        with suppress(OSError, EOFError, zlib.error), opener(target, "rb") as stream:
-            if signature.startswith(stream.read(len(signature))):
-                return
+    elif is_file(user_path(path)):
+        start = peek_bytes(path, len(signature))
+        if start is not None and signature.startswith(start):
+            return
         raise HiernumError(f"{path} holds {holding}, and is not overwritten. Choose another name.")
 
 
@@ -82,11 +79,12 @@ def write_numbered(ontology: Ontology, path: StrPath) -> None:
         return
     body = serialize(_triples(ontology, numbers), format=RdfFormat.TURTLE, prefixes=_PREFIXES) or b""
     data = _SIGNATURE + f" The numbers follow {', '.join(ontology.relations)}.\n".encode() + body
-    write_bytes(path, data)
+    with writing_bytes(path) as stream:
+        stream.write(data)
 
 
 def is_turtle(path: StrPath) -> bool:
-    return str(path).lower().endswith((".ttl", ".ttl.gz"))
+    return ending(path) == ".ttl"
 
 
 def _numbers(ontology: Ontology) -> list[tuple[list[str], int | str]]:
@@ -138,21 +136,21 @@ def _triples(ontology: Ontology, numbers: list[tuple[list[str], int | str]]) -> 
     for local, label in (_RELATION_PROPERTIES[relation] for relation in contents.links if relation != IS_A):
         yield from _about(NamedNode(OBO + local), "ObjectProperty", [(RDFS + "label", Literal(label))])
     for row, (own, total) in enumerate(numbers):
-        said: list[tuple[str, Node | Literal]] = [
+        statements: list[tuple[str, Node | Literal]] = [
             (_NAME_PROPERTIES[kind], _literal(text, tag)) for text, tag, kind in contents.names[row]
         ]
-        said += [(SKOS + "definition", Literal(text)) for text in [contents.definitions[row]] if text]
-        said += links[row] + [(_OWN + "number", Literal(number)) for number in own]
-        said += [(_OWN + "countOfNumbers", Literal(str(total)))] * (total != len(own))
-        yield from _about(nodes[row], "Class", said)
+        statements += [(SKOS + "definition", Literal(text)) for text in [contents.definitions[row]] if text]
+        statements += links[row] + [(_OWN + "number", Literal(number)) for number in own]
+        statements += [(_OWN + "countOfNumbers", Literal(str(total)))] * (total != len(own))
+        yield from _about(nodes[row], "Class", statements)
     for node, predicate, filler in restrictions:
-        said = [(OWL + "onProperty", NamedNode(predicate)), (OWL + "someValuesFrom", filler)]
-        yield from _about(node, "Restriction", said)
+        statements = [(OWL + "onProperty", NamedNode(predicate)), (OWL + "someValuesFrom", filler)]
+        yield from _about(node, "Restriction", statements)
 
 
-def _about(subject: Node, kind: str, said: list[tuple[str, Node | Literal]]) -> Iterator[Triple]:
+def _about(subject: Node, kind: str, statements: list[tuple[str, Node | Literal]]) -> Iterator[Triple]:
     yield Triple(subject, NamedNode(TYPE), NamedNode(OWL + kind))
-    for predicate, value in said:
+    for predicate, value in statements:
         yield Triple(subject, NamedNode(predicate), value)
 
 

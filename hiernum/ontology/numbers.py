@@ -13,7 +13,7 @@ from hiernum.errors import HiernumError
 from hiernum.ontology.hierarchy import Hierarchy
 
 
-class _TooMany(HiernumError, OverflowError):
+class _TooManyNumbers(HiernumError, OverflowError):
     pass
 
 
@@ -24,34 +24,34 @@ class Numbers(Sequence[HierNum]):
         self._hierarchy, self._node = hierarchy, node
 
     @cached_property
-    def _turns(self) -> dict[int, list[tuple[int, int]]]:
+    def _branches(self) -> dict[int, list[tuple[int, int]]]:
         """For each ancestor, the children that lead here, each after its part."""
         parents, children = self._hierarchy.parent_lists, self._hierarchy.child_lists
-        turns: dict[int, list[tuple[int, int]]] = {self._node: []}
+        branches: dict[int, list[tuple[int, int]]] = {self._node: []}
         queue = [self._node]
         for node in queue:
             for parent in parents[node]:
-                if parent not in turns:
-                    turns[parent] = []
+                if parent not in branches:
+                    branches[parent] = []
                     queue.append(parent)
-                turns[parent].append((bisect_left(children[parent], node), node))
-        return {node: sorted(own) for node, own in turns.items()}
+                branches[parent].append((bisect_left(children[parent], node), node))
+        return {node: sorted(own) for node, own in branches.items()}
 
     @cached_property
-    def _ways(self) -> dict[int, int]:
+    def _path_counts(self) -> dict[int, int]:
         """For each ancestor, the count of paths from it to here."""
-        ways: dict[int, int] = {}
-        for node in sorted(self._turns, key=self._hierarchy.lengths.item, reverse=True):
-            ways[node] = sum(ways[child] for _, child in self._turns[node]) or 1
-        return ways
+        counts: dict[int, int] = {}
+        for node in sorted(self._branches, key=self._hierarchy.lengths.item, reverse=True):
+            counts[node] = sum(counts[child] for _, child in self._branches[node]) or 1
+        return counts
 
     @property
     def total(self) -> int:
-        return self._ways[self._hierarchy.top]
+        return self._path_counts[self._hierarchy.top]
 
     def __len__(self) -> int:
         if self.total > maxsize:
-            raise _TooMany("This concept has more numbers than len() can count. Use numbers.total.")
+            raise _TooManyNumbers("This concept has more numbers than len() can count. Use numbers.total.")
         return self.total
 
     def __bool__(self) -> bool:
@@ -59,13 +59,13 @@ class Numbers(Sequence[HierNum]):
 
     def __iter__(self) -> Iterator[HierNum]:
         parts: list[int] = []
-        stack, turns = [(0, 0, self._hierarchy.top)], self._turns
+        stack, branches = [(0, 0, self._hierarchy.top)], self._branches
         while stack:
             depth, part, node = stack.pop()
             parts[depth:] = [part]
             if node == self._node:
                 yield HierNum(tuple(parts))
-            for part, child in reversed(turns[node]):
+            for part, child in reversed(branches[node]):
                 stack.append((depth + 1, part, child))
 
     @overload
@@ -79,11 +79,11 @@ class Numbers(Sequence[HierNum]):
             raise IndexError(f"This concept has no number at place {place}.")
         left, parts, node = index(place) % self.total, [0], self._hierarchy.top
         while node != self._node:
-            for part, node in self._turns[node]:  # noqa: B020
-                if left < self._ways[node]:
+            for part, node in self._branches[node]:  # noqa: B020
+                if left < self._path_counts[node]:
                     parts.append(part)
                     break
-                left -= self._ways[node]
+                left -= self._path_counts[node]
         return HierNum(tuple(parts))
 
     def __contains__(self, number: object) -> bool:
@@ -91,18 +91,18 @@ class Numbers(Sequence[HierNum]):
             return False
         node = self._hierarchy.top
         for part in number.parts[1:]:
-            node = dict(self._turns.get(node, ())).get(part, -1)
+            node = dict(self._branches.get(node, ())).get(part, -1)
         return node == self._node
 
     def _shape(self) -> list[list[tuple[int, int]]]:
         """The paths as a graph that is free of node ids, so that comparing two needs no enumeration."""
         queue, places = [self._hierarchy.top], {self._hierarchy.top: 0}
         for node in queue:
-            for _, child in self._turns[node]:
+            for _, child in self._branches[node]:
                 if child not in places:
                     places[child] = len(queue)
                     queue.append(child)
-        return [[(part, places[child]) for part, child in self._turns[node]] for node in queue]
+        return [[(part, places[child]) for part, child in self._branches[node]] for node in queue]
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Numbers):

@@ -12,7 +12,7 @@ from numpy import ndarray
 
 from hiernum.common.arrays import batches, spread
 from hiernum.errors import HiernumError
-from hiernum.ontology.hierarchy import Hierarchy, Table
+from hiernum.ontology.hierarchy import AncestorTable, Hierarchy
 
 # Scratch memory depends on these and not on the size of the result.
 _BLOCK_NODES, _BLOCK_ENTRIES, _MATCHES, _MAX_COMMON, _CACHED = 2048, 1 << 18, 1 << 16, 1024, 1 << 16
@@ -27,7 +27,7 @@ class Measure:
 
     combine: np.ufunc = np.maximum
 
-    def __init__(self, hierarchy: Hierarchy, table: Table) -> None:
+    def __init__(self, hierarchy: Hierarchy, table: AncestorTable) -> None:
         self.hierarchy, self.table = hierarchy, table
 
     def value(self, ancestor: Any, steps: Any) -> Any:
@@ -99,9 +99,9 @@ class Measure:
         matched = ancestors.searchsorted(sought, "right") - ancestors.searchsorted(sought)
         saving = (times - 1) * matched * _SCATTER_COST - times * width
         common = np.argsort(-saving)[: min(_MAX_COMMON, np.count_nonzero(saving > 0))]
-        lines, stand_ins = np.zeros((len(common) + 1, width)), left[sample[common]]
+        lines, representatives = np.zeros((len(common) + 1, width)), left[sample[common]]
         for i, j in _matches(sought[common], ancestors):
-            values = self._values(stand_ins[i], right[j], weigh_left=False)
+            values = self._values(representatives[i], right[j], weigh_left=False)
             self.combine.at(lines.reshape(-1), (i + 1) * width + places[j], values)
         line_of = np.zeros(len(sample), np.int64)
         line_of[common] = np.arange(1, len(common) + 1)
@@ -122,15 +122,17 @@ class Measure:
             for start in range(0, len(alike), step):
                 part = slice(start, start + step)
                 stack = lines[own[:, part]]
-                if self.table.ways is not None:
-                    stack *= self.table.ways[left[where[:, part, None]]]
+                if self.table.path_counts is not None:
+                    stack *= self.table.path_counts[left[where[:, part, None]]]
                 block[alike[part]] = self.combine.reduce(stack)
 
     def _values(self, left: ndarray, right: ndarray, *, weigh_left: bool = True) -> ndarray:
         table = self.table
         values = self.value(table.ancestors[left], table.steps[left] + table.steps[right])
-        if table.ways is not None:
-            values *= table.ways[right] * table.ways[left] if weigh_left else table.ways[right]
+        if table.path_counts is not None:
+            values *= (
+                table.path_counts[right] * table.path_counts[left] if weigh_left else table.path_counts[right]
+            )
         return values
 
     def _steps(self, node: int) -> dict[int, int]:
@@ -180,14 +182,14 @@ class Paper(Measure):
     MAX_NUMBERS = 1e150
 
     def __init__(self, hierarchy: Hierarchy) -> None:
-        table = hierarchy.all_ways
+        table = hierarchy.all_paths
         super().__init__(hierarchy, table)
-        assert table.ways is not None
+        assert table.path_counts is not None
         by_start = table.starts.argsort()
         paths = np.flatnonzero(table.ancestors == hierarchy.top)
         ends = by_start[table.starts[by_start].searchsorted(paths, "right") - 1]
-        ways, doubled = table.ways[paths], 2.0 * (table.steps[paths] + 1)
-        self._numbers = np.bincount(ends, ways)
+        counts, doubled = table.path_counts[paths], 2.0 * (table.steps[paths] + 1)
+        self._numbers = np.bincount(ends, counts)
         if self._numbers.max() > self.MAX_NUMBERS:
             raise HiernumError(
                 f"A concept of {hierarchy.name} has over {self.MAX_NUMBERS:.0e} numbers, the limit for the "
@@ -200,7 +202,7 @@ class Paper(Measure):
         for batch in batches(spans[ends], _BLOCK_ENTRIES):
             own = spans[ends[batch]]
             steps = spread(np.zeros_like(own), own)
-            shares = (2 * ways[batch]).repeat(own) / (doubled[batch].repeat(own) + steps)
+            shares = (2 * counts[batch]).repeat(own) / (doubled[batch].repeat(own) + steps)
             np.add.at(self._worth, self._offsets[ends[batch]].repeat(own) + steps, shares)
 
     def value(self, ancestor: Any, steps: Any) -> Any:

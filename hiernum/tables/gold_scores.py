@@ -67,7 +67,8 @@ def as_similarities(pairs: Pairs, origin: object = None, named: bool = False) ->
                 f"In {where}, the numbers in {header!r} may be classes and not scores: in most NLI data 0 is "
                 "entailment, 2 is contradiction and -1 is no label. Write such labels as the words "
                 "entailment, neutral and contradiction. If a higher number does mean more alike, head the "
-                "column `score`" + ("." if is_nli else " or name it with --columns A,B,SCORE.")
+                "column `score`"
+                + ("." if is_nli else " or name it with --columns A,B,SCORE (columns= in Python).")
             )
     return pairs
 

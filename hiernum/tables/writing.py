@@ -1,7 +1,6 @@
 """Writing a table so that its text stays text."""
 
 import csv
-import gzip
 import json
 import math
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from hiernum.common.files import StrPath, ending
-from hiernum.common.outputs import replacing
+from hiernum.common.outputs import writing_bytes
 from hiernum.errors import HiernumError, well_formed
 from hiernum.tables.cells import FORMULA, is_number, to_text
 from hiernum.tables.reading import JSON_LINES, SEPARATORS
@@ -49,13 +48,14 @@ def write_table(
     else:
         data = _delimited([list(header), *values], SEPARATORS.get(kind, "\t"))
         data = "".join(f"# {line}\n" for line in comments).encode() + data
-    write_bytes(path, data)
+    with writing_bytes(path) as stream:
+        stream.write(data)
 
 
 def write_bytes(path: StrPath, data: bytes) -> None:
     """Gzipped after `.gz`, whole or not at all."""
-    with replacing(path) as scratch:
-        scratch.write_bytes(gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
+    with writing_bytes(path) as stream:
+        stream.write(data)
 
 
 def _value(cell: Any) -> Value:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from hiernum import HiernumError
-from hiernum.ontology.readers.rdf.triples import MAX_IRI, MAX_NESTING
+from hiernum.ontology.readers.shared import MAX_IRI, MAX_NESTING
 from hiernum.ontology.readers.xmlfile import MAX_DEPTH, MAX_ENTITIES
 
 SHIP = '<owl:Class rdf:about="#A"><rdfs:label>{}</rdfs:label></owl:Class>'.format

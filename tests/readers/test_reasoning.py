@@ -4,7 +4,6 @@ import pytest
 
 from hiernum import HiernumError
 
-pytest.importorskip("owlready2")
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="Java is not installed")
 
 FLEET = """Ontology: <urn:fleet>

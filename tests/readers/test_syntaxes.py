@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import owlready2
 import pytest
 import rdflib
 
@@ -55,7 +56,6 @@ def test_every_syntax_gives_the_same_whatever_its_name(files, syntax, saved):
 
 
 def test_live_objects(files):
-    owlready2 = pytest.importorskip("owlready2")
     world, dataset = owlready2.World(), rdflib.Dataset()
     loaded = world.get_ontology(files.write(TEXTS["xml"]).as_uri()).load()
     dataset.graph(rdflib.URIRef("urn:graph")).parse(SAMPLES / "fleet.ttl")

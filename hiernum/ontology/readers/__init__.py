@@ -12,10 +12,11 @@ from urllib.parse import quote
 from hiernum.common.files import StrPath, user_path
 from hiernum.errors import HiernumError
 from hiernum.ontology.draft import Draft, Entry
-from hiernum.ontology.readers.detect import ColumnChoice, read_file, refuse_columns
+from hiernum.ontology.readers.detect import read_file
 from hiernum.ontology.readers.imports import Folder, bare
 from hiernum.ontology.readers.rdf.interpretation import interpret
 from hiernum.ontology.readers.rdf.triples import FOLDER, OWL, Graph, Term, instances, relative, resolve
+from hiernum.ontology.readers.shared import ColumnChoice, refuse_columns
 
 __all__ = ["read", "read_with_triples"]
 
@@ -40,9 +41,11 @@ def read_with_triples(
         name, base = str(source), _base(Path(source).name)
         drafts, missing = _read_with_imports(source, base, graph, columns)
     else:
+        from hiernum.ontology.readers.rdf.in_memory import read_in_memory
+
         name, base = "The ontology", _base("ontology")
         refuse_columns(name, columns)
-        _read_live(source, base, graph)
+        read_in_memory(source, base, graph)
         drafts, missing = [], [_text(iri) for _, iri in graph[OWL + "imports"]]
     loaded = _ontologies(graph) if missing else set()
     missing = sorted({relative(iri) for iri in missing if bare(iri) not in loaded})
@@ -57,7 +60,8 @@ def read_with_triples(
 
         if drafts and not any(graph.values()):
             raise HiernumError(
-                f"Reasoning needs OWL, and {name} is not. Leave --reason out, or give an OWL file."
+                f"Reasoning needs OWL, and {name} is not. "
+                "Leave --reason out (reason= in Python), or give an OWL file."
             )
         classify(graph, name)
     draft = interpret(graph, base) if any(graph.values()) or not drafts else drafts.pop(0)
@@ -115,22 +119,6 @@ def _base(relative_path: str) -> str:
 def _ontologies(graph: Graph) -> set[str]:
     versions = (iri for _, iri in graph[OWL + "versionIRI"] if isinstance(iri, str))
     return set(map(bare, (*instances(graph, OWL + "Ontology"), *versions)))
-
-
-def _read_live(source: Any, base: str, graph: Graph) -> None:
-    from hiernum.ontology.readers.rdf.parsers import read_owlready, read_rdflib
-
-    # By name, since neither library need be installed.
-    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(source).__mro__}
-    if ("rdflib", "Graph") in kinds:
-        read_rdflib(source, graph)
-    elif kinds & {("owlready2", "Ontology"), ("owlready2", "World")}:
-        read_owlready(source, base, graph)
-    else:
-        raise HiernumError(
-            f"Cannot read an ontology from a value of the type {type(source).__name__}. "
-            "Give a path, an rdflib.Graph or an owlready2 ontology."
-        )
 
 
 def _merge(draft: Draft, other: Draft) -> None:

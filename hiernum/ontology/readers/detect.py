@@ -3,19 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from hiernum.common.files import StrPath, decode, read_bytes, user_path
 from hiernum.errors import HiernumError
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.readers.rdf.triples import OWL, Graph
+from hiernum.ontology.readers.shared import FORMATS, ColumnChoice, refuse_columns
 
-# A table's columns by role, as the user gives them.
-ColumnChoice = str | Mapping[str, Any] | None
-
-FORMATS = "OWL, RDFS or SKOS in any syntax, OBO, a wordnet, a table of concepts or lines such as 'A > B > C'"
 OWN_ENDINGS = ("owl", "rdf", "ttl", "obo", "owx", "ofn", "omn", "nt", "nq", "trig", "rdfs", "n3", "jsonld")
 ENDINGS = (*OWN_ENDINGS, "xml", "json")
 
@@ -77,13 +72,13 @@ def read_file(
 
             read_turtle(decode(data, path).encode(), path, base, graph)
         case "functional":
-            from hiernum.ontology.readers.owl.functional import Functional
+            from hiernum.ontology.readers.owl.functional import read_functional
 
-            Functional(decode(data, path), path, base).read(graph)
+            read_functional(decode(data, path), path, base, graph)
         case "Manchester":
-            from hiernum.ontology.readers.owl.manchester import Manchester
+            from hiernum.ontology.readers.owl.manchester import read_manchester
 
-            Manchester(decode(data, path), path, base).read(graph)
+            read_manchester(decode(data, path), path, base, graph)
         case "OBO":
             from hiernum.ontology.readers.obo import read_obo
 
@@ -101,11 +96,6 @@ def read_file(
 
             return read_table(path, columns, data)
     return None
-
-
-def refuse_columns(name: StrPath, columns: ColumnChoice) -> None:
-    if columns:
-        raise HiernumError(f"{name} is not a table, so it has no columns to choose. Leave --columns out.")
 
 
 def ending(path: StrPath) -> str:
@@ -157,6 +147,7 @@ def _read_folder(path: StrPath) -> Draft:
 
 
 def _read_xml(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | None:
+    from hiernum.ontology.readers.rdf.rdfxml import is_single_node, read_rdfxml
     from hiernum.ontology.readers.xmlfile import XmlFile
 
     file = XmlFile(data, path)
@@ -164,13 +155,11 @@ def _read_xml(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | No
         from hiernum.ontology.readers.wordnet import read_lmf
 
         return read_lmf(file)
-    if file.root in (f"{{{OWL}}}Ontology", "Ontology") and not file.names_itself:
+    if file.root in (f"{{{OWL}}}Ontology", "Ontology") and not is_single_node(file):
         from hiernum.ontology.readers.owl.owlxml import read_owlxml
 
         read_owlxml(file, base, graph)
-    elif file.root.endswith("}RDF") or file.names_itself:
-        from hiernum.ontology.readers.rdf.rdfxml import read_rdfxml
-
+    elif file.root.endswith("}RDF") or is_single_node(file):
         read_rdfxml(file, base, graph)
     else:
         raise HiernumError(
@@ -182,7 +171,9 @@ def _read_xml(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | No
 
 def _read_json(data: bytes, path: StrPath, base: str, graph: Graph) -> bool:
     """False if it holds the records of a table."""
-    from hiernum.ontology.readers.jsonfile import load_json, read_jsonld, read_obographs
+    from hiernum.ontology.readers.jsonfile import load_json
+    from hiernum.ontology.readers.obographs import read_obographs
+    from hiernum.ontology.readers.rdf.jsonld import read_jsonld
 
     if _JSON_LINES.match(data):
         return False

@@ -3,19 +3,17 @@
 Nothing is fetched, and an ontology cannot reach a file outside its own folder. Only a catalog can.
 """
 
-import gzip
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from hiernum.common.files import read_bytes
+from hiernum.common.files import peek_bytes, read_bytes
 from hiernum.ontology.readers.detect import ENDINGS, OWN_ENDINGS, ending
-from hiernum.ontology.readers.rdf.triples import is_file
+from hiernum.ontology.readers.shared import is_file
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _HEAD = 1 << 16
@@ -91,11 +89,9 @@ class Folder:
         found: dict[str, list[Path]] = {}
         for file in sorted(self.path.glob("*.*")):
             if ending(file) in ENDINGS and is_file(file):
-                opener = gzip.open if file.suffix == ".gz" else open
-                with suppress(OSError, EOFError, zlib.error), opener(file, "rb") as stream:
-                    for iris in _OWN_IRI.findall(stream.read(_HEAD)):
-                        for iri in filter(None, iris):
-                            found.setdefault(bare(iri.decode(errors="replace")), []).append(file)
+                for iris in _OWN_IRI.findall(peek_bytes(file, _HEAD) or b""):
+                    for iri in filter(None, iris):
+                        found.setdefault(bare(iri.decode(errors="replace")), []).append(file)
         return found
 
 

@@ -14,7 +14,7 @@ from hiernum.ontology.readers.rdf.properties import (
     property_roles,
     role_of,
 )
-from hiernum.ontology.readers.rdf.triples import malformed, unix_lines
+from hiernum.ontology.readers.shared import malformed, unix_lines
 
 Clause = tuple[str, str]
 
@@ -59,7 +59,7 @@ _ESCAPE, _ESCAPED = re.compile(r"\\(.)"), {"n": "\n", "t": "\t", "W": " "}
 _CONTINUATION = re.compile(r"\\(?<!\\\\)\n(?![ \t]*+(?:[\w-]++:|\[\w++\]|\n))")
 
 
-class _Fault(Exception):
+class _OboSyntaxError(Exception):
     """What is wrong, and the text of the clause if one is to blame."""
 
 
@@ -68,26 +68,28 @@ def read_obo(text: str, path: StrPath) -> Draft:
     # A continued line is joined by a mark that keeps the count of lines.
     tidy = _MISTYPED.sub(lambda tag: f"\n{(tag[2] or 'is_a').lower()}:", _CONTINUATION.sub("\r", text))
     pieces = _STANZA.split("\n" + tidy)
-    reading, place = _Reading(pieces), 0
+    reader, place = _OboReader(pieces), 0
     try:
         if any(tag == "id" for tag, _ in _CLAUSE.findall(pieces[0])):
-            raise _Fault("expected [Term] above the id", "id:")
+            raise _OboSyntaxError("expected [Term] above the id", "id:")
         for place in range(2, len(pieces), 2):
             kind = pieces[place - 1].lower()
             if kind in ("term", "instance"):
-                reading.stanza(pieces[place]).individual |= kind == "instance"
+                reader.stanza(pieces[place]).individual |= kind == "instance"
             elif kind not in ("typedef", "annotation"):
-                raise _Fault(f"expected [Term], [Typedef] or [Instance], not [{pieces[place - 1]}]", "")
-    except _Fault as fault:
+                raise _OboSyntaxError(
+                    f"expected [Term], [Typedef] or [Instance], not [{pieces[place - 1]}]", ""
+                )
+    except _OboSyntaxError as fault:
         problem, clause = fault.args
         before = [*pieces[:place:2], pieces[place][: max(pieces[place].rfind(clause), 0) if clause else 0]]
         line = sum(piece.count("\n") + piece.count("\r") + 1 for piece in before) - 1
         raise malformed(path, line, "OBO", problem) from None
-    _refuse_cut_off(text, path, reading.draft)
-    return reading.finish()
+    _refuse_cut_off(text, path, reader.draft)
+    return reader.finish()
 
 
-class _Reading:
+class _OboReader:
     def __init__(self, pieces: list[str]) -> None:
         header = _ANY_CLAUSE.findall(pieces[0])
         self.draft = Draft(imports=[_plain(value) for tag, value in header if tag == "import"])
@@ -143,7 +145,9 @@ class _Reading:
             elif tag == "intersection_of":
                 entry.parents.append(_id(value, tag))
             else:
-                raise _Fault("expected a relation and an id, such as `part_of X:1`", value or f"{tag}:")
+                raise _OboSyntaxError(
+                    "expected a relation and an id, such as `part_of X:1`", value or f"{tag}:"
+                )
 
     def property(self, own: str, role: Role, value: str) -> None:
         entry = self.draft.entries[own]
@@ -185,19 +189,19 @@ def _roles(typedefs: list[list[Clause]]) -> dict[str, Role]:
 
 def _own_id(values: list[str]) -> str:
     if not values:
-        raise _Fault("the stanza has no line `id: ...`", "")
+        raise _OboSyntaxError("the stanza has no line `id: ...`", "")
     if len(values) > 1:
-        raise _Fault("the stanza has a second id; expected [Term] above it", values[-1])
+        raise _OboSyntaxError("the stanza has a second id; expected [Term] above it", values[-1])
     # Taking only the first word would merge `cargo ship` with `cargo plane`.
     if " " in values[0] and len(_WORD.findall(_uncommented(values[0]))) > 1:
-        raise _Fault(f"the id {values[0].strip()!r} has a space in it", values[0])
+        raise _OboSyntaxError(f"the id {values[0].strip()!r} has a space in it", values[0])
     return _id(values[0], "id")
 
 
 def _id(value: str, tag: str) -> str:
     word = _WORD.match(value)
     if not word or word[0].endswith(":"):
-        raise _Fault(f"expected an id such as X:1 after `{tag}:`", value or f"{tag}:")
+        raise _OboSyntaxError(f"expected an id such as X:1 after `{tag}:`", value or f"{tag}:")
     identifier = _unescaped(word[0])
     return curie(identifier) if identifier.startswith("http") else identifier
 
@@ -212,7 +216,7 @@ def _quoted(value: str, *, must_close: bool = True) -> tuple[str, str]:
     if '"' in value[1:].replace('\\"', ""):
         return _unescaped(value[1 : value.rindex('"')]), ""
     if must_close:
-        raise _Fault("the quoted text has no closing quote", value)
+        raise _OboSyntaxError("the quoted text has no closing quote", value)
     return _unescaped(value[1:]), ""
 
 

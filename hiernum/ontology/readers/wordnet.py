@@ -7,7 +7,7 @@ from pathlib import Path
 from hiernum.common.files import StrPath, decode, read_bytes
 from hiernum.errors import HiernumError
 from hiernum.ontology.draft import Draft
-from hiernum.ontology.readers.rdf.triples import malformed
+from hiernum.ontology.readers.shared import malformed
 from hiernum.ontology.readers.xmlfile import XmlFile
 
 _FILES = ("data.noun", "data.verb", "data.adj", "data.adv")

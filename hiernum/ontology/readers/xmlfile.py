@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from hiernum.common.files import StrPath, decode
 from hiernum.errors import HiernumError
-from hiernum.ontology.readers.rdf.triples import MAX_NESTING, RDF, checked_iri, malformed, too_deep
+from hiernum.ontology.readers.shared import MAX_NESTING, checked_iri, malformed, too_deep
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # An RDF list can be written with two levels an item, so XML needs more room than MAX_NESTING.
@@ -29,8 +29,7 @@ class XmlFile:
     def __init__(self, data: bytes, path: StrPath) -> None:
         self.path = path
         self.data = _as_utf8(data, path)
-        self.root, attributes = self._read_prolog()
-        self.names_itself = RDF + "}about" in attributes
+        self.root, self.root_attributes = self._read_prolog()
 
     def records(self, level: int = 1) -> Iterator[tuple[Element, list[Element]]]:
         """The elements at this level (1 or 2) below the root, in batches, each with its parent."""

@@ -2,9 +2,11 @@
 
 import re
 
+from hiernum.common.files import StrPath
 from hiernum.ontology.readers.owl.axioms import AxiomError, Tree, add_axiom
 from hiernum.ontology.readers.owl.lexer import IRI, QUOTED, SPACE, Document
-from hiernum.ontology.readers.rdf.triples import MAX_NESTING, Graph
+from hiernum.ontology.readers.rdf.triples import Graph
+from hiernum.ontology.readers.shared import MAX_NESTING
 
 _NAME = rf'{IRI}|[^\s()<>"=:]*+:[^\s()<>"=]*+'
 _TOKEN = re.compile(
@@ -14,7 +16,12 @@ _TOKEN = re.compile(
 )
 
 
-class Functional(Document):
+def read_functional(text: str, path: StrPath, base: str, graph: Graph) -> None:
+    """Add the axioms of a file in functional syntax to `graph`, as triples."""
+    _FunctionalParser(text, path, base).read(graph)
+
+
+class _FunctionalParser(Document):
     syntax = "OWL functional syntax"
 
     def read(self, graph: Graph) -> None:

@@ -4,17 +4,8 @@ import re
 
 from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
-from hiernum.ontology.readers.rdf.triples import (
-    PREFIXES,
-    Term,
-    blank,
-    checked_iri,
-    literal,
-    malformed,
-    resolve,
-    too_deep,
-    unix_lines,
-)
+from hiernum.ontology.readers.rdf.triples import PREFIXES, Term, blank, literal, resolve
+from hiernum.ontology.readers.shared import checked_iri, malformed, too_deep, unix_lines
 
 SPACE = r"(?:\s++|\#[^\n]*+)*+"
 IRI = r"<[^<>\n]*+>"

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from hiernum.common.files import StrPath
 from hiernum.ontology.readers.owl.axioms import CHARACTERISTICS, AxiomError, Tree, add_axiom
 from hiernum.ontology.readers.owl.lexer import IRI, QUOTED, SPACE, Document
-from hiernum.ontology.readers.rdf.triples import MAX_NESTING, RDF, XSD, Graph, Term
+from hiernum.ontology.readers.rdf.triples import RDF, XSD, Graph, Term
+from hiernum.ontology.readers.shared import MAX_NESTING
 
 _FRAMES = {
     name + ":": name for name in ("Class", "ObjectProperty", "DataProperty", "AnnotationProperty", "Datatype")
@@ -51,7 +53,12 @@ _TOKEN = re.compile(
 _NUMBER = re.compile(r"[+-]?(?:(\d++)|(\d*+\.\d++)|(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?[fF]?)").fullmatch
 
 
-class Manchester(Document):
+def read_manchester(text: str, path: StrPath, base: str, graph: Graph) -> None:
+    """Add the axioms of a file in Manchester syntax to `graph`, as triples."""
+    _ManchesterParser(text, path, base).read(graph)
+
+
+class _ManchesterParser(Document):
     syntax = "OWL Manchester syntax"
 
     def read(self, graph: Graph) -> None:

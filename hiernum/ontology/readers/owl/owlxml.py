@@ -5,17 +5,8 @@ from xml.etree.ElementTree import Element
 
 from hiernum.errors import HiernumError
 from hiernum.ontology.readers.owl.axioms import ENTITIES, AxiomError, Tree, add_axiom
-from hiernum.ontology.readers.rdf.triples import (
-    LOCAL,
-    MAX_NESTING,
-    PREFIXES,
-    Graph,
-    blank,
-    checked_iri,
-    literal,
-    resolve,
-    too_deep,
-)
+from hiernum.ontology.readers.rdf.triples import LOCAL, PREFIXES, Graph, blank, literal, resolve
+from hiernum.ontology.readers.shared import MAX_NESTING, checked_iri, too_deep
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 
@@ -25,7 +16,9 @@ def read_owlxml(file: XmlFile, base: str, graph: Graph) -> None:
         if reader is None:
             names = [name for key in ("ontologyIRI", "versionIRI") if (name := root.get(key))]
             add_axiom(graph, ["Ontology", *names])
-            reader = _Reader(file, resolve(root.get(XML + "base") or root.get("ontologyIRI") or "", base))
+            reader = _OwlXmlReader(
+                file, resolve(root.get(XML + "base") or root.get("ontologyIRI") or "", base)
+            )
         for element in batch:
             try:
                 reader.add(element, graph)
@@ -36,7 +29,7 @@ def read_owlxml(file: XmlFile, base: str, graph: Graph) -> None:
                 ) from error
 
 
-class _Reader:
+class _OwlXmlReader:
     def __init__(self, file: XmlFile, base: str) -> None:
         self.file, self.base = file, checked_iri(base, file.path)
         self.prefixes, self.blank_prefix = dict(PREFIXES), blank() + "-"

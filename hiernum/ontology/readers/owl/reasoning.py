@@ -5,7 +5,7 @@ import logging
 import shutil
 from io import BytesIO
 
-from hiernum.errors import HiernumError, require
+from hiernum.errors import HiernumError
 from hiernum.ontology.readers.rdf.properties import curie
 from hiernum.ontology.readers.rdf.triples import OWL, RDF, RDFS, TYPE, XSD, Graph, Term, instances, relative
 
@@ -20,12 +20,12 @@ _NOT_LOGIC |= {RDFS + name for name in ("label", "comment", "seeAlso", "isDefine
 
 def classify(graph: Graph, name: str) -> None:
     """Adds the inferred parents, equivalents and types of individuals to the graph."""
-    require("reason", "Reasoning", "owlready2")
     import owlready2
 
     if not shutil.which(owlready2.JAVA_EXE):
         raise HiernumError(
-            "Reasoning needs Java, and none is on the PATH. Install Java, or leave --reason out."
+            "Reasoning needs Java, and none is on the PATH. "
+            "Install Java, or leave --reason out (reason= in Python)."
         )
     aliases: dict[str, int] = {}
     world = owlready2.World()
@@ -39,28 +39,30 @@ def classify(graph: Graph, name: str) -> None:
     except owlready2.OwlReadyInconsistentOntologyError as error:
         raise HiernumError(
             f"{name} is inconsistent: its axioms contradict each other, so nothing can be inferred. "
-            "Protégé explains such contradictions. Correct it, or leave --reason out."
+            "Protégé explains such contradictions. Correct it, or leave --reason out (reason= in Python)."
         ) from error
     except owlready2.OwlReadyError as error:
-        said = " ".join(line for line in str(error).splitlines()[1:] if not line.startswith("\tat "))
-        raise HiernumError(f"The reasoner failed on {name}: {said[:300]}. Leave --reason out.") from error
+        message = " ".join(line for line in str(error).splitlines()[1:] if not line.startswith("\tat "))
+        raise HiernumError(
+            f"The reasoner failed on {name}: {message[:300]}. Leave --reason out (reason= in Python)."
+        ) from error
     finally:
         world.close()
     iris = {f"{_ALIAS}{number}": iri for iri, number in aliases.items()}
-    impossible = set()
+    unsatisfiable = set()
     for subject, predicate, target in inferred:
         if subject in iris and target == OWL + "Nothing":
-            impossible.add(curie(relative(iris[subject])))
+            unsatisfiable.add(curie(relative(iris[subject])))
         elif (
             subject in iris
             and target in iris
             and predicate in (TYPE, RDFS + "subClassOf", OWL + "equivalentClass")
         ):
             graph[predicate].append((iris[subject], iris[target]))
-    if impossible:
+    if unsatisfiable:
         logger.warning(
             "%s has classes that can have no members (%d, such as %s). They stay where it puts them.",
-            *(name, len(impossible), min(impossible)),
+            *(name, len(unsatisfiable), min(unsatisfiable)),
         )
 
 

@@ -40,10 +40,10 @@ _OTHER_TYPES = (
 
 def interpret(graph: Graph, base: str) -> Draft:
     """`base` is the IRI that the opened file was parsed with."""
-    return _Reading(graph, base).draft
+    return _Interpreter(graph, base).draft
 
 
-class _Reading:
+class _Interpreter:
     def __init__(self, graph: Graph, base: str) -> None:
         self.graph, self.base = graph, base
         self.draft = Draft()
@@ -113,7 +113,7 @@ class _Reading:
         for a, b in graph[EQUIVALENT]:
             for one, other in (a, b), (b, a):
                 mentioned.append(one)
-                if _is_blank(other) or _are_neighbours(one, other):
+                if _is_blank(other) or _share_namespace(one, other):
                     classes[one] = None
         if undeclared := {iri for iri in mentioned if iri not in classes and _is_named(iri)}:
             labels = self.statements[Role.PREFERRED_LABEL] + self.statements[Role.LABEL]
@@ -330,7 +330,7 @@ def _is_named(term: Term) -> bool:
     return isinstance(term, str) and not term.startswith(_NO_CONCEPT)
 
 
-def _are_neighbours(a: Term, b: Term) -> bool:
+def _share_namespace(a: Term, b: Term) -> bool:
     """Whether two IRIs are in one namespace. OBO's is shared by all its ontologies."""
     if not _is_named(a) or not _is_named(b) or a.startswith(OBO):
         return False

@@ -1,24 +1,12 @@
 """Turtle, TriG, N-Triples, N-Quads and JSON-LD, and graphs that are already in memory."""
 
 import re
-from io import BytesIO
-from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from hiernum.common.files import StrPath
-from hiernum.ontology.readers.rdf.triples import (
-    MAX_IRI,
-    MAX_NESTING,
-    UNREAD,
-    Graph,
-    Term,
-    blank,
-    checked_iri,
-    literal,
-    malformed,
-    too_deep,
-)
+from hiernum.ontology.readers.rdf.triples import UNREAD, Graph, Term, blank, literal
+from hiernum.ontology.readers.shared import MAX_IRI, MAX_NESTING, checked_iri, malformed, too_deep
 
 _TERM = rb'(?:<[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*+"(?:@[\w-]+|\^\^<[^>]*>)?)'
 _QUAD = re.compile(rb"(?:\s|#.*)*+(?:%s[ \t]+){3}%s\s*\." % (_TERM, _TERM))
@@ -73,24 +61,3 @@ def _check_nested_triples(data: bytes, path: StrPath) -> None:
         if depth > MAX_NESTING:
             line = data.count(b"\n", 0, token.start()) + 1
             raise too_deep(f"{path}, line {line}")
-
-
-def read_rdflib(source: Any, graph: Graph) -> None:
-    import rdflib
-
-    def term(node: Any) -> Term:
-        if isinstance(node, rdflib.Literal):
-            return literal(str(node), node.language, node.datatype and str(node.datatype))
-        return f"_:{node}" if isinstance(node, rdflib.BNode) else str(node)
-
-    for subject, predicate, value, *_ in source.quads() if hasattr(source, "quads") else source:
-        if not isinstance(subject, rdflib.Literal):
-            graph[str(predicate)].append((term(subject), term(value)))
-
-
-def read_owlready(source: Any, base: str, graph: Graph) -> None:
-    """An ontology with the imports that it has loaded, or a whole world."""
-    imported = getattr(type(source), "indirectly_imported_ontologies", None)
-    for part in imported(source) if imported else [source]:
-        part.save(saved := BytesIO(), format="ntriples")
-        read_turtle(saved.getvalue(), "The owlready2 ontology", base, graph)

@@ -16,10 +16,10 @@ from hiernum.ontology.readers.rdf.triples import (
     Term,
     add_list,
     blank,
-    checked_iri,
     literal,
     resolve,
 )
+from hiernum.ontology.readers.shared import checked_iri
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 _ABOUT, _ID, _NODE_ID, _RESOURCE, _DATATYPE, _PARSE_TYPE, _DESCRIPTION = (
@@ -32,11 +32,16 @@ _UNREAD = {"{" + re.sub("(?=[^#/]*$)", "}", iri, count=1) for iri in UNREAD}
 _STRING = [(_DATATYPE, XSD + "string")]
 
 
+def is_single_node(file: XmlFile) -> bool:
+    """Tell whether the root has rdf:about. RDF/XML may leave rdf:RDF out around a single node."""
+    return RDF + "}about" in file.root_attributes
+
+
 def read_rdfxml(file: XmlFile, base: str, graph: Graph) -> None:
-    reader = _Reader(graph, file.path)
+    reader = _RdfXmlReader(graph, file.path)
     whole: list[Element] = []
     for root, batch in file.records():
-        if file.names_itself:  # rdf:RDF may be left out around a single node.
+        if is_single_node(file):
             whole += batch
         else:
             # Notes on axioms are much of a large ontology, and say nothing unless they hold other nodes.
@@ -47,7 +52,7 @@ def read_rdfxml(file: XmlFile, base: str, graph: Graph) -> None:
         reader.read([root], base, "")
 
 
-class _Pairs(dict[str, list[tuple[str, Term]]]):
+class _PairsByTag(dict[str, list[tuple[str, Term]]]):
     """The graph's lists by ElementTree's name for their predicate."""
 
     def __init__(self, graph: Graph) -> None:
@@ -57,9 +62,9 @@ class _Pairs(dict[str, list[tuple[str, Term]]]):
         return self.setdefault(tag, self.graph[_iri(tag)])
 
 
-class _Reader:
+class _RdfXmlReader:
     def __init__(self, graph: Graph, path: StrPath) -> None:
-        self.graph, self.pairs, self.path = graph, _Pairs(graph), path
+        self.graph, self.pairs, self.path = graph, _PairsByTag(graph), path
         self.blank_prefix = blank() + "-"
         # Nodes whose properties are still to be read. A queue, as nesting can exceed Python's stack.
         self.queue: list[tuple[Element, str, str, str]] = []

@@ -1,6 +1,5 @@
 """The triples that every syntax of OWL, RDFS and SKOS is brought to, before they are given a meaning."""
 
-import os
 import posixpath
 import re
 from collections import defaultdict
@@ -8,9 +7,6 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 from urllib.parse import urljoin
-
-from hiernum.common.files import StrPath
-from hiernum.errors import HiernumError
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -28,9 +24,6 @@ UNREAD |= {OBO_IN_OWL + name for name in ("hasDbXref", "hasOBONamespace", "inSub
 # Relative IRIs resolve as if the opened file lay here, so that ids do not depend on where it really lies.
 LOCAL = "file://hiernum/"
 FOLDER = LOCAL + "-/" * 16
-MAX_NESTING = 100
-# A prefix or base is copied into every name, so a long one expands as an XML entity does.
-MAX_IRI = 2_000
 
 # An IRI or a blank node ("_:...") is a str. A literal is (text, language) or (text, "", datatype).
 Term = Any
@@ -85,36 +78,5 @@ def add_list(graph: Graph, items: list[Term]) -> str:
     return head
 
 
-def is_file(path: StrPath) -> bool:
-    """Unlike `Path.is_file`, False for a name that is too long or otherwise impossible."""
-    return os.path.isfile(path)  # noqa: PTH113
-
-
 def instances(graph: Graph, *types: str) -> Iterator[str]:
     return (subject for subject, kind in graph[TYPE] if kind in types)
-
-
-def too_deep(where: StrPath, limit: int = MAX_NESTING) -> HiernumError:
-    return HiernumError(
-        f"{where}: the nesting is deeper than the limit of {limit:,} levels. "
-        "Give the inner parts names of their own."
-    )
-
-
-def checked_iri(iri: str, path: StrPath) -> str:
-    if len(iri) > MAX_IRI:
-        raise HiernumError(
-            f"{path}: the IRI {iri[:60]}... is longer than the limit of {MAX_IRI:,} characters. Shorten it."
-        )
-    return iri
-
-
-def malformed(path: StrPath, line: int, syntax: str, problem: str) -> HiernumError:
-    return HiernumError(
-        f"{path}, line {line}: not valid {syntax}: {problem}. "
-        "Correct that line or, if the file is cut off, fetch it again."
-    )
-
-
-def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

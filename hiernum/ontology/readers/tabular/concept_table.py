@@ -11,7 +11,7 @@ from hiernum.common.files import StrPath, read_bytes
 from hiernum.errors import HiernumError
 from hiernum.ontology.build import TRIVIAL
 from hiernum.ontology.draft import Draft
-from hiernum.ontology.readers.detect import FORMATS, ColumnChoice, refuse_columns
+from hiernum.ontology.readers.shared import FORMATS, ColumnChoice, refuse_columns
 from hiernum.ontology.readers.tabular.dictionary import is_dictionary, read_dictionary
 from hiernum.ontology.readers.tabular.paths import as_list, join_levels, split_ids, split_paths
 from hiernum.ontology.readers.tabular.roles import (
@@ -64,7 +64,7 @@ def read_table(path: StrPath, choice: ColumnChoice = None, data: bytes | None = 
         raise HiernumError(
             f"{table.origin} is not an ontology in a known form. {table.describe()}. {_EXPECTED} {NAME_THEM}"
         )
-    reader = _Reader(table, columns)
+    reader = _ConceptTableReader(table, columns)
     reader.read_concepts()
     reader.read_names()
     reader.read_links()
@@ -84,7 +84,7 @@ def _loose_id(text: str) -> str:
     return whole.lstrip("0") if whole.isdecimal() else fold_name(text)
 
 
-class _Reader:
+class _ConceptTableReader:
     """Fills a draft, column by column."""
 
     def __init__(self, table: Table, columns: Columns) -> None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from hiernum.errors import HiernumError
-from hiernum.ontology.readers.detect import ColumnChoice
+from hiernum.ontology.readers.shared import ColumnChoice
 from hiernum.ontology.readers.tabular.paths import holds_paths
 from hiernum.tables.cells import filled, holds_codes, holds_numbers, is_number, plain_name
 from hiernum.tables.headers import check_first_row

@@ -2,7 +2,7 @@
 
 from hiernum.encoding.encoder import Encoder
 from hiernum.encoding.explanation import Explanation, Match, Phrase
-from hiernum.grounding.linking import Candidate
+from hiernum.grounding.ranking import Candidate
 from hiernum.routes.scoring import Encoded
 from hiernum.routes.settings import Routes
 

@@ -13,25 +13,26 @@ from hiernum.text.english import is_known
 
 logger = logging.getLogger(__name__)
 
-# Latin counts as English, whose medicine and biology use it.
+# Latin counts as English, since English medicine and biology use it.
 _ENGLISH_TAGS = {"en", "eng", "english", "la", "lat"}
 # The languages in Latin script that are looked for, the likeliest and the quickest to load first.
 _LANGUAGES = ("de", "fr", "es", "it", "nl", "pt", "id", "cs", "ro", "sv", "da", "nb", "tr", "hu", "pl", "fi")
+# The share of foreign texts from which the multilingual base is chosen.
 _FOREIGN_SHARE = 0.3
-# Latin has some of the words of Italian and Spanish too, but not this many.
+# Texts are Latin if its dictionary has this share of them. It has fewer of Italian or Spanish ones.
 _LATIN_SHARE = 0.75
-# One stray pair has this many texts.
+# Up to this many foreign texts, which is one training pair, are ignored unless they are the majority.
 _STRAY_TEXTS = 2
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 400, 300
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def choose_base(ontology: Ontology, texts: Iterable[str] = (), more_texts: Iterable[str] = ()) -> str:
-    """Return the id of the default base for this ontology and these texts, and log a multilingual choice.
+    """Return the id of the default base for this ontology and these texts.
 
-    That is made if the ontology was loaded in a language other than English, or if 30% of its labels, or
-    of the texts, are in one. Translations beside English labels do not count. `more_texts` are judged
-    apart, so that a large body of text does not drown a small one.
+    The multilingual base is chosen, and logged, if the ontology was loaded in a language other than English,
+    or if 30% of its labels or of the texts are in one. Translations beside English labels do not count.
+    `more_texts` are judged separately, so that a large corpus does not outweigh a small one.
     """
     if ontology.language and not _is_english(ontology.language):
         reason = f"the language is {ontology.language}"
@@ -54,7 +55,7 @@ def _is_english(tag: str) -> bool:
 
 
 def _has_foreign_labels(ontology: Ontology) -> bool:
-    """Go by the labels' language tags, and by the words of those that have none."""
+    """Tell whether many labels are not English, by their language tags or else by their words."""
     labels = [names[0] for names in ontology.contents.names]
     tagged = sum(bool(tag) and not _is_english(tag) for _, tag, _ in labels)
     untagged = [text for text, tag, _ in labels if not tag]
@@ -62,12 +63,12 @@ def _has_foreign_labels(ontology: Ontology) -> bool:
 
 
 def _is_many(count: int, total: int) -> bool:
-    """Whether `count` of `total` texts are more than stray ones."""
+    """Tell whether `count` foreign texts of `total` call for the multilingual base."""
     return count >= _FOREIGN_SHARE * total and (count > _STRAY_TEXTS or 2 * count > total)
 
 
 def _are_foreign(texts: Sequence[str]) -> bool:
-    """Whether many texts are in another script, or in a Latin-script language other than English.
+    """Tell whether many texts are in another script, or in a Latin-script language other than English.
 
     Words that English lacks may be drugs, species or codes, so another language must have them.
     """

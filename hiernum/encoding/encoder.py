@@ -1,10 +1,9 @@
-"""The class that users hold."""
+"""`Encoder`, the public interface to a model. It checks arguments, and leaves the work to other modules."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
@@ -15,18 +14,19 @@ from hiernum.common.files import StrPath
 from hiernum.encoding import persistence
 from hiernum.encoding.backends import exporting
 from hiernum.encoding.backends.backend import Backend
-from hiernum.encoding.explanation import Explanation, match_concepts
+from hiernum.encoding.explanation import Explanation, explain_pair
 from hiernum.encoding.fingerprint import Fingerprint
-from hiernum.encoding.inputs import Texts, as_list
-from hiernum.encoding.pipeline import sentence_vectors, whole
+from hiernum.encoding.inputs import Texts, as_list, pair_up
+from hiernum.encoding.linker_cache import LinkerCache
+from hiernum.encoding.pipeline import encode_parts, sentence_vectors
 from hiernum.encoding.record import Record
 from hiernum.errors import HiernumError
+from hiernum.grounding.ranking import Candidate
 from hiernum.ontology import Ontology
-from hiernum.routes import scoring
+from hiernum.routes import scoring, windows
 from hiernum.routes.hids import TokenizedText
 from hiernum.routes.scoring import Encoded
 from hiernum.routes.settings import Routes
-from hiernum.routes.windows import read
 from hiernum.tagging import Tagger
 from hiernum.text.scripts import alphabet_of
 
@@ -34,17 +34,22 @@ if TYPE_CHECKING:
     import torch
 
     from hiernum.encoding.backends.pytorch import TorchBackend
-    from hiernum.grounding.linking import Linker
     from hiernum.modeling import HiernumModel, HiernumTokenizer
 
 _HUB_OPTIONS = "revision", "token", "cache_dir", "subfolder", "force_download", "local_files_only"
 
 
 class Encoder:
-    """A text encoder with an ontology: it gives vectors, scores pairs of texts, and says why.
+    """A text encoder with an ontology. It encodes, scores, explains and links texts.
 
     A call whose texts are mostly in a script that the base cannot read is refused. A program that feeds its
     texts in pieces calls `check_readable` once, and then passes `check_script=False`.
+
+    Args:
+        model: A hiernum model of transformers. `from_ontology` and `from_pretrained` make one for you.
+        tokenizer: The model's `HiernumTokenizer`.
+        record: The training record, if there is one.
+        mixed_precision: Whether a GPU works in bfloat16.
 
     Attributes:
         backend: What runs the model. Its `name` is "torch", "onnx", "int8" or "static".
@@ -61,13 +66,14 @@ class Encoder:
     ) -> None:
         if not isinstance(model, Backend):
             from hiernum.encoding.backends.pytorch import TorchBackend
-            from hiernum.modeling.ontology_weights import check_tokenizer
+            from hiernum.modeling.tokenizer_check import check_tokenizer
 
             if tokenizer is None:
                 raise HiernumError("Give the model's tokenizer too, or use Encoder.from_pretrained.")
             check_tokenizer(model, tokenizer)
             model = TorchBackend(model, tokenizer, mixed_precision)
         self.backend, self.record, self._fingerprint = model, record, Fingerprint(model)
+        self._linkers = LinkerCache()
 
     @classmethod
     def from_ontology(
@@ -113,9 +119,10 @@ class Encoder:
         mixed_precision: bool = True,
         **hub_options: Any,
     ) -> Encoder:
-        """A saved or exported encoder.
+        """Load a saved or exported encoder.
 
         Args:
+            folder_or_id: A model's folder, or its id on the Hugging Face Hub.
             backend: "torch", "onnx", "int8" or "static"; by default the folder's own.
             device: For torch. By default a GPU, if there is one.
             mixed_precision: Whether a GPU works in bfloat16.
@@ -127,11 +134,21 @@ class Encoder:
         return cls(loaded, record=record)
 
     def save_pretrained(self, path: StrPath) -> None:
-        """Write a folder that is whole in itself. The place must be new, empty or such a model's."""
+        """Save the model, with its tokenizer and ontology, as a self-contained folder.
+
+        Args:
+            path: A new or empty folder, or one with a model of the same kind, which is replaced.
+        """
         persistence.save(path, self.backend, self.record)
 
     def export(self, path: StrPath, format: str = "onnx", *, progress: bool = False) -> None:
-        """Write a folder that opens without torch: "onnx", in float32 and int8, or "static"."""
+        """Write a folder that loads without torch.
+
+        Args:
+            path: The folder, as for `save_pretrained`.
+            format: "onnx", which has both float32 and int8 weights, or "static".
+            progress: Show a progress bar.
+        """
         exporting.check_export(format)
         persistence.check_output(path, format)
         exported = persistence.open_export(*exporting.export(self._torch, format, progress), format)
@@ -140,9 +157,12 @@ class Encoder:
     def with_ontology(self, ontology: Any, *, force: bool = False) -> Encoder:
         """Return a new encoder with this one's training and a new release of its ontology.
 
-        A file is read as the present ontology was: the same language, relations, branches and so on. An
-        `Ontology` or a `Tagger` is taken as it is. One that looks cut off or unrelated is refused, unless
-        `force` is true. Encode stored texts again afterwards.
+        Its vectors differ from this one's, so encode stored texts again.
+
+        Args:
+            ontology: A file, which is read with the present ontology's language, relations, branches and
+                other options; or an `Ontology` or `Tagger`, which is taken as it is.
+            force: Accept a release that looks cut off or unrelated.
         """
         from hiernum.encoding.releases import updated_tagger
         from hiernum.modeling.updating import update
@@ -156,23 +176,27 @@ class Encoder:
 
     @property
     def model(self) -> HiernumModel:
+        """The transformers model. Only the torch back end has one."""
         return self._torch.model
 
     @property
     def tokenizer(self) -> HiernumTokenizer:
+        """The transformers tokenizer. Only the torch back end has one."""
         return self._torch.tokenizer
 
     @property
     def tagger(self) -> Tagger:
+        """The tagger that finds the mentions in texts."""
         return self.backend.tagger
 
     @property
     def ontology(self) -> Ontology:
+        """The model's ontology."""
         return self.tagger.ontology
 
     @property
     def width(self) -> int:
-        """Of a vector from `encode`."""
+        """The number of dimensions of a vector from `encode`."""
         return self.backend.width
 
     @property
@@ -186,7 +210,7 @@ class Encoder:
 
     @property
     def routes(self) -> Routes:
-        """Assign to switch a route or change its weight. The kind and widths of the tables are fixed."""
+        """The routes' settings. Assign to switch one or change a weight; the tables' shapes are fixed."""
         return self.backend.routes
 
     @routes.setter
@@ -207,9 +231,16 @@ class Encoder:
         prompt_name: str | None = None,
         progress: bool = False,
         check_script: bool = True,
-    ) -> NDArray:
-        """Unit float32 rows, or one vector for one string. `prompt_name` picks one of the base's prompts."""
-        (listed,) = self._listed(check_script, texts)
+    ) -> NDArray[np.float32]:
+        """Return unit float32 vectors, of shape (texts, width), or (width,) for one string.
+
+        Args:
+            texts: A string or a list of strings.
+            prompt_name: Which of the base's prompts to put before each text; None takes its default.
+            progress: Show a progress bar.
+            check_script: Refuse the call if most texts are in a script that the base cannot read.
+        """
+        (listed,) = self._checked_lists(check_script, texts)
         vectors = sentence_vectors(self.backend, listed, self.prompt(prompt_name), progress)
         return vectors[0] if isinstance(texts, str) else vectors
 
@@ -218,11 +249,16 @@ class Encoder:
     @overload
     def score(
         self, first: Texts, second: Texts, *, progress: bool = ..., check_script: bool = ...
-    ) -> NDArray: ...
+    ) -> NDArray[np.float32]: ...
     def score(
         self, first: Texts, second: Texts, *, progress: bool = False, check_script: bool = True
-    ) -> float | NDArray:
-        """From -1 to 1: a float for two strings, else an array. A lone string goes with each of a list."""
+    ) -> float | NDArray[np.float32]:
+        """Score pairs of texts from -1 to 1: a float for two strings, else an array of shape (pairs,).
+
+        Args:
+            first, second: Two lists of one length. A lone string is paired with each text of the other.
+            progress, check_script: As for `encode`.
+        """
         found = self.similarities(first, second, progress=progress, check_script=check_script)
         scores = scoring.score(self.ontology, self.routes, found)
         return float(scores[0]) if isinstance(first, str) and isinstance(second, str) else scores
@@ -234,61 +270,74 @@ class Encoder:
         *,
         progress: bool = False,
         check_script: bool = True,
-    ) -> NDArray:
-        """(queries, documents): `score` for every pair. For texts that are used again, give their `parts`."""
+    ) -> NDArray[np.float32]:
+        """Return `score` for all pairs, of shape (queries, documents).
+
+        Args:
+            queries, documents: Texts or, to avoid encoding them again, their `parts`.
+            progress, check_script: As for `encode`.
+        """
         given = queries, documents
         parts = [side for side in given if isinstance(side, Encoded)]
         if parts and {side.fingerprint for side in parts} != {self._fingerprint.of_parts()}:
             raise HiernumError(
                 "These parts are from another model, or from before this one was changed. Make them again."
             )
-        texts = self._listed(check_script, *([] if isinstance(side, Encoded) else side for side in given))
-        made = self._both(texts[0], texts[1], progress)
+        texts = self._checked_lists(
+            check_script, *([] if isinstance(side, Encoded) else side for side in given)
+        )
+        made = self._encode_sides(texts[0], texts[1], progress)
         sides = (side if isinstance(side, Encoded) else new for side, new in zip(given, made, strict=True))
         return scoring.score_matrix(self.ontology, self.routes, *sides)
 
     def explain(self, first: str, second: str, *, check_script: bool = True) -> Explanation:
-        """The score, each route's share of it, and the concepts that matched, with their common ancestors."""
+        """Return the score, each route's share of it, and the matched concepts with their ancestors.
+
+        Args:
+            first, second: One string each.
+            check_script: As for `encode`.
+        """
         if not isinstance(first, str) or not isinstance(second, str):
             raise HiernumError("explain takes two strings. Call it once for each pair.")
         found = self.similarities(first, second, check_script=check_script)
-        names = ("text", "channel", "correction")
-        shares = scoring.shares(self.ontology, self.routes, found)
-        return Explanation(
-            float(scoring.score(self.ontology, self.routes, found)[0]),
-            {name: float(share[0]) for name, share in zip(names, shares, strict=True)},
-            {
-                name: None if np.isnan(one[0]) else float(one[0])
-                for name, one in zip(names, found[:3], strict=True)
-            },
-            float(found.coverage[0]),
-            *match_concepts(self.tagger, self.routes.measure, first, second),
-        )
+        return explain_pair(self.tagger, self.routes, first, second, found)
 
+    @overload
+    def link(  # type: ignore[overload-overlap]
+        self, mentions: str, top_k: int = ..., *, progress: bool = ..., check_script: bool = ...
+    ) -> list[Candidate]: ...
+    @overload
+    def link(
+        self, mentions: Texts, top_k: int = ..., *, progress: bool = ..., check_script: bool = ...
+    ) -> list[list[Candidate]]: ...
     def link(
         self, mentions: Texts, top_k: int = 5, *, progress: bool = False, check_script: bool = True
-    ) -> Any:
-        """For each mention its likeliest concepts, as a list of `Candidate`; one such list for one string."""
+    ) -> list[Candidate] | list[list[Candidate]]:
+        """Rank the concepts for each mention, best first. One string gets a single list of candidates.
+
+        Args:
+            mentions: A string or a list of strings. A blank one has no candidates.
+            top_k: How many candidates a mention gets.
+            progress, check_script: As for `encode`.
+        """
         listed = as_list(mentions)
         # The ontology's own names are linked by their wording, whatever the base can read.
         if check_script and not all(one.isascii() or self.ontology.find(one) for one in listed):
             self.check_readable(listed)
-        return self._linker(mentions if isinstance(mentions, str) else listed, top_k, progress)
+        found = self._linkers.linker_for(self.backend).link(listed, top_k, progress)
+        return found[0] if isinstance(mentions, str) else found
 
     def similarities(
         self, first: Texts, second: Texts, *, progress: bool = False, check_script: bool = True
     ) -> scoring.Similarities:
-        """The three similarities that `score` weighs, and the coverage that it weighs them by."""
-        left, right = self._listed(check_script, first, second)
-        if isinstance(first, str):
-            left *= len(right)
-        elif isinstance(second, str):
-            right *= len(left)
-        if len(left) != len(right):
-            raise HiernumError(
-                f"score pairs texts off, but got {len(left)} and {len(right)}. For all pairs: score_matrix."
-            )
-        return scoring.paired(self.ontology, self.routes, *self._both(left, right, progress))
+        """Return the three similarities and the coverage that `score` combines, each of shape (pairs,).
+
+        Args:
+            first, second, progress, check_script: As for `score`.
+        """
+        left, right = self._checked_lists(check_script, first, second)
+        left, right = pair_up(left, right, (isinstance(first, str), isinstance(second, str)))
+        return scoring.paired(self.ontology, self.routes, *self._encode_sides(left, right, progress))
 
     def parts(
         self,
@@ -298,28 +347,45 @@ class Encoder:
         progress: bool = False,
         check_script: bool = True,
     ) -> Encoded:
-        """Encode texts once, for reuse in `score_matrix`."""
-        (listed,) = self._listed(check_script, texts)
-        parts = whole(self.backend, listed, self.prompt(prompt_name), progress)
+        """Encode texts once, for reuse in `score_matrix`.
+
+        Args:
+            texts, prompt_name, progress, check_script: As for `encode`.
+        """
+        (listed,) = self._checked_lists(check_script, texts)
+        parts = encode_parts(self.backend, listed, self.prompt(prompt_name), progress)
         return replace(parts, fingerprint=self._fingerprint.of_parts())
 
     def check_readable(self, texts: Texts) -> None:
-        """Refuse texts of which most are in a script that the base cannot read, and warn of a few such."""
-        self._listed(True, texts)
+        """Refuse texts of which most are in a script that the base cannot read, and warn if a few are.
+
+        Args:
+            texts: A string or a list of strings, such as a sample of a collection.
+        """
+        self._checked_lists(True, texts)
 
     def read(self, texts: list[str], prompt_name: str | None = None) -> list[TokenizedText]:
-        """The texts as the model takes them, after the base's prompt of this name or its usual one."""
-        return read(self.backend.fast_tokenizer, self.tagger, texts, self.prompt(prompt_name))
+        """Tag and tokenize texts, and return them as the model takes them.
+
+        Args:
+            texts: A list of strings.
+            prompt_name: As for `encode`.
+        """
+        return windows.read(self.backend.fast_tokenizer, self.tagger, texts, self.prompt(prompt_name))
 
     def prompt(self, name: str | None = None) -> str:
-        """What the base puts before every text, or its prompt of this name."""
+        """Return the text that the base puts before each input, which may be empty.
+
+        Args:
+            name: The name of one of the base's prompts; None takes its default.
+        """
         prompts = self.backend.prompts
         if name not in prompts:
             known = ", ".join(filter(None, prompts)) or "none"
             raise HiernumError(f"Unknown prompt {name!r}. This model has: {known}.")
         return prompts[name]
 
-    def _listed(self, check_script: bool, *arguments: Texts) -> list[list[str]]:
+    def _checked_lists(self, check_script: bool, *arguments: Texts) -> list[list[str]]:
         """Turn a call's arguments into lists of texts, and check all of those together."""
         lists = list(map(as_list, arguments))
         if check_script:
@@ -336,14 +402,8 @@ class Encoder:
             )
         return cast("TorchBackend", self.backend)
 
-    @cached_property
-    def _linker(self) -> Linker:
-        from hiernum.grounding.linking import Linker
-
-        return Linker(self)
-
-    def _both(self, first: list[str], second: list[str], progress: bool) -> tuple[Encoded, Encoded]:
-        encoded = whole(self.backend, first + second, self.prompt(), progress)
+    def _encode_sides(self, first: list[str], second: list[str], progress: bool) -> tuple[Encoded, Encoded]:
+        encoded = encode_parts(self.backend, first + second, self.prompt(), progress)
         return encoded[: len(first)], encoded[len(first) :]
 
     def __repr__(self) -> str:
@@ -351,4 +411,5 @@ class Encoder:
 
 
 def as_tagger(ontology: Any) -> Tagger:
+    """Return a `Tagger` as it is, or a default one for whatever `Ontology.load` takes."""
     return ontology if isinstance(ontology, Tagger) else Tagger(Ontology.load(ontology))

@@ -1,4 +1,4 @@
-"""Why two texts got their score."""
+"""Explaining the score of two texts: each route's share, and the concepts that matched."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hiernum.common.terminal import format_table
-from hiernum.routes import correction, hids
+from hiernum.routes import correction, hids, scoring
+from hiernum.routes.settings import Routes
 from hiernum.tagging import Mention, Tagger
 
 
@@ -33,7 +34,7 @@ class Match:
 
     Attributes:
         relation: "same", "related", "unrelated", "opposite", or "negated" if just one of the two is.
-        similarity: What the match counts for; 0 for opposites, and for a concept against its negation.
+        similarity: Its value in the correction; 0 for opposites, and for a concept against its negation.
         ancestor: The id of the common ancestor that gives the similarity; None if they share only the top.
     """
 
@@ -47,13 +48,15 @@ class Match:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`print` shows it as tables.
+    """The reasons for two texts' score. `print` shows them as tables.
 
     Attributes:
+        score: What `Encoder.score` gives.
         shares: What "text", "channel" and "correction" each add to the score. They sum to it.
         similarities: The similarity behind each share; None if its route is off or a text has no concept.
-        coverage: The product of the two texts' shares that lie in mentions. It scales the concepts' say.
+        coverage: The product of the texts' coverages, which scales the channel's and correction's weights.
         first, second: Every mention in each text.
+        matches: Each concept with its best match in the other text.
     """
 
     score: float
@@ -66,9 +69,10 @@ class Explanation:
 
     @property
     def why_no_matches(self) -> str:
-        bare = f"The {'second' if self.first else 'first'} text has no"
-        bare = bare if self.first or self.second else "Neither text has a"
-        return f"{bare} concept of the ontology, so the text vectors alone give the score."
+        """A sentence that says which text has no concept, to show if `matches` is empty."""
+        subject = f"The {'second' if self.first else 'first'} text has no"
+        subject = subject if self.first or self.second else "Neither text has a"
+        return f"{subject} concept of the ontology, so the text vectors alone give the score."
 
     def __str__(self) -> str:
         parts = [
@@ -86,10 +90,26 @@ class Explanation:
         )
 
 
+def explain_pair(
+    tagger: Tagger, routes: Routes, first: str, second: str, similarities: scoring.Similarities
+) -> Explanation:
+    """Explain the score of two texts, given their similarities as arrays of shape (1,)."""
+    names = "text", "channel", "correction"
+    shares = scoring.shares(tagger.ontology, routes, similarities)
+    values = [one.item() for one in similarities[:3]]
+    return Explanation(
+        scoring.score(tagger.ontology, routes, similarities).item(),
+        {name: share.item() for name, share in zip(names, shares, strict=True)},
+        {name: None if np.isnan(value) else value for name, value in zip(names, values, strict=True)},
+        similarities.coverage.item(),
+        *match_concepts(tagger, routes.measure, first, second),
+    )
+
+
 def match_concepts(
     tagger: Tagger, measure: str, first: str, second: str
 ) -> tuple[tuple[Phrase, ...], tuple[Phrase, ...], tuple[Match, ...]]:
-    """Both texts' mentions, and the best match of each concept, shown at its first mention."""
+    """Return both texts' mentions, and each concept's best match, shown at its first mention."""
     ontology = tagger.ontology
 
     def h_id(mention: Mention) -> int:
@@ -104,6 +124,7 @@ def match_concepts(
         hids.concepts_of(ontology, text, list(map(h_id, own)))
         for text, own in zip(texts, mentions, strict=True)
     ]
+    # A text that is one ambiguous name is shown as its closest sense.
     if all(h_ids) and any(isinstance(own, hids.Senses) for own in h_ids):
         forth, _ = correction.best_matches(ontology, measure, *h_ids)
         row = int(forth.keys.argmax())
@@ -125,13 +146,13 @@ def match_concepts(
     keys = np.concatenate([forth.keys, back.keys])
     best = dict(zip(pairs, zip(keys, correction.match_values(keys), strict=True), strict=True))
     matches = []
-    for (row, column), (key, worth) in sorted(best.items()):
+    for (row, column), (key, value) in sorted(best.items()):
         a, b = left[row], right[column]
-        if key & 1:
-            relation = "same" if a.concept == b.concept else "related" if worth else "unrelated"
+        if key & 1:  # not a contrary match
+            relation = "same" if a.concept == b.concept else "related" if value else "unrelated"
         else:
             relation = "opposite" if a.negated == b.negated else "negated"
         ancestor = ontology.common_ancestor(a.concept, b.concept, measure)
         named = (ancestor.id, ancestor.label) if ancestor else (None, None)
-        matches.append(Match(a, b, relation, float(worth), *named))
+        matches.append(Match(a, b, relation, float(value), *named))
     return phrases[0], phrases[1], tuple(matches)

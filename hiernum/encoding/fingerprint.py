@@ -1,28 +1,25 @@
 """Telling whether two encoders' vectors may be compared."""
 
-import hashlib
-import json
-
+from hiernum.common.hashing import digest
 from hiernum.encoding.backends.backend import Backend
-from hiernum.ontology.digest import ontology_digest
 from hiernum.tagging import RULES_VERSION
 
 
 class Fingerprint:
-    """Hashes a back end, and does so again only after it has changed."""
+    """Hashes of a back end, which are cached until it is changed."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._kept: tuple[list[object], str] = [], ""
+        self._cached: tuple[list[object], str] = [], ""
 
     def of_parts(self) -> str:
         """Hash all that `Encoder.parts` depends on: the weights, the ontology and the tagger."""
         backend, tagger = self._backend, self._backend.tagger
         state = [tagger, backend.prompts, backend.channel_size, *backend.state()]
-        if state != self._kept[0]:
-            tagging = ontology_digest(tagger.ontology), tagger.settings, RULES_VERSION
-            self._kept = state, _hash(backend.space(), backend.prompts[None], backend.channel_size, tagging)
-        return self._kept[1]
+        if state != self._cached[0]:
+            tagging = tagger.ontology.digest, tagger.settings, RULES_VERSION
+            self._cached = state, _hash(backend.space(), backend.prompts[None], backend.channel_size, tagging)
+        return self._cached[1]
 
     def of_vectors(self) -> str:
         """Hash all that `Encoder.encode` depends on: its parts, and the weight by which it joins them."""
@@ -30,4 +27,4 @@ class Fingerprint:
 
 
 def _hash(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+    return digest(*values)[:32]

@@ -25,3 +25,16 @@ def as_list(texts: Texts) -> list[str]:
                 f"Text {place} has a broken character at offset {error.start}. Decode it again as UTF-8."
             ) from error
     return listed
+
+
+def pair_up(first: list[str], second: list[str], is_lone: tuple[bool, bool]) -> tuple[list[str], list[str]]:
+    """Repeat a side that was given as a lone string, and refuse lists of different lengths."""
+    if is_lone[0]:
+        first = first * len(second)
+    elif is_lone[1]:
+        second = second * len(first)
+    if len(first) != len(second):
+        raise HiernumError(
+            f"score pairs texts off, but got {len(first)} and {len(second)}. For all pairs: score_matrix."
+        )
+    return first, second

@@ -1,4 +1,4 @@
-"""Texts through the tagger, the tokenizer and a back end, a bounded chunk at a time."""
+"""Running texts through the tagger, the tokenizer and a back end, in chunks of bounded size."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,7 @@ _CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
 
 
 def sentence_vectors(backend: Backend, texts: list[str], prompt: str, progress: bool) -> NDArray[np.float32]:
+    """Return unit vectors, each a text vector joined with a concept vector, of shape (texts, width)."""
     vectors = np.empty((len(texts), backend.width), dtype=np.float32)
     for places, rows, part in _chunks(backend, texts, prompt, progress):
         joined = channel.join(np, part.text, part.concepts, backend.routes.channel_weight, part.coverage)
@@ -25,7 +26,8 @@ def sentence_vectors(backend: Backend, texts: list[str], prompt: str, progress: 
     return vectors
 
 
-def whole(backend: Backend, texts: list[str], prompt: str, progress: bool) -> Encoded:
+def encode_parts(backend: Backend, texts: list[str], prompt: str, progress: bool) -> Encoded:
+    """Encode texts into the separate parts that scoring takes."""
     text, concepts, coverage = (
         np.empty((len(texts), *shape), dtype=np.float32)
         for shape in ([backend.text_size], [backend.channel_size], [])
@@ -42,7 +44,10 @@ def whole(backend: Backend, texts: list[str], prompt: str, progress: bool) -> En
 def _chunks(
     backend: Backend, texts: list[str], prompt: str, progress: bool
 ) -> Iterator[tuple[NDArray, NDArray, Encoded]]:
-    """Some places in `texts`, and the row that each has in their parts. A repeat is encoded once."""
+    """Encode the distinct texts, a chunk at a time.
+
+    Yields indices into `texts`, the row that each of those has in the chunk, and the encoded chunk.
+    """
     # Sorted, so that the batches, and with them the rounding, do not depend on the order of the input.
     distinct = sorted(sorted(set(texts)), key=len, reverse=True)
     rank = dict(zip(distinct, range(len(distinct)), strict=True))
@@ -51,35 +56,35 @@ def _chunks(
     ranks = ranks[places]
     sizes = np.fromiter(map(len, distinct), np.int64, len(distinct))
     chunks = batches(sizes.clip(min=_CHUNK_CHARACTERS // _CHUNK), _CHUNK_CHARACTERS)
-    for chunk in _with_bar(chunks, len(distinct)) if progress else chunks:
+    for chunk in _with_progress(chunks, len(distinct)) if progress else chunks:
         own = slice(*ranks.searchsorted([chunk.start, chunk.stop]))
         with collector_paused():
-            readings = read(backend.fast_tokenizer, backend.tagger, distinct[chunk], prompt)
-        yield places[own], ranks[own] - chunk.start, _parts_of(backend, readings)
+            tokenized = read(backend.fast_tokenizer, backend.tagger, distinct[chunk], prompt)
+        yield places[own], ranks[own] - chunk.start, _encode_chunk(backend, tokenized)
 
 
-def _parts_of(backend: Backend, readings: list[TokenizedText]) -> Encoded:
-    tables, count = backend.tables, len(readings)
-    owners, ids, h_ids = tokens_without_prompts(readings)
+def _encode_chunk(backend: Backend, tokenized: list[TokenizedText]) -> Encoded:
+    tables, count = backend.tables, len(tokenized)
+    owners, ids, h_ids = tokens_without_prompts(tokenized)
     concepts = np.empty((count, 0), dtype=np.float32)
     if size := backend.channel_size:
         concepts = channel.concept_vectors(np, tables, owners, h_ids, count, size)
     coverage = channel.coverage(np, tables, owners, ids, h_ids, count)
-    return Encoded(_text_vectors(backend, readings), concepts, coverage, [one.h_ids for one in readings])
+    return Encoded(_text_vectors(backend, tokenized), concepts, coverage, [one.h_ids for one in tokenized])
 
 
-def _text_vectors(backend: Backend, readings: list[TokenizedText]) -> NDArray[np.float32]:
+def _text_vectors(backend: Backend, tokenized: list[TokenizedText]) -> NDArray[np.float32]:
     """Run the model on all windows at once, and pool those of each text into a unit row."""
-    vectors = backend.text_vectors(readings + [window for one in readings for window in one.later_windows])
-    start = len(readings)
-    for row, reading in enumerate(readings):
-        if not reading.is_plain:
-            stop = start + len(reading.later_windows)
-            vectors[row], start = reading.pooled(np, vectors[[row, *range(start, stop)]]), stop
-    return vectors[: len(readings)]
+    vectors = backend.text_vectors(tokenized + [window for one in tokenized for window in one.later_windows])
+    start = len(tokenized)
+    for row, text in enumerate(tokenized):
+        if not text.is_plain:
+            stop = start + len(text.later_windows)
+            vectors[row], start = text.pooled(np, vectors[[row, *range(start, stop)]]), stop
+    return vectors[: len(tokenized)]
 
 
-def _with_bar(chunks: Iterator[slice], total: int) -> Iterator[slice]:
+def _with_progress(chunks: Iterator[slice], total: int) -> Iterator[slice]:
     from tqdm.auto import tqdm
 
     with tqdm(total=total, desc="Encoding", unit="text", delay=2) as bar:

@@ -1,4 +1,4 @@
-"""What a training run leaves with its model. It holds figures only, and none of the user's texts."""
+"""The training record that is saved with a model. It holds only figures, and none of the user's texts."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ from hiernum.common.terminal import format_table
 
 
 class HeldOutResult(NamedTuple):
-    """The base and the trained model on one task of data that training never saw."""
+    """The base's and the trained model's results on one held-out task of `size` examples."""
 
     task: str
     metric: str
@@ -21,10 +21,12 @@ class Record:
     """A run's settings and outcome.
 
     Attributes:
-        losses: One for each step.
-        validation: The step and the quality, for each time that it was measured.
+        recipe: The training settings.
+        losses: The loss at each step.
+        results: The held-out comparison of the base and the trained model.
+        validation: A [step, quality] pair for each validation.
         best_step: The step whose weights the model has.
-        fingerprint: A hash of the run's data and settings, by which `resume` knows it.
+        fingerprint: A hash of the run's data and settings, by which `resume` recognises the run.
     """
 
     recipe: dict[str, Any]

@@ -19,17 +19,17 @@ from hiernum.text.folding import fold_name
 
 logger = logging.getLogger(__name__)
 
-# A release may lose this share of the concepts, and at most this many.
+# A release may lose up to this share of the concepts, and never more than this many.
 MAX_LOST_SHARE, MAX_LOST = 0.1, 500
 # Two labels at least this alike, by difflib's ratio over their first characters, are spellings of one name.
-_RESPELT, _COMPARED_CHARACTERS = 0.8, 200
+_SAME_NAME_RATIO, _COMPARED_CHARACTERS = 0.8, 200
 _FORCE = "To update all the same, give --force (in Python, force=True)."
 _BRANCH = "Give --branch or --whole (in Python, pass a loaded `Ontology` or its `subset`)."
 
 
 @dataclass(frozen=True)
 class Changes:
-    """Counts of concepts. One whose id was replaced by another is kept."""
+    """How many concepts a new release keeps, adds and drops. One whose id was replaced counts as kept."""
 
     kept: int
     new: int
@@ -59,23 +59,24 @@ def load_release(
     """Load `source` as `old` was loaded, and refuse it if it looks cut off or unrelated.
 
     Args:
+        old: The model's present ontology.
         source: Whatever `Ontology.load` takes. An `Ontology` is only checked.
         branches: Ids or names of the branches to keep in place of the old ones; empty to keep everything.
         force: Skip the check.
         options: Keywords of `Ontology.load`. One that is absent or None has the value that `old` had.
     """
     if isinstance(source, Ontology):
-        new, tops = source, _choices(source).branches
+        new, branch_ids = source, _choices(source).branches
     else:
         new = _load_like(old, source, {name: value for name, value in options.items() if value is not None})
-        tops = tuple(concept.id for term in branches or () for concept in concepts_for(new, term))
-        if tops:
-            new = new.subset(tops)
+        branch_ids = tuple(concept.id for term in branches or () for concept in concepts_for(new, term))
+        if branch_ids:
+            new = new.subset(branch_ids)
         elif branches is None and not _choices(new).branches:
             new = _same_branches(old, new, force)
     if not force:
-        # Whoever asks for a narrower branch means to lose what lies outside it.
-        narrower = [top for top in tops if top in old]
+        # If a narrower branch was asked for, the concepts outside it do not count as lost.
+        narrower = [top for top in branch_ids if top in old]
         check_release(old.subset(narrower) if narrower else old, new)
     return new
 
@@ -139,9 +140,9 @@ def _same_branches(old: Ontology, new: Ontology, force: bool) -> Ontology:
     wanted = old.contents.choices.branches if old.contents.choices else _inferred_branches(old, new, force)
     if not wanted:
         return new
-    if tops := [top for top in wanted if new.get(top)]:
-        logger.info("Keeping the model's branch of %s: %s.", new.name, _listed(new, tops))
-        return new.subset(tops)
+    if branch_ids := [top for top in wanted if new.get(top)]:
+        logger.info("Keeping the model's branch of %s: %s.", new.name, _listed(new, branch_ids))
+        return new.subset(branch_ids)
     if force:
         return new
     check_release(old, new)
@@ -156,14 +157,14 @@ def _inferred_branches(old: Ontology, new: Ontology, force: bool) -> tuple[str, 
     hierarchy = new.hierarchy
     nodes = hierarchy.nodes[[new.row(root) for root in roots]]
     ancestors = hierarchy.shortest.ancestors[hierarchy.shortest.entries(nodes)[1]]
-    beside = len(new) - len(hierarchy.concept_rows(np.union1d(ancestors, hierarchy.branches(nodes))))
-    if beside and all(new[root].parents for root in roots):
+    outside = len(new) - len(hierarchy.concept_rows(np.union1d(ancestors, hierarchy.branches(nodes))))
+    if outside and all(new[root].parents for root in roots):
         return roots
-    # Top-level branches look like a whole ontology that has gained more roots, but few releases double one.
-    if beside >= len(old) and not force:
+    # Either `old` was some top-level branches, or the release added roots. If it doubled in size, ask.
+    if outside >= len(old) and not force:
         check_release(old, new)
         raise HiernumError(
-            f"{new.name} has {beside:,} concepts outside {_listed(new, roots)}, and the model does not "
+            f"{new.name} has {outside:,} concepts outside {_listed(new, roots)}, and the model does not "
             f"record whether it was limited to that branch. {_BRANCH}"
         )
     return ()
@@ -184,7 +185,7 @@ def _is_renamed(before: Concept, after: Concept) -> bool:
     if {fold_name(name.text) for name in before.names} & {fold_name(name.text) for name in after.names}:
         return False
     first, second = (fold_name(concept.label[:_COMPARED_CHARACTERS]) for concept in (before, after))
-    return SequenceMatcher(None, first, second).ratio() < _RESPELT
+    return SequenceMatcher(None, first, second).ratio() < _SAME_NAME_RATIO
 
 
 def _listed(ontology: Ontology, ids: Sequence[str]) -> str:

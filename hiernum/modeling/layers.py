@@ -1,4 +1,4 @@
-"""The layers that hiernum adds to an encoder. `channel.Tables` says what the fixed ones hold."""
+"""The layers that hiernum adds to an encoder. `routes.channel.Tables` describes the fixed buffers."""
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +11,8 @@ from hiernum.routes.fixed_tables import SLOTS
 
 
 class Ancestry(nn.Module):
+    """Buffers with each concept's ancestors and their weights, as a CSR matrix indexed by H-id."""
+
     def __init__(self, concept_count: int, links: int) -> None:
         super().__init__()
         self.offsets = nn.Buffer(torch.zeros(concept_count + 2, dtype=torch.long))
@@ -19,7 +21,7 @@ class Ancestry(nn.Module):
 
 
 class HierarchicEmbedding(nn.Embedding):
-    """A plain table or, if `summed`, a weighted sum over a concept's ancestors' rows."""
+    """The H-id embedding: a plain table or, if `summed`, a weighted sum of the rows of all ancestors."""
 
     def __init__(self, concept_count: int, size: int, *, summed: bool) -> None:
         super().__init__(concept_count + 1, size, padding_idx=0)
@@ -27,10 +29,11 @@ class HierarchicEmbedding(nn.Embedding):
         if summed:
             self.scales = nn.Buffer(torch.ones(concept_count + 1))
 
-    def forward(self, h_ids: Tensor, tables: Tables, known: Lineage | None = None) -> Tensor:  # type: ignore[override]
+    def forward(self, h_ids: Tensor, tables: Tables, precomputed: Lineage | None = None) -> Tensor:  # type: ignore[override]
+        """Embed `h_ids` of any shape into (*shape, size). A negated mention gets the opposite vector."""
         if not self.summed:
             return super().forward(h_ids.abs()) * h_ids.sign().unsqueeze(-1)
-        concepts, places, starts, ancestors, shares = known or lineage(torch, tables, h_ids)
+        concepts, places, starts, ancestors, shares = precomputed or lineage(torch, tables, h_ids)
         sums = functional.embedding_bag(
             ancestors, self.weight, starts, mode="sum", per_sample_weights=shares.to(self.weight.dtype)
         )
@@ -38,15 +41,17 @@ class HierarchicEmbedding(nn.Embedding):
 
 
 class Projection(nn.Linear):
-    """From a token's embedding and its H-id's, concatenated, back to the hidden size."""
+    """Projects a token's embedding, concatenated with its H-id's, back to the hidden size."""
 
-    def start(self) -> Tensor:
-        """Weights that pass the token on as it is, and add the H-id's embedding to it."""
+    def initial_weight(self) -> Tensor:
+        """Return weights that pass the token's embedding through, and add the H-id's to it."""
         width = self.out_features
         return torch.cat([torch.eye(width), torch.eye(width, self.in_features - width)], dim=1)
 
 
 class ConceptChannel(nn.Module):
+    """Buffers with each concept's sparse direction in a channel of `size` dimensions."""
+
     def __init__(self, concept_count: int, size: int) -> None:
         super().__init__()
         self.size = size
@@ -55,7 +60,7 @@ class ConceptChannel(nn.Module):
 
 
 class TextPooling(nn.Module):
-    """Token states to a unit vector, the way the base does it."""
+    """The base's pooling and dense layers, followed by normalisation."""
 
     def __init__(self, config: HiernumConfig) -> None:
         super().__init__()
@@ -68,6 +73,7 @@ class TextPooling(nn.Module):
             width = layer["size"]
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        """Pool `states` (texts, tokens, hidden size) under `mask` (texts, tokens) into (texts, width)."""
         kept = mask.unsqueeze(-1).bool()
         if self.mode == "cls":
             pooled = (states * (kept & (kept.cumsum(dim=1) == 1))).sum(dim=1)
@@ -79,6 +85,8 @@ class TextPooling(nn.Module):
 
 
 class Coverage(nn.Module):
+    """A buffer with the ids of the tokens that coverage leaves out, such as punctuation."""
+
     def __init__(self, filler_count: int) -> None:
         super().__init__()
         self.fillers = nn.Buffer(torch.zeros(filler_count, dtype=torch.long))

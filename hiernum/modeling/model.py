@@ -1,4 +1,4 @@
-"""Stock encoders that take `hierarchic_index_ids` beside `input_ids`."""
+"""The models: stock transformers encoders that take `hierarchic_index_ids` beside `input_ids`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,9 +45,13 @@ _WINDOWS_AT_ONCE = 32
 
 @dataclass
 class HiernumOutput(BaseModelOutputWithPooling):
-    """The base's output, and a vector a text: `text_embedding` joined with `concept_embedding`, if any.
+    """The base's output, with a vector for each text.
 
-    `coverage` is the share of a text's words that lie in mentions. Its square scales the channel's weight.
+    Attributes:
+        sentence_embedding: The next two joined into a unit vector, as `Encoder.encode` gives it.
+        text_embedding: The unit text vectors, of shape (texts, width).
+        concept_embedding: The concept vectors, of shape (texts, channel size); None if the channel is off.
+        coverage: The share of each text's tokens that lie in mentions, of shape (texts,).
     """
 
     sentence_embedding: Tensor | None = None
@@ -57,11 +61,11 @@ class HiernumOutput(BaseModelOutputWithPooling):
 
 
 class HiernumModel(StoredModel, PreTrainedModel):
-    """Goes before a stock encoder class, and hands it token embeddings that the H-ids have enriched."""
+    """A mixin before a stock encoder class. It enriches the token embeddings, and pools the output."""
 
     config: HiernumConfig
     config_class: type[HiernumConfig]
-    # Whether positions are counted over the tokens that are not padding, which takes `input_ids`.
+    # Whether the base numbers only the tokens that are not padding. It cannot do so from embeddings alone.
     positions_skip_padding = False
 
     def __init__(self, config: HiernumConfig, *args: Any, **kwargs: Any) -> None:
@@ -78,16 +82,18 @@ class HiernumModel(StoredModel, PreTrainedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, Projection):
-            initialization.copy_(module.weight, module.start())
+            initialization.copy_(module.weight, module.initial_weight())
         else:
             super()._init_weights(module)
 
     @property
     def first_position(self) -> int:
+        """The position id of a text's first token."""
         return self.embeddings.padding_idx + 1 if self.positions_skip_padding else 0
 
     @property
     def tables(self) -> channel.Tables:
+        """The fixed tables, as tensors on the model's device."""
         ancestry, directions = self.ancestry, self.concept_channel
         return channel.Tables(
             ancestry.offsets,
@@ -99,19 +105,34 @@ class HiernumModel(StoredModel, PreTrainedModel):
         )
 
     def enrich(self, tokens: Tensor, h_ids: Tensor, lineage: Lineage | None = None) -> Tensor:
-        """Token embeddings with their H-ids' mixed in. Without the `lineage` of those, a GPU has to wait."""
+        """Mix the H-ids' embeddings into the tokens'. This is route 1 (see `routes.enrichment`).
+
+        Args:
+            tokens: Token embeddings, of shape (..., hidden size), which is also the result's.
+            h_ids: The tokens' H-ids, of shape (...).
+            lineage: The H-ids' ancestors. Pass it, computed on the host, to avoid a device-to-host sync.
+        """
         if not self.config.get_routes().enrichment:
             return tokens
         concepts = self.hierarchic_embeddings(h_ids, self.tables, lineage)
         return self.hierarchic_projection(torch.cat([tokens, concepts], dim=-1))
 
     def read(self, embeddings: Tensor, **kwargs: Any) -> BaseModelOutputWithPooling:
-        """The stock encoder's output."""
+        """Run the stock encoder.
+
+        Args:
+            embeddings: Its `inputs_embeds`, of shape (texts, tokens, hidden size).
+            kwargs: Its other inputs, such as `attention_mask`.
+        """
         with onednn_linear(embeddings):
             return super().forward(inputs_embeds=embeddings, return_dict=True, **kwargs)
 
     def positions(self, real: Tensor) -> Tensor | None:
-        """What the stock encoder would work out from `input_ids`, given the mask of all but their padding."""
+        """Return the position ids that the base derives from `input_ids`; None if it needs none.
+
+        Args:
+            real: Of shape (texts, tokens), and true for the tokens that are not padding.
+        """
         return real.cumsum(dim=1) * real + self.first_position - 1 if self.positions_skip_padding else None
 
     def forward(
@@ -129,9 +150,12 @@ class HiernumModel(StoredModel, PreTrainedModel):
         """Run the base on enriched embeddings, and make a sentence vector for each text.
 
         Args:
-            hierarchic_index_ids: Of the shape of `input_ids`. Left out, no token has a concept.
+            input_ids, attention_mask, token_type_ids, position_ids, inputs_embeds: As for the stock model.
+            hierarchic_index_ids: The H-ids, in the shape of `input_ids`. Left out, no token has a concept.
             prompt_mask: Of the same shape, and 1 for the tokens of a prompt, which coverage leaves out.
-            tokenized_texts: For each text None or, if it was truncated or is unreadable, all its tokens.
+            tokenized_texts: What the tokenizer adds with `whole_texts=True`: all the windows of each text
+                that is truncated or unreadable, and None for the others.
+            kwargs: Passed on to the stock model.
         """
         if (input_ids is None) == (inputs_embeds is None):
             raise HiernumError("Give the model exactly one of input_ids and inputs_embeds.")
@@ -153,9 +177,10 @@ class HiernumModel(StoredModel, PreTrainedModel):
         real = own.nonzero(as_tuple=True)
         tables, owners, h_ids, count = self.tables, real[0], hierarchic_index_ids[real], len(mask)
         ids = torch.full_like(h_ids, -1) if input_ids is None else input_ids[real]
-        if whole := {row: reading for row, reading in enumerate(tokenized_texts) if reading}:
+        # A text that its row does not hold in full is encoded again, from all of its windows.
+        if whole := {row: tokenized for row, tokenized in enumerate(tokenized_texts) if tokenized}:
             rows = owners.new_tensor(list(whole))
-            text = text.index_copy(0, rows, torch.stack(list(map(self._whole_vector, whole.values()))))
+            text = text.index_copy(0, rows, torch.stack(list(map(self._pooled_windows, whole.values()))))
             places, *more = map(owners.new_tensor, tokens_without_prompts(list(whole.values())))
             kept = ~torch.isin(owners, rows)
             owners, ids, h_ids = (
@@ -184,16 +209,16 @@ class HiernumModel(StoredModel, PreTrainedModel):
             output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
         )
 
-    def _whole_vector(self, reading: TokenizedText) -> Tensor:
+    def _pooled_windows(self, tokenized: TokenizedText) -> Tensor:
         """Run the model on each window of a text, and pool them into its unit text vector."""
-        windows, vectors = reading.windows, []
+        windows, vectors = tokenized.windows, []
         for start in range(0, len(windows), _WINDOWS_AT_ONCE):
             inputs = Tokens.of(windows[start : start + _WINDOWS_AT_ONCE]).padded()
             ids, mask, h_ids = self.ancestry.offsets.new_tensor(inputs)
             tokens = self.enrich(self.get_input_embeddings()(ids), h_ids)
             states = self.read(tokens, attention_mask=mask, position_ids=self.positions(mask))
             vectors.append(self.text_pooling(states.last_hidden_state, mask))
-        return reading.pooled(torch, torch.cat(vectors))
+        return tokenized.pooled(torch, torch.cat(vectors))
 
 
 class HiernumDistilBertModel(HiernumModel, DistilBertModel):
@@ -219,7 +244,7 @@ class HiernumXLMRobertaModel(HiernumModel, XLMRobertaModel):
     positions_skip_padding = True
 
 
-# By the base's model type.
+# The model class for each `model_type` of a base.
 MODELS: dict[str, type[HiernumModel]] = {
     "distilbert": HiernumDistilBertModel,
     "bert": HiernumBertModel,

@@ -1,64 +1,31 @@
-"""Filling a model's added layers from an ontology. Nothing here is learnt."""
-
-import string
+"""Initialising a model's added layers from an ontology."""
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hiernum.errors import HiernumError
 from hiernum.modeling.model import HiernumModel
 from hiernum.modeling.tokenizer import HiernumTokenizer
 from hiernum.ontology import Ontology
-from hiernum.ontology.digest import ontology_digest
 from hiernum.routes.fixed_tables import ancestor_shares, channel_directions
 
-# An H-id embedding starts at this fraction of a token's length: it should colour a word, not drown it.
+# An H-id embedding starts at this fraction of a token embedding's norm, so that it does not dominate.
 ENRICHMENT_SCALE = 0.4
 
 
 def settings_of(ontology: Ontology) -> dict[str, object]:
-    """The fields of a model's configuration that describe its ontology."""
+    """Return the fields of a model's configuration that describe its ontology."""
     return {
         "concept_count": len(ontology),
         "concept_checksum": ontology.checksum,
-        "ontology_digest": ontology_digest(ontology),
+        "ontology_digest": ontology.digest,
         "ancestor_links": len(ontology.ancestry[1]),
     }
 
 
-def check_tokenizer(model: object, tokenizer: object) -> None:
-    """Refuse a tokenizer whose H-ids or tokens mean something else to this model."""
-    if not isinstance(model, HiernumModel) or not isinstance(tokenizer, HiernumTokenizer):
-        raise HiernumError(
-            f"Expected a hiernum model and its tokenizer, not {type(model).__name__} and "
-            f"{type(tokenizer).__name__}. For a folder use Encoder.from_pretrained, and for a plain model "
-            "Encoder.from_ontology."
-        )
-    ontology, config = tokenizer.ontology, model.config
-    # A configuration may have no digest. The ids and the ancestors then have to tell.
-    if not (
-        config.concept_checksum == ontology.checksum
-        and np.array_equal(model.ancestry.ancestors.cpu(), ontology.ancestry[1] + 1)
-        and getattr(config, "ontology_digest", "") in ("", ontology_digest(ontology))
-    ):
-        raise HiernumError(
-            f"The tokenizer's ontology, {ontology.name}, is not the one that the model was made for. Load "
-            "both from one folder or, for a new release of the ontology, use Encoder.with_ontology."
-        )
-    # The fillers are token ids, so they also tell one vocabulary from another.
-    fillers = {*model.coverage.fillers.tolist(), tokenizer.unk_token_id}
-    probe = set(tokenizer.fast_tokenizer.encode(" ".join(string.punctuation)).ids)
-    if len(tokenizer) > model.get_input_embeddings().num_embeddings or not probe <= fillers:
-        raise HiernumError(
-            f"The tokenizer does not have the vocabulary of {config.base_name}. Load it from the model's "
-            "folder or, if you added tokens, call the model's resize_token_embeddings."
-        )
-
-
 def label_vectors(model: HiernumModel, tokenizer: HiernumTokenizer) -> Tensor:
-    """Each label's mean token embedding, less what all tokens share, at unit length."""
+    """Return each label's mean token embedding, centred and normalised, of shape (concepts, hidden size)."""
     labels = [concept.label for concept in tokenizer.ontology.values()]
     backend, words = tokenizer.backend_tokenizer, model.get_input_embeddings().weight
     backend.no_padding()
@@ -69,11 +36,12 @@ def label_vectors(model: HiernumModel, tokenizer: HiernumTokenizer) -> Tensor:
 
 
 def embedding_length(model: HiernumModel) -> Tensor:
+    """Return the norm that an H-id embedding starts with."""
     return ENRICHMENT_SCALE * model.get_input_embeddings().weight.norm(dim=1).median()
 
 
 def fill(model: HiernumModel, ontology: Ontology, rows: Tensor) -> None:
-    """Set the H-id table to `rows`, and the ancestry and the channel to the ontology's."""
+    """Set the H-id table to `rows` (concepts, size), and copy the ontology's fixed tables into the model."""
     shares = ancestor_shares(ontology)
     model.ancestry.offsets[1:] = torch.from_numpy(shares.indptr)
     model.ancestry.ancestors[:] = torch.from_numpy(shares.indices + 1)
@@ -81,7 +49,7 @@ def fill(model: HiernumModel, ontology: Ontology, rows: Tensor) -> None:
     table = model.hierarchic_embeddings
     table.weight[1:] = rows
     if table.summed:
-        # Related labels add up to more than unrelated ones, so each sum is brought to the same length.
+        # Similar rows add up to a longer vector than unrelated ones, so all sums are scaled to one norm.
         lengths = torch.from_numpy(shares @ rows.numpy()).norm(dim=1).clamp(min=1e-3)
         table.scales[1:] = embedding_length(model) / lengths
     channel = model.concept_channel

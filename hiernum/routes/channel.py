@@ -31,21 +31,6 @@ class Tables(NamedTuple):
     fillers: Array
 
 
-class Lineage(NamedTuple):
-    """Some distinct concepts with their ancestors end to end, and the place of each token's among them."""
-
-    concepts: Array
-    places: Array
-    starts: Array
-    ancestors: Array
-    shares: Array
-
-
-def lineage(xp: ModuleType, tables: Tables, h_ids: Array) -> Lineage:
-    concepts, places = xp.unique(abs(h_ids), return_inverse=True)
-    return Lineage(concepts, places, *gather_ancestors(xp, tables, concepts)[1:])
-
-
 def gather_ancestors(xp: ModuleType, tables: Tables, concepts: Array) -> tuple[Array, Array, Array, Array]:
     """Gather the rows of `concepts`, which are unsigned H-ids, from the matrix of ancestors.
 

@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hiernum import Encoder, HiernumError, Ontology, Tagger
-from hiernum.grounding import linking, name_index, word_overlap
+from hiernum.grounding import linking, name_index, ranking, word_overlap
 from hiernum.grounding.linking import Linker
 from hiernum.ontology.draft import Draft, Entry
+from hiernum.text.splitters import words_of
 
 MENTIONS = ["dogs", "a guide for dogs", "convulsoin", "wolves", "собаки", "state of war", "?"]
 
@@ -74,26 +75,34 @@ def encoder(folder):
 
 @pytest.fixture
 def linker_of(tiny_base):
-    return lambda **concepts: Linker(Encoder.from_ontology(dictionary(**concepts), tiny_base()))
+    return lambda **concepts: Encoder.from_ontology(dictionary(**concepts), tiny_base()).link
 
 
 def test_a_candidate_has_its_label_and_the_name_that_matched(encoder):
-    first, *others = Linker(encoder)("  HOUND\n")
-    assert first == linking.Candidate("urn:zoo:dog", 1.0, "dog", "hound")
+    first, *others = encoder.link("  HOUND\n")
+    assert first == ranking.Candidate("urn:zoo:dog", 1.0, "dog", "hound")
     scores = [candidate.score for candidate in others]
     assert len(set(ids([first, *others]))) == 5
     assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] <= scores[0] < 1
-    assert sum(linking.WEIGHTS.values()) == pytest.approx(1)
+    assert sum(ranking.WEIGHTS.values()) == pytest.approx(1)
 
 
 def test_inflection_word_order_and_slips_need_no_training(encoder):
-    found = Linker(encoder)(["wolves", "dogs, guide", "convulsoin", "собаки", "guidedog"], 1)
+    found = encoder.link(["wolves", "dogs, guide", "convulsoin", "собаки", "guidedog"], 1)
     assert [ids(one)[0] for one in found] == ["wolf", "guide", "seizure", "dog", "guide"]
     assert found[2][0].name == "convulsion"
 
 
+def test_a_linker_takes_any_embedding_function():
+    def embed(texts):
+        return np.float32([[1, 0] if text in ("dog", "puppy") else [0, 1] for text in texts])
+
+    linker = Linker(Tagger(dictionary(a="cat", b="dog")), embed, "two axes")
+    assert [ids(found) for found in linker.link(["puppy", "kitten"], 1)] == [["b"], ["a"]]
+
+
 def test_shapes(encoder):
-    link = Linker(encoder)
+    link = encoder.link
     assert link([]) == link(" ") == []
     assert [len(found) for found in link(iter(["cat", "", "cat"]), np.int64(2))] == [2, 0, 2]
     assert sorted(c.concept for c in link("cats", 1000)) == sorted(encoder.ontology)
@@ -129,7 +138,7 @@ def test_a_parent_gains_from_its_kinds(linker_of):
 
 
 def test_a_result_does_not_depend_on_the_other_mentions_or_on_blocks(encoder, monkeypatch):
-    link = Linker(encoder)
+    link = encoder.link
     together = link(MENTIONS)
     assert same(together, [link(mention) for mention in MENTIONS])
     monkeypatch.setattr(linking, "_CHUNK", 3)
@@ -138,7 +147,8 @@ def test_a_result_does_not_depend_on_the_other_mentions_or_on_blocks(encoder, mo
 
 
 def test_the_shortlist_is_the_concepts_with_the_best_names(encoder):
-    names = linking.Names(encoder.tokenizer.tagger, name_index.index_of(encoder, False))
+    index = name_index.load_index(encoder.tagger, encoder.encode, "sentence vectors", False)
+    names = ranking.ConceptRanker(encoder.tagger, index)
     rows = [row for row, concept in enumerate(encoder.ontology.values()) for _ in concept.names]
     for scores in np.random.default_rng(0).random((50, len(rows))):
         slow = sorted(set(rows), key=lambda row: -scores[np.equal(rows, row)].max())
@@ -151,11 +161,10 @@ def test_any_text_is_a_name_and_a_mention(encoder):
     def check(texts):
         words = word_overlap.Wording(word_overlap.learn([[(text, "", "label")] for text in texts]))
         for place, text in enumerate(texts):
-            said = words.share_of_names(list(map(words.word, word_overlap.words_of(text))))
+            said = words.share_of_names(list(map(words.word, words_of(text))))
             assert said[place] == pytest.approx(1)
-        assert all(0 <= found[0].score <= 1 for found in link(texts))
+        assert all(0 <= found[0].score <= 1 for found in encoder.link(texts, check_script=False))
 
-    link = Linker(encoder)
     check()
 
 
@@ -163,7 +172,7 @@ def said(concepts, mention):
     words = word_overlap.Wording(
         word_overlap.learn([[(name, "", "synonym") for name in own] for own in concepts])
     )
-    return words.share_of_names(list(map(words.word, word_overlap.words_of(mention))))
+    return words.share_of_names(list(map(words.word, words_of(mention))))
 
 
 def test_synonyms_teach_which_words_stand_for_each_other():
@@ -203,16 +212,16 @@ def test_character_likeness_is_the_cosine_of_trigrams():
 )
 def test_bad_input_is_refused_before_any_work(encoder, builds, mentions, top_k, message):
     with pytest.raises(HiernumError, match=message):
-        Linker(encoder)(mentions, top_k)
+        encoder.link(mentions, top_k)
     assert not builds
 
 
 def test_the_index_is_made_once_for_a_model_wherever_it_lies(zoo, tiny_base, tmp_path, builds):
     encoder = Encoder.from_ontology(zoo, tiny_base())
-    first = Linker(encoder)(MENTIONS)
+    first = encoder.link(MENTIONS)
     encoder.routes = replace(encoder.routes, channel_weight=0.1, correction_weight=0)
     encoder.save_pretrained(tmp_path / "model")
-    assert Linker(Encoder.from_pretrained(tmp_path / "model"))(MENTIONS) == first
+    assert Encoder.from_pretrained(tmp_path / "model").link(MENTIONS) == first
     assert len(builds) == 1
 
 
@@ -236,14 +245,14 @@ def change_the_tagger(encoder):
 
 @pytest.mark.parametrize("change", [change_a_weight, change_a_route, change_a_name, change_the_tagger])
 def test_the_index_is_never_stale(encoder, change, builds, monkeypatch, tmp_path):
-    link = Linker(encoder)
+    link = encoder.link
     before = link(MENTIONS)
     with torch.no_grad():
         change(encoder)
     after = link(MENTIONS)
     assert len(builds) == 2
     monkeypatch.setenv("HIERNUM_CACHE", str(tmp_path / "empty"))
-    assert before != after == Linker(encoder)(MENTIONS)
+    assert before != after == Encoder(encoder.backend).link(MENTIONS)
 
 
 @pytest.mark.parametrize(
@@ -257,18 +266,18 @@ def test_the_index_is_never_stale(encoder, change, builds, monkeypatch, tmp_path
     ],
 )
 def test_a_damaged_index_is_made_again(encoder, cache, damage):
-    first = Linker(encoder)(MENTIONS)
+    first = encoder.link(MENTIONS)
     (path,) = cache.iterdir()
     whole = path.read_bytes()
     assert damage(whole) != whole
     path.write_bytes(damage(whole))
-    assert Linker(encoder)(MENTIONS) == first
+    assert Encoder(encoder.backend).link(MENTIONS) == first
     assert path.read_bytes() == whole
 
 
 def test_a_place_that_cannot_be_written_only_warns(encoder, cache, builds, caplog):
     cache.parent.write_text("a file, not a folder")
-    link = Linker(encoder)
+    link = encoder.link
     with caplog.at_level(logging.WARNING, "hiernum"):
         assert ids(link("dogs", 1)) == ids(link("hounds", 1)) == ["dog"]
     assert "HIERNUM_CACHE" in caplog.text
@@ -281,7 +290,7 @@ def test_indexes_unused_for_longest_make_room(encoder, cache, monkeypatch):
         (cache / name).write_bytes(bytes(100_000))
         os.utime(cache / name, (age, age))
     monkeypatch.setattr(name_index, "MOST_BYTES", 150_000)
-    Linker(encoder)("dog")
+    encoder.link("dog")
     assert sorted(path.name for path in cache.iterdir() if len(path.name) < 20) == [
         "notes.txt",
         "recent.index",

@@ -118,8 +118,8 @@ def test_a_script_that_is_only_spelt_out_is_unreadable(caplog):
 def test_a_prompt_takes_nothing_from_coverage_and_opens_every_window(prompted):
     texts = ["dog", "attack the dog", "the", "a guide dog " * 90]
     assert prompted.parts(texts, prompt_name="query").coverage.tolist() == [1, 0.5, 0, 1]
-    (reading,) = prompted.read(texts[-1:], "query")
-    openings = {prompted.tokenizer.decode(one.tokens[1 : one.prompt_end]) for one in reading.windows}
+    (tokenized,) = prompted.read(texts[-1:], "query")
+    openings = {prompted.tokenizer.decode(one.tokens[1 : one.prompt_end]) for one in tokenized.windows}
     assert openings == {"find a dog like this one :"}
 
 

@@ -6,18 +6,8 @@ from typing import Annotated
 
 import typer
 
-from hiernum.cli.align import align
-from hiernum.cli.encode import encode
-from hiernum.cli.evaluate import evaluate, geometry, save_scores
-from hiernum.cli.export import export
-from hiernum.cli.fuse import fuse
-from hiernum.cli.inspect import inspect
-from hiernum.cli.link import link
+from hiernum.cli import align, encode, evaluate, export, fuse, inspect, link, score, tag, train, update
 from hiernum.cli.process import guarding_streams, reporting_errors, unwinding_on_signals
-from hiernum.cli.score import score
-from hiernum.cli.tag import tag
-from hiernum.cli.train import train
-from hiernum.cli.update import update
 from hiernum.common.versions import __version__
 
 app = typer.Typer(
@@ -28,21 +18,21 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    train,
-    score,
-    encode,
-    link,
-    export,
-    update,
-    inspect,
-    tag,
-    evaluate,
-    geometry,
-    save_scores,
-    fuse,
-    align,
+    train.train,
+    score.score,
+    encode.encode,
+    link.link,
+    export.export,
+    update.update,
+    inspect.inspect,
+    tag.tag,
+    evaluate.evaluate,
+    evaluate.geometry,
+    evaluate.save_scores,
+    fuse.fuse,
+    align.align,
 ):
-    # Left to itself, the list of commands cuts a description off at the end of the line.
+    # Without `short_help`, Typer cuts a description off at the end of the line in the list of commands.
     app.command(short_help=str(command.__doc__).partition("\n")[0])(command)
 
 
@@ -64,7 +54,9 @@ def _start(
 
 
 def main() -> None:
-    # Commands make millions of small objects and few cycles. Searching often would grow faster than the job.
+    """Run the command line. This is the entry point of the `hiernum` script."""
+    # Speed trick: collect garbage rarely. Commands make millions of small objects and few reference cycles,
+    # and with frequent collections the time would grow faster than the input.
     gc.set_threshold(200_000)
     with guarding_streams(), unwinding_on_signals(), reporting_errors():
         app()

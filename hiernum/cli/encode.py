@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from hiernum.cli.options import Column, Encoding, Header
+from hiernum.cli.options import Backend, Column, Encoding, Header, Model
 from hiernum.cli.output import AsJson, print_json
-from hiernum.cli.score import Backend, Model
 from hiernum.common.outputs import check_outputs
 from hiernum.errors import HiernumError
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from hiernum.cli.options import Model
 from hiernum.cli.output import AsJson, print_json
-from hiernum.cli.score import Model
 from hiernum.common.outputs import check_outputs
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hiernum.cli.evaluate import Data
-from hiernum.cli.options import Column, Columns, Encoding, Header
+from hiernum.cli.options import Column, Columns, Data, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
 from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError

@@ -1,4 +1,4 @@
-"""The options that say how to read users' files, which several commands share."""
+"""The arguments and options that several commands share."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +9,15 @@ from hiernum.common.files import StrPath, using_encoding, using_header
 if TYPE_CHECKING:
     from hiernum.ontology import Ontology
 
+Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
+Backend = Annotated[
+    str | None,
+    typer.Option(metavar="torch|onnx|int8|static", help="What runs the model. By default the folder's own."),
+]
+Data = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", help="Read named benchmarks from under this folder, and download nothing."),
+]
 Language = Annotated[
     str | None,
     typer.Option("--language", metavar="TAG", help="Keep names in this language only, such as en."),
@@ -54,7 +63,7 @@ def _use_header(context: typer.Context, header: bool | None) -> bool | None:
     return header
 
 
-# These two apply by themselves while the command runs, so a command only declares them.
+# The callbacks apply these two for as long as the command runs, so a command only declares them.
 Encoding = Annotated[
     str | None,
     typer.Option(
@@ -83,6 +92,7 @@ def load_ontology(
     branches: list[str] | None = None,
     columns: str | None = None,
 ) -> "Ontology":
+    """Load an ontology as the shared options say, and keep only `branches` if any are given."""
     from hiernum.ontology import Ontology
     from hiernum.ontology.terms import concepts_for
 

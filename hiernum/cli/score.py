@@ -6,16 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from hiernum.cli.options import Encoding, Header
+from hiernum.cli.options import Backend, Encoding, Header, Model
 from hiernum.cli.output import AsJson, print_json, print_table
 from hiernum.common.outputs import check_outputs
 from hiernum.errors import HiernumError
 
-Model = Annotated[str, typer.Argument(help="A saved model's folder, or its Hugging Face id.")]
-Backend = Annotated[
-    str | None,
-    typer.Option(metavar="torch|onnx|int8|static", help="What runs the model. By default the folder's own."),
-]
 PairColumns = Annotated[
     str | None,
     typer.Option(

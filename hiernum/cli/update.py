@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from hiernum.cli.options import Branches, Encoding, Header, Language, OntologyColumns, Relations
+from hiernum.cli.options import Branches, Encoding, Header, Language, Model, OntologyColumns, Relations
 from hiernum.cli.output import AsJson, print_json
-from hiernum.cli.score import Model
 from hiernum.common.columns import ontology_columns
 from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError

@@ -1,4 +1,4 @@
-"""Which concepts lie above which, and dropping the matches that would turn that order round.
+"""Consistency repair: dropping the matches that would invert the order of two concepts in a hierarchy.
 
 A deep hierarchy has very many pairs of a concept and an ancestor, so they are handled in batches.
 """
@@ -31,10 +31,11 @@ def ancestor_matrix(ontology: Ontology, ids: list[str]) -> csr_array:
     return vstack(blocks, format="csr")
 
 
-def inverting(pairs: ndarray, chances: ndarray, left: Graph, right: Graph) -> ndarray:
+def inverting_matches(pairs: ndarray, probabilities: ndarray, left: Graph, right: Graph) -> ndarray:
     """Mark matches to drop, so that no concept is above another on one side and below it on the other.
 
-    Of two that clash, the one whose opponents have more confidence in sum is dropped; in a tie, both are.
+    `pairs` is (matches, 2); `probabilities` and the boolean result are (matches,). Of two matches that clash,
+    the one whose opponents have more probability in sum, relative to its own, is dropped. In a tie, both are.
     """
     dropped = np.zeros(len(pairs), bool)
     if left.ancestors is None or right.ancestors is None or not len(pairs):
@@ -52,7 +53,7 @@ def inverting(pairs: ndarray, chances: ndarray, left: Graph, right: Graph) -> nd
     clashes = vstack(blocks, format="csr", dtype=np.float32)
     clashes = sparse.ordered(clashes + clashes.T)
     rows = sparse.rows_of(clashes)
-    while (against := clashes @ (chances * ~dropped) * ~dropped).any():
-        doubt = (against / chances).round(6)
+    while (against := clashes @ (probabilities * ~dropped) * ~dropped).any():
+        doubt = (against / probabilities).round(6)
         dropped |= (doubt > 0) & (doubt >= sparse.best_of(rows, doubt[clashes.indices], len(pairs)))
     return dropped

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 from numpy import ndarray
 
@@ -11,16 +11,25 @@ from hiernum.alignment.aligner import Aligner
 from hiernum.alignment.entity_names import Names
 from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.io.links import read_links
-from hiernum.alignment.io.match_writer import Match, write_matches
+from hiernum.alignment.io.match_writer import Correspondence, write_matches
 from hiernum.common.files import StrPath
 from hiernum.common.outputs import check_outputs
-
-__all__ = ["Alignment", "Match"]
 
 
 @dataclass(eq=False, repr=False)
 class Alignment:
-    """A sequence of matches, the most confident first. `pairs` and `seeds` hold rows of the two graphs."""
+    """The result of `align`: a sequence of `Correspondence`, the most confident first.
+
+    Attributes:
+        left: The left graph, as `right` is the right one.
+        pairs: (matches, 2) rows of the two graphs, the seeds included, not in the sequence's order.
+        confidences: (matches,) the confidence of each of `pairs`.
+        seeds: (seeds, 2) rows of the two graphs.
+        method: The aligner's name.
+        aligner: The solved aligner, which `evaluate` asks for rankings.
+        names: The entities' names and their vectors.
+        inputs: The files that were read, which `save` refuses to overwrite.
+    """
 
     left: Graph
     right: Graph
@@ -35,7 +44,7 @@ class Alignment:
     def __post_init__(self) -> None:
         left, right, seeds = self.left, self.right, set(self.seeds[:, 0].tolist())
         matches = [
-            Match(
+            Correspondence(
                 left.ids[a],
                 right.ids[b],
                 confidence,
@@ -47,34 +56,46 @@ class Alignment:
         ]
         self._matches = sorted(matches, key=lambda match: (-match.score, match.left_label, match.left))
 
-    def __iter__(self) -> Iterator[Match]:
+    def __iter__(self) -> Iterator[Correspondence]:
         return iter(self._matches)
 
     def __len__(self) -> int:
         return len(self._matches)
 
-    def __getitem__(self, place: Any) -> Any:
-        return self._matches[place]
+    @overload
+    def __getitem__(self, index: int) -> Correspondence: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Correspondence]: ...
+    def __getitem__(self, index: int | slice) -> Correspondence | list[Correspondence]:
+        return self._matches[index]
 
     def __repr__(self) -> str:
         return f"<Alignment of {self.left.name} and {self.right.name}: {len(self):,} matches>"
 
     def unmatched(self) -> tuple[list[str], list[str]]:
-        """The ids without a partner, on the left and on the right."""
+        """Return the sorted ids that have no partner, on the left and on the right."""
         return (
             sorted({*self.left.ids} - {match.left for match in self}),
             sorted({*self.right.ids} - {match.right for match in self}),
         )
 
     def evaluate(self, reference: Any) -> Scores:
-        """Score against a file of links, SSSOM or the OAEI format, or pairs of ids."""
+        """Compute Hits@k, MRR, precision, recall and F1 against a reference. Seeds are left out.
+
+        Args:
+            reference: The right links: pairs of ids, or a file with a table, SSSOM, the OAEI format or RDF.
+        """
         links = read_links(reference, self.left, self.right)
         return score(links, self.pairs, self.seeds, self.method, self.aligner, self.names)
 
     def save(self, path: StrPath, *, predicate: str | None = None) -> None:
-        """SSSOM for `.tsv`, Turtle for `.ttl`, and a plain table for the other endings of tables.
+        """Write the matches to a file.
 
-        The predicate is "skos:exactMatch" for two ontologies and "owl:sameAs" otherwise, unless it is given.
+        Args:
+            path: `.tsv` gives SSSOM, `.ttl` gives Turtle, and any other ending of a table gives a plain
+                table.
+            predicate: "skos:exactMatch" or "owl:sameAs". By default the first for two ontologies, and
+                otherwise the second.
         """
         check_outputs(self.inputs, outputs=[path])
         usual = "skos:exactMatch" if are_ontologies(self.left, self.right) else "owl:sameAs"

@@ -1,4 +1,4 @@
-"""`align`."""
+"""The `align` function: read two graphs, run an aligner, and keep its confident, consistent matches."""
 
 import logging
 import os
@@ -10,13 +10,13 @@ from numpy import ndarray
 
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import Aligner
-from hiernum.alignment.ancestry import inverting
+from hiernum.alignment.ancestry import inverting_matches
 from hiernum.alignment.entity_names import Names
 from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.io.folders import read_folder
 from hiernum.alignment.io.graph_reader import read_graph
 from hiernum.alignment.io.links import read_seeds
-from hiernum.alignment.io.translation import translated
+from hiernum.alignment.io.translation import translate_names
 from hiernum.alignment.matches import Alignment
 from hiernum.alignment.seu.matcher import Seu
 from hiernum.alignment.seu.weights import Weights
@@ -52,21 +52,31 @@ def align(
     header: bool | None = None,
     encoding: str | None = None,
 ) -> Alignment:
-    """Match two ontologies or knowledge graphs one to one.
+    """Match the entities of two ontologies or knowledge graphs one to one.
 
     Args:
-        left: Anything that `Ontology.load` takes, an `Ontology`, or RDF that describes things. Alone, a
-            folder in the layout of DBP15K or OpenEA.
-        names: What compares names: "characters", anything with vectors that `as_source` takes, or a list.
+        left: Anything that `Ontology.load` takes, an `Ontology`, or an RDF knowledge graph. Without `right`,
+            a folder in the layout of DBP15K or OpenEA.
+        right: The other ontology or graph.
+        names: How names are compared: "characters" (n-grams), any source of vectors that `as_source` takes,
+            or a list of these, whose similarities are averaged.
         method: "seu", or "rdgcn" or "multike", which need seeds.
-        seeds: Links that are known: a file of links, SSSOM or the OAEI format, or pairs of ids.
-        threshold: A match needs a greater confidence than this.
-        kind: "ontology" or "graph", for RDF that should not be told by its content.
-        translate_left: A Hugging Face translation model, or a table or mapping from names to translations.
-        translation_prompt: Put before each name, for a model such as T5.
+        seeds: Known links: pairs of ids, or a file with a table, SSSOM, the OAEI format or RDF.
+        threshold: A match needs a greater confidence than this, from 0 to below 1.
+        kind: Read RDF as an "ontology" or as a "graph". By default its content decides.
+        translate_left: Translates the left names: a Hugging Face translation model, or a table or mapping
+            from names to translations.
+        translate_right: The same for the right names.
+        translation_prompt: Text to put before each name, for a model such as T5.
         columns: The columns of each side that is a table, as for `Ontology.load`, and "A,B" for a table of
-            translations. `left_columns` and `right_columns` serve sides that differ.
-        header: As for `Ontology.load`, as is `encoding`.
+            translations.
+        left_columns: The columns of the left table, where the two sides differ.
+        right_columns: The columns of the right table.
+        header: Whether a table's first row is a header, where its names do not show that.
+        encoding: The encoding of files that are not UTF-8. By default it is detected.
+
+    Returns:
+        The matches, the most confident first. The seeds are among them, with confidence 1.
     """
     if method not in METHODS:
         raise HiernumError(f"There is no method {method!r}. Choose one of {', '.join(METHODS)}.")
@@ -79,24 +89,27 @@ def align(
     with using_encoding(encoding), using_header(header):
         a, b = read_graphs(left, right, kind, columns, left_columns, right_columns)
         known = np.empty((0, 2), np.int64) if seeds is None else read_seeds(seeds, a, b)
-        by_characters, sources = _sources(names, split_columns(columns)[1])
+        by_characters, sources = _name_sources(names, split_columns(columns)[1])
         a, b = (
-            translated(a, _translator(translate_left, columns), translation_prompt),
-            translated(b, _translator(translate_right, columns), translation_prompt),
+            translate_names(a, _translator(translate_left, columns), translation_prompt),
+            translate_names(b, _translator(translate_right, columns), translation_prompt),
         )
     logger.info("Aligning %s (%s entities) with %s (%s).", a.name, f"{len(a):,}", b.name, f"{len(b):,}")
-    compared = Names(a, b, by_characters, sources)
-    aligner = _aligner(method, a, b, compared, known)
-    pairs, chances = aligner.solve()
-    # Rounded, so that neither the last digits nor a tie at one half decide.
-    chances = chances.round(4)
-    kept = sparse.mutual_best(pairs, chances) & (chances > threshold)
-    pairs, chances = np.concatenate([known, pairs[kept]]), np.r_[np.ones(len(known)), chances[kept]]
-    kept = ~inverting(pairs, chances, a, b)
+    entity_names = Names(a, b, by_characters, sources)
+    aligner = _make_aligner(method, a, b, entity_names, known)
+    pairs, probabilities = aligner.solve()
+    # Rounding keeps floating-point noise from breaking a tie, such as one at 0.5.
+    probabilities = probabilities.round(4)
+    kept = sparse.mutual_best(pairs, probabilities) & (probabilities > threshold)
+    pairs, probabilities = (
+        np.concatenate([known, pairs[kept]]),
+        np.r_[np.ones(len(known)), probabilities[kept]],
+    )
+    kept = ~inverting_matches(pairs, probabilities, a, b)
     kept[: len(known)] = True
-    given = [left, right, seeds, translate_left, translate_right, *_listed(names)]
+    given = [left, right, seeds, translate_left, translate_right, *_as_list(names)]
     inputs = [one for one in given if isinstance(one, str | os.PathLike)]
-    return Alignment(a, b, pairs[kept], chances[kept], known, method, aligner, compared, inputs)
+    return Alignment(a, b, pairs[kept], probabilities[kept], known, method, aligner, entity_names, inputs)
 
 
 def read_graphs(
@@ -107,6 +120,7 @@ def read_graphs(
     left_columns: Any = None,
     right_columns: Any = None,
 ) -> tuple[Graph, Graph]:
+    """Read two inputs, or one benchmark folder if `right` is None. The arguments are those of `align`."""
     if right is None:
         return read_folder(left)
     shared = split_columns(columns)[1]
@@ -123,13 +137,14 @@ def _translator(given: Any, columns: Any) -> Any:
     return read_pairs(given, scores=False, columns=named) if named and may_be_table(given) else given
 
 
-def _listed(names: Any) -> list[Any]:
+def _as_list(names: Any) -> list[Any]:
     check_ordered(names=names)
     return list(names) if isinstance(names, list | tuple) else [names]
 
 
-def _sources(names: Any, columns: Any) -> tuple[bool, Sequence[VectorSource]]:
-    given = _listed(names)
+def _name_sources(names: Any, columns: Any) -> tuple[bool, Sequence[VectorSource]]:
+    """Return whether `names` asks for character n-grams, and the sources of vectors that it lists."""
+    given = _as_list(names)
     if not given:
         raise HiernumError(f"Names need something to compare them: {CHARACTERS!r}, word vectors or a model.")
     others = [one for one in given if not (isinstance(one, str) and one == CHARACTERS)]
@@ -143,12 +158,12 @@ def _sources(names: Any, columns: Any) -> tuple[bool, Sequence[VectorSource]]:
     return len(others) < len(given), sources
 
 
-def _aligner(method: str, left: Graph, right: Graph, names: Names, seeds: ndarray) -> Aligner:
+def _make_aligner(method: str, left: Graph, right: Graph, names: Names, seeds: ndarray) -> Aligner:
     if method == "seu":
         kind = "ontology" if are_ontologies(left, right) else "graph"
         return Seu(left, right, names, seeds, Weights.fitted(kind))
-    from hiernum.alignment.baselines.embedding_aligner import Trained
+    from hiernum.alignment.baselines.embedding_aligner import EmbeddingAligner
     from hiernum.alignment.baselines.multike import MultiKe
     from hiernum.alignment.baselines.rdgcn import Rdgcn
 
-    return Trained(Rdgcn if method == "rdgcn" else MultiKe, left, right, names, seeds)
+    return EmbeddingAligner(Rdgcn if method == "rdgcn" else MultiKe, left, right, names, seeds)

@@ -20,7 +20,7 @@ def inverted(left, right):
     """The ids that are dropped, when each is matched with itself."""
     left, right = read_graph(left), read_graph(right)
     pairs = np.array([(row, right.rows[one]) for row, one in enumerate(left.ids)])
-    dropped = ancestry.inverting(pairs, np.ones(len(pairs)), left, right)
+    dropped = ancestry.inverting_matches(pairs, np.ones(len(pairs)), left, right)
     return {left.ids[row] for row in pairs[dropped, 0]}
 
 

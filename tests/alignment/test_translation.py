@@ -4,7 +4,7 @@ import pytest
 
 from hiernum import HiernumError, align
 from hiernum.alignment.io.graph_reader import read_graph
-from hiernum.alignment.io.translation import translated
+from hiernum.alignment.io.translation import translate_names
 
 
 def test_a_table_translates_either_side(obo, tmp_path):
@@ -52,13 +52,13 @@ def test_a_model_translates_each_name_once(translator, obo, monkeypatch):
         ("A:2", "B:2"),
     }
     monkeypatch.setattr("hiernum.alignment.io.translation._generate", None)
-    again = translated(read_graph(left), translator)
+    again = translate_names(read_graph(left), translator)
     assert sorted(entity.names for entity in again.entities) == [["cat", "кот"], ["dog", "пес"]]
 
 
 def test_a_changed_model_is_asked_again(translator, obo, tiny_base):
     graph = read_graph(obo("A", "1 пес"))
-    translated(graph, translator)
+    translate_names(graph, translator)
     shutil.copy(tiny_base() / "config.json", translator)
     with pytest.raises(HiernumError, match="Cannot load the model"):
-        translated(graph, translator)
+        translate_names(graph, translator)

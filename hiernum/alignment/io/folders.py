@@ -1,4 +1,4 @@
-"""Folders in the layouts of the DBP15K and OpenEA benchmarks."""
+"""Reading folders in the layouts of the DBP15K and OpenEA benchmarks."""
 
 import logging
 import re
@@ -20,9 +20,9 @@ _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
 
 
 def read_folder(path: StrPath) -> tuple[Graph, Graph]:
-    """The folder's links are not read."""
+    """Read the two graphs of a benchmark folder. Its links are not read."""
     folder = user_path(path)
-    for first, read in ("ent_ids_1", _numbered), ("rel_triples_1", _spelled_out):
+    for first, read in ("ent_ids_1", _read_dbp15k), ("rel_triples_1", _read_openea):
         if _find(folder, first):
             return read(folder, 1), read(folder, 2)
     raise HiernumError(
@@ -31,7 +31,7 @@ def read_folder(path: StrPath) -> tuple[Graph, Graph]:
     )
 
 
-def _numbered(folder: Path, side: int) -> Graph:
+def _read_dbp15k(folder: Path, side: int) -> Graph:
     ids: dict[str, str] = {}
     for where, (number, iri) in _records(folder, f"ent_ids_{side}", 2, required=True):
         if ids.setdefault(number, iri) != iri:
@@ -58,7 +58,7 @@ def _numbered(folder: Path, side: int) -> Graph:
     return graph
 
 
-def _spelled_out(folder: Path, side: int) -> Graph:
+def _read_openea(folder: Path, side: int) -> Graph:
     statements: dict[str, list[tuple[str, Term]]] = {}
     for _, (head, relation, tail) in _records(folder, f"rel_triples_{side}", 3, required=True):
         statements.setdefault(relation, []).append((head, tail))
@@ -78,7 +78,10 @@ def _find(folder: Path, name: str) -> Path | None:
 def _records(
     folder: Path, name: str, width: int, *, required: bool = False, ends_in_text: bool = False
 ) -> Iterator[tuple[str, list[str]]]:
-    """Yield each line's place and its cells. A text in the last may be blank or, rarely, hold tabs."""
+    """Yield each line's location and its `width` cells.
+
+    With `ends_in_text`, the last cell is free text, which may be blank or, in a minority of lines, hold tabs.
+    """
     file = _find(folder, name)
     if file is None and required:
         raise HiernumError(f"{folder} lacks the file {name}. Fetch the folder again.")
@@ -108,7 +111,7 @@ def _records(
 
 
 def _cells(line: str) -> list[str]:
-    """Split at tabs, and undo a spreadsheet's quoting. Alone, the quotes around a name are a part of it."""
+    """Split at tabs, and undo a spreadsheet's quoting. Quotes around only a name are a part of it."""
     cells = [cell.strip() for cell in line.removesuffix("\t.").split("\t")]
     if '"' not in line:
         return cells

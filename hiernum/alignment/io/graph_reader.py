@@ -1,4 +1,4 @@
-"""An ontology or an RDF graph as a `Graph`."""
+"""Converting an ontology or an RDF graph to a `Graph`."""
 
 import os
 import re
@@ -42,7 +42,10 @@ _CODE = re.compile(r"[A-Za-z]{0,8}[ :.-]?\d[\d .-]*|[\da-fA-F-]{32,36}")
 
 
 def read_graph(source: Any, kind: str | None = None, columns: Any = None) -> Graph:
-    """Whatever `Ontology.load` takes. RDF is a knowledge graph if it describes more things than concepts."""
+    """Read anything that `Ontology.load` takes.
+
+    Unless `kind` says otherwise, RDF is a knowledge graph if it describes more instances than concepts.
+    """
     if kind not in (None, *KINDS):
         raise HiernumError(f"There is no kind {kind!r}. Choose {' or '.join(KINDS)}, or leave it out.")
     if isinstance(source, Graph):
@@ -55,7 +58,7 @@ def read_graph(source: Any, kind: str | None = None, columns: Any = None) -> Gra
     with collector_paused():
         draft, statements = read_with_triples(source, columns=columns)
         if any(statements.values()) and (
-            kind == "graph" or (not kind and _has_more_things(draft, statements))
+            kind == "graph" or (not kind and _has_more_instances(draft, statements))
         ):
             return graph_of_statements(name, statements)
         entries = draft.entries.values()
@@ -64,6 +67,7 @@ def read_graph(source: Any, kind: str | None = None, columns: Any = None) -> Gra
 
 
 def graph_of_ontology(ontology: Ontology) -> Graph:
+    """Convert an ontology: its concepts become entities, and its links and equivalences become triples."""
     ids, contents = ontology.ids, ontology.contents
     entities = {}
     for concept, names in zip(ids, contents.names, strict=True):
@@ -82,7 +86,11 @@ def graph_of_ontology(ontology: Ontology) -> Graph:
 def graph_of_statements(
     name: str, statements: Statements, first_names: Mapping[str, str] | None = None
 ) -> Graph:
-    """Every IRI is an entity. What a blank node says, it says of the entities that point to it."""
+    """Build a knowledge graph in which every IRI is an entity.
+
+    `statements` maps each predicate to its subjects and objects. Statements about a blank node go to the
+    entities that point to it. `first_names` gives main names by IRI, such as translations.
+    """
     entries = defaultdict(Entry, {iri: Entry() for iri in first_names or ()})
     owners = defaultdict(list)
     for pairs in statements.values():
@@ -119,7 +127,7 @@ def graph_of_statements(
 
 
 def names_in_iris(iris: Collection[str]) -> dict[str, str]:
-    """The name that each IRI spells out; "" for a code, where most are codes.
+    """Return the name that each IRI spells out. If most IRIs end in codes, the codes give "".
 
     >>> list(names_in_iris(["http://dbpedia.org/resource/AC/DC", "http://dbpedia.org/resource/U2"]).values())
     ['AC/DC', 'U2']
@@ -135,8 +143,11 @@ def names_in_iris(iris: Collection[str]) -> dict[str, str]:
     return names | dict.fromkeys(codes, "") if 2 * len(codes) > len(names) else names
 
 
-def _has_more_things(draft: Draft, statements: Statements) -> bool:
-    """A thing is a named subject of a user's own property or class, and no concept."""
+def _has_more_instances(draft: Draft, statements: Statements) -> bool:
+    """Tell whether instances outnumber concepts.
+
+    An instance is a named subject of a user's own property or class that is not itself a concept.
+    """
     concepts = sum(not entry.individual for entry in draft.entries.values())
     subjects = {
         s for s, kind in statements.get(TYPE, ()) if isinstance(kind, str) and not kind.startswith(_BUILT_IN)
@@ -149,8 +160,8 @@ def _has_more_things(draft: Draft, statements: Statements) -> bool:
     declared -= {
         s for s, kind in statements.get(TYPE, ()) if kind in (OWL + "NamedIndividual", OWL + "Thing")
     }
-    things = sum(
+    instances = sum(
         not subject.startswith("_:") and (subject not in draft.entries or draft.entries[subject].individual)
         for subject in subjects - declared
     )
-    return not concepts or things > concepts
+    return not concepts or instances > concepts

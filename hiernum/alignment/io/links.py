@@ -14,13 +14,13 @@ import numpy as np
 from numpy import ndarray
 
 from hiernum.alignment.graphs import Graph
-from hiernum.alignment.io.match_writer import Match
+from hiernum.alignment.io.match_writer import Correspondence
 from hiernum.common.arrays import pairs_array
-from hiernum.common.files import StrPath, read_bytes, using_header
+from hiernum.common.files import StrPath, ending, read_bytes, using_header
 from hiernum.errors import HiernumError
 from hiernum.ontology.names import unwrap_id
 from hiernum.ontology.readers import read_with_triples
-from hiernum.ontology.readers.detect import OWN_ENDINGS, ending
+from hiernum.ontology.readers.detect import OWN_ENDINGS
 from hiernum.ontology.readers.rdf.properties import curie
 from hiernum.ontology.readers.rdf.triples import OWL, RDF, SKOS, relative
 from hiernum.ontology.readers.xmlfile import XmlFile
@@ -65,22 +65,30 @@ _COLUMNS = (
 
 @dataclass(frozen=True)
 class Links:
+    """Known links between two graphs."""
+
     pairs: ndarray  # (count, 2): rows of the two graphs
     unknown: int  # links that name something which the graphs lack
 
 
 def read_links(source: Any, left: Graph, right: Graph) -> Links:
-    """A link that only fits from right to left is turned round. One that fits both ways goes as most do."""
+    """Read links from a file, a data frame, a mapping or pairs of ids, and look their entities up.
+
+    A link whose ids only fit from right to left is reversed. One that fits both ways follows the majority.
+    """
     if isinstance(source, Links):
         return source
     name = str(source) if isinstance(source, str | os.PathLike) else "The list of links"
-    with using_header(False):  # the graphs tell a header, whose names are no ids
-        stated = list(dict.fromkeys(_stated(source, name)))
-    if len(stated) > 1 and _names_columns(stated[0], left, right):
+    with using_header(False):  # a header is recognised below, as cells that are ids of neither graph
+        stated = list(dict.fromkeys(_read_id_pairs(source, name)))
+    if len(stated) > 1 and _is_heading(stated[0], left, right):
         logger.info("%s: read as a header: %s.", name, stated.pop(0))
-    readings = [[(_row(left, link[side]), _row(right, link[1 - side])) for link in stated] for side in (0, 1)]
-    readings.sort(key=lambda rows: -sum(None not in pair for pair in rows))
-    rows = [second if first == (None, None) else first for first, second in zip(*readings, strict=True)]
+    orientations = [
+        [(_find_row(left, link[side]), _find_row(right, link[1 - side])) for link in stated]
+        for side in (0, 1)
+    ]
+    orientations.sort(key=lambda rows: -sum(None not in pair for pair in rows))
+    rows = [second if first == (None, None) else first for first, second in zip(*orientations, strict=True)]
     unknown = [link for link, pair in zip(stated, rows, strict=True) if None in pair]
     if len(unknown) == len(stated):
         found = f"Its first is {stated[0]}" if stated else "It has none that says two things are the same"
@@ -94,6 +102,7 @@ def read_links(source: Any, left: Graph, right: Graph) -> Links:
 
 
 def read_seeds(source: Any, left: Graph, right: Graph) -> ndarray:
+    """Read links as (seeds, 2) graph rows, and refuse them unless they are one to one."""
     pairs = read_links(source, left, right).pairs
     for side, graph in enumerate((left, right)):
         if (counts := np.bincount(pairs[:, side])).max() > 1:
@@ -104,11 +113,14 @@ def read_seeds(source: Any, left: Graph, right: Graph) -> ndarray:
     return pairs
 
 
-def _names_columns(cells: tuple[str, str], *graphs: Graph) -> bool:
-    return all(_HEADING.fullmatch(cell) and _row(graph, cell) is None for cell in cells for graph in graphs)
+def _is_heading(cells: tuple[str, str], *graphs: Graph) -> bool:
+    return all(
+        _HEADING.fullmatch(cell) and _find_row(graph, cell) is None for cell in cells for graph in graphs
+    )
 
 
-def _row(graph: Graph, stated: str) -> int | None:
+def _find_row(graph: Graph, stated: str) -> int | None:
+    """Return the row of the entity with this id, in any of its usual spellings, or None."""
     letters = _ESCAPED_LETTERS.sub(lambda found: unquote(found[0]), stated)
     for form in stated, curie(stated), unwrap_id(stated), relative(stated), letters, unquote(stated):
         if (row := graph.rows.get(graph.aliases.get(form, form))) is not None:
@@ -116,18 +128,19 @@ def _row(graph: Graph, stated: str) -> int | None:
     return None
 
 
-def _stated(source: Any, name: str) -> Iterator[tuple[str, str]]:
+def _read_id_pairs(source: Any, name: str) -> Iterator[tuple[str, str]]:
+    """Detect the source's format, and return the two ids of each link as they are written."""
     if not isinstance(source, str | os.PathLike):
         items: Any = source.items() if isinstance(source, dict) else source
         if hasattr(items, "columns") or not isinstance(items, Iterable):
             return _in_table(read_object(source), {})
-        rows = [(x.left, x.right) if isinstance(x, Match) else x for x in items]
+        rows = [(x.left, x.right) if isinstance(x, Correspondence) else x for x in items]
         return _in_table(replace(read_object(rows), origin=name), {})
     text = text_of(data := read_bytes(source), source)
     if text is not None and re.match(r"\s*<(?:\?xml|!|rdf:RDF|Alignment)", text):
         cells = list(_in_oaei(XmlFile(data, source)))
         return iter(cells) if cells else _in_rdf(source)
-    if ending(source) in OWN_ENDINGS:
+    if ending(source)[1:] in OWN_ENDINGS:
         return _in_rdf(source)
     if text is None or looks_like_json(text):
         return _in_table(parse_table(data, text, source, _is_header), {})
@@ -209,7 +222,10 @@ def _in_table(table: Table, prefixes: dict[str, str]) -> Iterator[tuple[str, str
 
 
 def _denied_rows(column: list[str], name: str) -> set[int]:
-    """Return the rows that a column of verdicts, such as yes and no, does not confirm. Others deny none."""
+    """Return the rows that a column of verdicts, such as yes and no, does not confirm.
+
+    A column of anything else rejects only the rows where it says no.
+    """
     cells = [cell.strip() for cell in column]
     if set(filled(cells[1:])) <= _BITS.keys():
         cells = [_BITS.get(cell, cell) for cell in cells]
@@ -222,7 +238,7 @@ def _denied_rows(column: list[str], name: str) -> set[int]:
 
 
 def _first_columns(rows: Sequence[Row]) -> list[int]:
-    """The first two that are not empty. A data frame's row numbers, under no heading, are passed over."""
+    """Return the first two columns that are not empty, skipping a data frame's unnamed index."""
     full = [row for row in rows if len(filled(row)) > 1]
     columns = sorted({column for row in full for column, cell in enumerate(row) if cell.strip()})
     is_numbered = (
@@ -240,6 +256,6 @@ def _is_header(row: Row, _: Sequence[Row]) -> bool:
 
 
 def _prefixes(comments: list[str]) -> dict[str, str]:
-    """The `curie_map` of an SSSOM header, whose lines a spreadsheet may have quoted and padded."""
+    """Read the `curie_map` of an SSSOM header, whose lines a spreadsheet may have quoted and padded."""
     found = (re.match(r"""["#]+\s+["']*([\w.-]+)["']*:\s+["']*(\w+:[^\s"']+)""", line) for line in comments)
     return {line[1]: line[2].rstrip(",;") for line in found if line}

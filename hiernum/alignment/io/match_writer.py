@@ -1,4 +1,4 @@
-"""Matches as SSSOM, as Turtle or as a plain table."""
+"""Writing matches as SSSOM, as Turtle or as a plain table."""
 
 import json
 import re
@@ -13,11 +13,12 @@ from urllib.parse import quote
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 from hiernum.common.files import StrPath, ending
+from hiernum.common.outputs import writing_bytes
 from hiernum.common.versions import __version__
 from hiernum.errors import HiernumError
 from hiernum.ontology.numbered_export import check_table_or_turtle, is_turtle, node_of
 from hiernum.ontology.readers.rdf.triples import OBO, OWL, SKOS, TYPE, XSD
-from hiernum.tables.writing import write_bytes, write_table
+from hiernum.tables.writing import write_table
 
 PREDICATES = {"skos:exactMatch": SKOS + "exactMatch", "owl:sameAs": OWL + "sameAs"}
 HEADER = (
@@ -26,7 +27,7 @@ HEADER = (
 )
 _SSSOM, _SEMAPV = "https://w3id.org/sssom/", "https://w3id.org/semapv/vocab/"
 _BUILT_IN = {"owl": OWL, "skos": SKOS, "semapv": _SEMAPV, "sssom": _SSSOM}
-# YAML takes the first for truth values, and SSSOM knows the others.
+# Not usable as prefixes: YAML reads most of these as booleans or null, and SSSOM predefines rdf and rdfs.
 _RESERVED = {"yes", "no", "on", "off", "true", "false", "null", "rdf", "rdfs"}
 _SIGNATURE = b"# Aligned by hiernum.\n"
 _NAMESPACE = re.compile(rf"{re.escape(OBO)}[A-Za-z]\w*_(?=[A-Z]?\d+$)|.*?/resource/(?=.)|.*[#/:](?=.)")
@@ -34,8 +35,17 @@ _NO_IRI = re.compile(r'[\x00-\x20"<>\\^`{|}\[\]\x7f]|%(?![\dA-Fa-f]{2})')
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
-    """Two ids, and the probability that they stand for the same thing. A seed has the score 1."""
+class Correspondence:
+    """One match between two entities.
+
+    Attributes:
+        left: The left entity's id.
+        right: The right entity's id.
+        score: The estimated probability that both stand for the same thing; 1 for a seed.
+        left_label: The left entity's label, or "".
+        right_label: The right entity's label, or "".
+        is_seed: Whether the match was given as a seed.
+    """
 
     left: str
     right: str
@@ -52,13 +62,15 @@ def check_target(path: StrPath, predicate: str | None) -> None:
     check_table_or_turtle(path, _SIGNATURE, "other RDF")
 
 
-def write_matches(path: StrPath, matches: Sequence[Match], predicate: str) -> None:
+def write_matches(path: StrPath, matches: Sequence[Correspondence], predicate: str) -> None:
+    """Write matches in the format that the path's ending names. `predicate` is a key of `PREDICATES`."""
     check_target(path, predicate)
     if is_turtle(path):
         body = serialize(
             _triples(matches, PREDICATES[predicate]), format=RdfFormat.TURTLE, prefixes=_BUILT_IN
         )
-        write_bytes(path, _SIGNATURE + (body or b""))
+        with writing_bytes(path) as stream:
+            stream.write(_SIGNATURE + (body or b""))
         return
     ids = {identifier: identifier for match in matches for identifier in (match.left, match.right)}
     comments = []
@@ -93,19 +105,19 @@ def write_matches(path: StrPath, matches: Sequence[Match], predicate: str) -> No
     write_table(path, HEADER, rows, comments=comments)
 
 
-def _justification(match: Match) -> str:
+def _justification(match: Correspondence) -> str:
     return "UnspecifiedMatching" if match.is_seed else "CompositeMatching"
 
 
 def _node(identifier: str) -> NamedNode:
-    """Benchmarks' IRIs hold quotes and the like, which are escaped here as DBpedia escapes them."""
+    """Return an id's IRI, with forbidden characters such as quotes escaped as DBpedia escapes them."""
     return node_of(
         _NO_IRI.sub(lambda sign: quote(sign[0]), identifier) if "://" in identifier else identifier
     )
 
 
 def _curies(ids: list[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The namespace of each prefix, and each id's CURIE, which SSSOM's tools want in ASCII.
+    """Return the namespace of each prefix, and each id's CURIE, in ASCII as SSSOM's tools require.
 
     >>> list(_curies([f"http://a.org/{n}/x" for n in range(50_000)])[1].values())[-1]
     'a50000:x'
@@ -126,7 +138,8 @@ def _curies(ids: list[str]) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _prefix_for(namespace: str) -> str:
-    """
+    """Make up a short prefix for a namespace.
+
     >>> [_prefix_for(start) for start in (OBO + "HP_", "http://ru.dbpedia.org/resource/", "http://no.org/")]
     ['HP', 'ru.dbpedia', 'ns']
     """
@@ -138,15 +151,17 @@ def _prefix_for(namespace: str) -> str:
     return stem if stem[:1].isalpha() and stem.lower() not in _RESERVED else "ns"
 
 
-def _triples(matches: Sequence[Match], predicate: str) -> Iterator[Triple]:
-    """Each link, and an axiom about it that carries the confidence, as in SSSOM's own RDF."""
+def _triples(matches: Sequence[Correspondence], predicate: str) -> Iterator[Triple]:
+    """Yield each link, and an axiom about it that carries the confidence, as in SSSOM's own RDF."""
     for place, match in enumerate(matches):
         link = _node(match.left), NamedNode(predicate), _node(match.right)
         yield Triple(*link)
-        said: dict[str, NamedNode | Literal] = {TYPE: NamedNode(OWL + "Axiom")}
-        said.update(
+        annotations: dict[str, NamedNode | Literal] = {TYPE: NamedNode(OWL + "Axiom")}
+        annotations.update(
             zip((OWL + "annotated" + part for part in ("Source", "Property", "Target")), link, strict=True)
         )
-        said[_SSSOM + "mapping_justification"] = NamedNode(_SEMAPV + _justification(match))
-        said[_SSSOM + "confidence"] = Literal(str(match.score), datatype=NamedNode(XSD + "double"))
-        yield from (Triple(BlankNode(f"m{place}"), NamedNode(key), value) for key, value in said.items())
+        annotations[_SSSOM + "mapping_justification"] = NamedNode(_SEMAPV + _justification(match))
+        annotations[_SSSOM + "confidence"] = Literal(str(match.score), datatype=NamedNode(XSD + "double"))
+        yield from (
+            Triple(BlankNode(f"m{place}"), NamedNode(key), value) for key, value in annotations.items()
+        )

@@ -1,4 +1,4 @@
-"""Translating first names, by a table or by a Hugging Face model whose answers are kept on disk."""
+"""Translating entities' main names, by a table or by a Hugging Face model whose output is cached on disk."""
 
 import logging
 import os
@@ -22,8 +22,12 @@ logger = logging.getLogger(__name__)
 _BATCH = 64
 
 
-def translated(graph: Graph, translator: Any, prompt: str = "") -> Graph:
-    """Each entity's translated name comes first, and its own names stay."""
+def translate_names(graph: Graph, translator: Any, prompt: str = "") -> Graph:
+    """Return the graph with the translation of each main name put before the entity's own names.
+
+    `translator` is a table, a mapping, a model's id or folder, or None for no translation. A model gets
+    `prompt` before each name.
+    """
     if translator is None:
         return graph
     names = sorted({entity.names[0] for entity in graph.entities if entity.names})
@@ -61,8 +65,9 @@ def _by_table(names: list[str], table: Any) -> dict[str, str]:
 
 
 def _by_model(names: list[str], model: str, prompt: str) -> dict[str, str]:
+    """Translate names with a model, running it only on those that the cache lacks."""
     folder = user_path(model)
-    # A folder's model may be trained further, so its files count too.
+    # A local model may be trained further, so the cache key includes its files' sizes and times.
     files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.glob("*"))
     key = repr((str(folder.resolve()) if files else model, files, prompt))
     path = cache_folder() / "translations.sqlite"
@@ -88,6 +93,7 @@ def _by_model(names: list[str], model: str, prompt: str) -> dict[str, str]:
 
 
 def _generate(names: list[str], model: str, prompt: str) -> Iterator[dict[str, str]]:
+    """Yield the translations of each batch of names, by greedy decoding."""
     import torch
     from tqdm import tqdm
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer

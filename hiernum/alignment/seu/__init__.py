@@ -1,1 +1,1 @@
-"""The default aligner and its evidence."""
+"""The default aligner, its features and their fitted weights."""

@@ -1,4 +1,4 @@
-"""Evidence from the graphs: what two entities' neighbours say, given the matches so far."""
+"""Structural features of a candidate pair: how well its neighbours agree, given the matches so far."""
 
 import numpy as np
 from numpy import ndarray
@@ -8,15 +8,35 @@ from hiernum.alignment import sparse
 from hiernum.alignment.graphs import Graph
 from hiernum.common.arrays import unit_rows
 
+# These names are keys of weights.json. A neighbour counts by its IDF times its probability of being matched.
 FEATURES = (
-    "one hop", "two hops", "shared", "shared share", "less unshared", "more unshared", "related",
-    "related share", "relations", "degrees", "unlinked",
-)  # fmt: skip
-_LEAST_RELATION = 0.02
+    "one hop",  # the cosine of the name vectors summed over each entity's neighbours
+    "two hops",  # the same over the neighbours' neighbours
+    "shared",  # the log count of neighbours that are matched to a neighbour of the other entity
+    "shared share",  # that count over the geometric mean of both entities' counts of matched neighbours
+    "less unshared",  # the log count of neighbours that are matched elsewhere, for the entity with fewer
+    "more unshared",  # the same for the entity with more; 0 if either has no neighbours
+    "related",  # as "shared", but the relations that lead to the neighbours must correspond too
+    "related share",  # the log of that count over the same geometric mean
+    "relations",  # the cosine of the two entities' sets of relations, mapped by the learnt correspondence
+    "degrees",  # the absolute difference of the log degrees; 0 if either has no neighbours
+    "unlinked",  # 1 if either entity has no neighbours
+)
+_MIN_RELATION_OVERLAP = 0.02
 
 
 class _Side:
-    """Nodes are the entities, then the values that both graphs have. An edge's kind has a direction."""
+    """The adjacency matrices of one graph.
+
+    Its nodes are the entities, then the literal values that both graphs have. An edge's kind is a relation,
+    the inverse of a relation, or a property.
+
+    Attributes:
+        neighbours: (entities, nodes) the adjacency matrix. `weighted` scales it by the root of each node's
+            IDF.
+        roles: (entities, roles) each entity's edges, scaled by the root of each role's IDF.
+        profile: (entities, kinds) unit rows of the kinds of edge that each entity has, weighted by IDF.
+    """
 
     def __init__(self, graph: Graph, values: dict[str, int]) -> None:
         count, kinds = len(graph), graph.relation_count
@@ -43,8 +63,8 @@ class _Side:
         profile = sparse.matrix(heads, kind, (count, self.kind_count))
         self.profile = sparse.unit(sparse.scaled(profile, sparse.rarity(profile.sum(axis=0), count)))
 
-    def spread(self, vectors: ndarray) -> tuple[ndarray, ndarray]:
-        """SEU's features: the vectors one and two hops away, without the paths that return at once."""
+    def propagate(self, vectors: ndarray) -> tuple[ndarray, ndarray]:
+        """Propagate (entities, width) vectors one and two hops, as SEU does, without paths that turn back."""
         step = sparse.unit(sparse.scaled(self.neighbours, self.rarity)[:, : len(vectors)])
         once = step @ vectors
         twice = step @ once
@@ -53,9 +73,11 @@ class _Side:
         return unit_rows(once), unit_rows(twice)
 
 
-class Structure:
+class StructureEvidence:
+    """Computes the structural `FEATURES` of candidate pairs."""
+
     def __init__(self, left: Graph, right: Graph, vectors: ndarray) -> None:
-        """`vectors`: the names of the left entities, then of the right."""
+        """Index both graphs. `vectors` embeds the names, (left entities + right entities, width)."""
         values = {value: place for place, value in enumerate(sorted({*left.values} & {*right.values}))}
         self.left, self.right = _Side(left, values), _Side(right, values)
         self.vectors = vectors[: len(left)], vectors[len(left) :]
@@ -63,12 +85,15 @@ class Structure:
         self.learn(csr_array((len(left), len(right)), dtype=np.float32))
 
     def learn(self, matching: csr_array) -> None:
-        """`matching`: (left, right), the probabilities of the likely pairs."""
+        """Map the left graph's neighbours and relations into the right graph, through the matches so far.
+
+        `matching` is (left entities, right entities), and holds the probabilities of the likely pairs.
+        """
         left, right, (x, y) = self.left, self.right, self.vectors
-        self.hops: list[tuple[ndarray, ndarray]] = []  # frees the last round's first
+        self.hops: list[tuple[ndarray, ndarray]] = []  # free the last round's memory before allocating
         self.hops = [
-            left.spread(unit_rows(x + matching @ y)),
-            right.spread(unit_rows(y + matching.T @ x)),
+            left.propagate(unit_rows(x + matching @ y)),
+            right.propagate(unit_rows(y + matching.T @ x)),
         ]
         nodes = csr_array(block_diag([matching, self.same_values], format="csr"))
         self.carried = sparse.ordered(left.weighted @ nodes)
@@ -85,14 +110,14 @@ class Structure:
         self.carried_profile = sparse.unit(left.profile @ kinds.power(2))
 
     def searchable(self) -> tuple[csr_array, csr_array]:
-        """A row for each entity of either graph, whose dot products say how many neighbours two share."""
+        """Return left and right search vectors, a row an entity, whose dot products measure shared edges."""
         return (
             hstack([sparse.unit(self.carried), sparse.unit(self.carried_roles)], format="csr"),
             hstack([sparse.unit(self.right.weighted), sparse.unit(self.right.roles)], format="csr"),
         )
 
     def features(self, pairs: ndarray) -> ndarray:
-        """(pairs, FEATURES). A neighbour counts by its rarity, and only as far as it is matched."""
+        """Return the features of (pairs, 2) candidates, as (pairs, FEATURES)."""
         a, b = pairs.T
         shared = sparse.paired_dots(self.carried, self.right.weighted, pairs)
         related = sparse.paired_dots(self.carried_roles, self.right.roles, pairs)
@@ -121,12 +146,12 @@ class Structure:
         return self.features(pairs)[:, FEATURES.index("shared share")]
 
     def _matching_kinds(self, nodes: csr_array) -> csr_array:
-        """(left kinds, right kinds), from 0 to 1: how often they join the same two matched nodes."""
-        sure = nodes.data > 0.5
+        """Score how often two kinds of edge join the same matched nodes: (left kinds, right kinds), 0-1."""
+        confident = nodes.data > 0.5
         partners = np.full(nodes.shape[0], -1)
-        partners[sparse.rows_of(nodes)[sure]] = nodes.indices[sure]
+        partners[sparse.rows_of(nodes)[confident]] = nodes.indices[confident]
         taken = np.full(nodes.shape[1], -1)
-        taken[nodes.indices[sure]] = nodes.indices[sure]
+        taken[nodes.indices[confident]] = nodes.indices[confident]
         keys, kinds = [], []
         for side, place in (self.left, partners), (self.right, taken):
             heads, kind, tails = side.edges
@@ -140,6 +165,6 @@ class Structure:
         shares = (both.data - 0.5) / np.sqrt(
             (x.sum(axis=0)[sparse.rows_of(both)] + 1) * (y.sum(axis=0)[both.indices] + 1)
         )
-        both.data = np.sqrt(shares * (shares > _LEAST_RELATION))
+        both.data = np.sqrt(shares * (shares > _MIN_RELATION_OVERLAP))
         both.eliminate_zeros()
         return both

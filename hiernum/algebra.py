@@ -19,9 +19,11 @@ _BINARY = re.compile(r"[+-]?[01]*0")
 
 @dataclass(frozen=True, order=True, slots=True)
 class HierNum:
-    """An optional sign and non-negative parts. Sorting numbers walks their tree depth first.
+    """A path from the top of a taxonomy, such as 0.1.14. Sorting numbers walks their tree depth first.
 
-    The sign says that the concept is denied. It is no part of the path, so ancestry ignores it.
+    Attributes:
+        parts: Non-negative integers. Each says which child the path takes at that level.
+        negative: Whether the concept is denied. The sign is no part of the path, so ancestry ignores it.
 
     >>> a = HierNum.parse("0.1.1.1")
     >>> a.common_ancestor(HierNum.parse("0.1.0"))
@@ -47,7 +49,12 @@ class HierNum:
 
     @classmethod
     def parse(cls, text: str, *, dotless: bool = False) -> HierNum:
-        """Read `0.1.14` or, with `dotless`, one digit a part as in `011`."""
+        """Read a number from text.
+
+        Args:
+            text: An optional sign and parts joined by dots, such as `0.1.14`.
+            dotless: Read each digit as one part, as in `011`.
+        """
         if dotless:
             digits, negative = _unsigned(text, _DOTLESS, "digits, such as 011")
             return cls(tuple(map(int, digits)), negative)
@@ -58,34 +65,53 @@ class HierNum:
 
     @classmethod
     def from_binary(cls, text: str) -> HierNum:
-        """Undo `binary`."""
+        """Read a number in the form that `binary` writes.
+
+        Args:
+            text: An optional sign, then ones and zeros that end in a zero.
+        """
         bits, negative = _unsigned(text, _BINARY, "ones and zeros that end in a zero, such as 010110")
         return cls(tuple(map(len, bits[:-1].split("0"))), negative)
 
     def binary(self) -> str:
-        """Part d as d ones and a zero, so that an ancestor's form is a prefix of its descendants'."""
+        """Write each part d as d ones and a zero, so an ancestor's form is a prefix of its descendants'."""
         return self._sign + "".join("1" * part + "0" for part in self.parts)
 
     def dotless(self) -> str:
-        """One digit a part."""
+        """Write each part as one digit, without dots. Refuse a part above 9."""
         if max(self.parts) > 9:
             raise HiernumError(f"{self} has a part above 9, so it has no dotless form. Use the binary form.")
         return self._sign + "".join(map(str, self.parts))
 
     @property
     def parent(self) -> HierNum | None:
-        """None at the top."""
+        """The number without its last part, or None for a number of one part."""
         return HierNum(self.parts[:-1], self.negative) if len(self) > 1 else None
 
     def child(self, part: int) -> HierNum:
+        """Return the number of one of this number's children.
+
+        Args:
+            part: The child's position among its siblings, from 0.
+        """
         return HierNum((*self.parts, part), self.negative)
 
     def is_ancestor_of(self, other: HierNum) -> bool:
-        """Whether this number is a proper prefix of the other."""
+        """Tell whether this number is a proper prefix of another.
+
+        Args:
+            other: The possible descendant.
+        """
         return len(self) < len(other) and other.parts[: len(self)] == self.parts
 
     def common_ancestor(self, *others: HierNum) -> HierNum | None:
-        """The longest shared prefix, negative if all the numbers are; None if even the tops differ."""
+        """Return the longest shared prefix, or None if even the first parts differ.
+
+        It is negative only if all the numbers are.
+
+        Args:
+            others: The numbers to compare with this one.
+        """
         numbers = (self, *others)
         length = _shared_length(*numbers)
         return HierNum(self.parts[:length], all(n.negative for n in numbers)) if length else None
@@ -108,6 +134,7 @@ class HierNum:
 
 
 def _unsigned(text: str, form: re.Pattern[str], expected: str) -> tuple[str, bool]:
+    """Check `text` against `form`, and return its digits and whether it is negative."""
     if not isinstance(text, str) or not form.fullmatch(text.strip()):
         raise HiernumError(
             f"{text!r} is not a hierarchical number: expected an optional sign and {expected}."
@@ -121,7 +148,11 @@ def _shared_length(*numbers: HierNum) -> int:
 
 
 def parse_set(text: str, *, dotless: bool = False) -> tuple[HierNum, ...]:
-    """The numbers of a concept with several parents, written with the part `-1` between them.
+    """Read the numbers of a concept that has several parents.
+
+    Args:
+        text: Numbers with the part `-1` between them.
+        dotless: Read each digit as one part, as `HierNum.parse` does.
 
     >>> parse_set("0.1.1.-1.0.0.1")
     (HierNum('0.1.1'), HierNum('0.0.1'))
@@ -131,12 +162,20 @@ def parse_set(text: str, *, dotless: bool = False) -> tuple[HierNum, ...]:
 
 
 def format_set(numbers: Iterable[HierNum]) -> str:
-    """Undo `parse_set`."""
+    """Join numbers into the text that `parse_set` reads."""
     return SEPARATOR.join(map(str, numbers))
 
 
 def similarity(first: Iterable[HierNum], second: Iterable[HierNum]) -> float:
-    """The paper's S. It lies in 0..1 for one number a side, and can pass 1 for several.
+    """Return the paper's similarity S of two concepts, given their numbers.
+
+    Two numbers v and w that share a prefix of L parts score 2L / (|v| + |w|), as in Wu and Palmer's measure.
+    S is twice the sum of that over all pairs, divided by the count of numbers on both sides. It lies in 0..1
+    for one number a side, and can pass 1 for several.
+
+    Args:
+        first: The numbers of one concept.
+        second: The numbers of the other.
 
     >>> round(similarity(parse_set("0.1.1.1"), parse_set("0.1.0")), 4)
     0.5714
@@ -149,7 +188,11 @@ def similarity(first: Iterable[HierNum], second: Iterable[HierNum]) -> float:
 
 
 def signed(s: float, mu: float) -> float:
-    """The paper's sign rule: S stays as it is above mu, and is otherwise multiplied by -1.
+    """Apply the paper's sign rule: return `s` if it is above `mu`, and otherwise `-s`.
+
+    Args:
+        s: A similarity.
+        mu: The threshold.
 
     >>> signed(0.8, 0.5), signed(0.5, 0.5)
     (0.8, -0.5)

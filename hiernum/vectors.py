@@ -42,10 +42,22 @@ logger = logging.getLogger(__name__)
 
 
 class Vectors(Mapping[str, np.ndarray]):
-    """Word -> its row of `matrix`, which is float32. Of a repeated word, the first vector is kept."""
+    """A mapping from each word to its vector. Of a repeated word, the first vector is kept.
+
+    Attributes:
+        words: The distinct words.
+        matrix: Their vectors, as float32 of shape (words, width).
+        rows: Each word's index in both.
+    """
 
     def __init__(self, words: Sequence[str], matrix: np.ndarray, *, in_place: bool = False) -> None:
-        """With `in_place`, repeated words are dropped by moving rows within `matrix`, not by copying it."""
+        """Check the vectors, and drop repeated words.
+
+        Args:
+            words: One word for each row of `matrix`.
+            matrix: Finite numbers, of shape (words, width).
+            in_place: Drop repeated words by moving rows within `matrix`, and not by copying it.
+        """
         self.words, self.matrix = list(words), np.asarray(matrix, np.float32)
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
             raise HiernumError(
@@ -70,7 +82,11 @@ class Vectors(Mapping[str, np.ndarray]):
 
     @classmethod
     def of(cls, vectors: Any) -> "Vectors":
-        """From gensim's KeyedVectors, or a mapping from words to vectors."""
+        """Convert word vectors that are in memory.
+
+        Args:
+            vectors: gensim's KeyedVectors, or a mapping from words to vectors of one length.
+        """
         if isinstance(vectors, cls):
             return vectors
         if hasattr(vectors, "index_to_key"):
@@ -97,7 +113,13 @@ class Vectors(Mapping[str, np.ndarray]):
 
 
 def read_vectors(path: StrPath, *, encoding: str | None = None) -> Vectors:
-    """Read word vectors, telling the format from the content. `encoding` is for words that are not UTF-8."""
+    """Read word vectors, telling the format from the content.
+
+    Args:
+        path: A word2vec (text or binary), GloVe, fastText .vec, .npz or .npy file, gzipped or not. An .npy
+            file needs its words beside it, one a line, in a .vocab, .words or .txt file.
+        encoding: The encoding of words that are not UTF-8.
+    """
     with using_encoding(encoding), _opened(path) as (first, blocks):
         if first.startswith(b"PK\3\4"):
             words, matrix = _read_npz(path)
@@ -112,7 +134,7 @@ def read_vectors(path: StrPath, *, encoding: str | None = None) -> Vectors:
 
 
 def holds_vectors(path: StrPath) -> bool:
-    """Whether a file starts as one of word vectors does, rather than as a table or an ontology."""
+    """Tell whether a file starts as word vectors do, rather than as a table or an ontology."""
     with _opened(path) as (first, _):
         if first.startswith(b"PK\3\4"):
             return b".npy" in first[:256]
@@ -128,7 +150,7 @@ def holds_vectors(path: StrPath) -> bool:
 
 @contextmanager
 def _opened(path: StrPath) -> Iterator[tuple[bytes, Iterator[bytes]]]:
-    """The first block, and the others. These files are too large to be read whole."""
+    """Open a file as its first block and an iterator over the rest. It may be too large to read whole."""
     try:
         with unpacked(path) as stream:
             limit = max(64 * MAX_LINE, MAX_PACKING_RATIO * user_path(path).stat().st_size)
@@ -139,7 +161,7 @@ def _opened(path: StrPath) -> Iterator[tuple[bytes, Iterator[bytes]]]:
 
 
 def _blocks(stream: io.BufferedIOBase, limit: int, path: StrPath) -> Iterator[bytes]:
-    """The content in pieces that end with a line, unless that line is too long."""
+    """Yield blocks that end with a line, unless that line is too long. Refuse more than `limit` bytes."""
     while block := stream.read(_BLOCK) + stream.readline(MAX_LINE):
         if (limit := limit - len(block)) < 0:
             raise HiernumError(
@@ -149,6 +171,7 @@ def _blocks(stream: io.BufferedIOBase, limit: int, path: StrPath) -> Iterator[by
 
 
 def _read_word2vec(first: bytes, blocks: Iterator[bytes], path: StrPath) -> tuple[list[str], np.ndarray]:
+    """Read word2vec's binary or text format, or GloVe's, which lacks the first line of counts."""
     if first.startswith(_FASTTEXT_MODEL):
         raise HiernumError(f"{path} is a whole fastText model. Give the .vec file that comes with it.")
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -189,7 +212,7 @@ def _decode_words(words: list[bytes], path: StrPath) -> list[str]:
 
 
 def _width(block: bytes, path: StrPath) -> int:
-    """How many numbers end the first lines. A word may be a number itself, or end in one."""
+    """Infer the vectors' width from the numbers that end the first lines. A word may itself be a number."""
     lines = [fields for line in block.lstrip().split(b"\n", 20)[:20] if (fields := line.split())]
     counts = [len(list(takewhile(_NUMBER.fullmatch, fields[:0:-1]))) for fields in lines]
     if not counts or not mode(counts):
@@ -201,6 +224,7 @@ def _width(block: bytes, path: StrPath) -> int:
 
 
 def _is_binary(body: bytes) -> bool:
+    """Tell word2vec's binary format from its text format, by the bytes after the header."""
     fields = body.lstrip().partition(b"\n")[0].split()
     if len(fields) > 1 and len(fields[-1]) + len(fields) > 3 and _NUMBER.fullmatch(fields[-1]):
         return bool(_CONTROL.search(b"".join(fields[1:])))
@@ -208,6 +232,7 @@ def _is_binary(body: bytes) -> bool:
 
 
 def _binary(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterator[Batch]:
+    """Yield each block's words and their numbers, of shape (words * width,)."""
     rest = b""
     for block in blocks:
         data, start, words, rows = rest + block, 0, [], []
@@ -223,6 +248,7 @@ def _binary(blocks: Iterator[bytes], width: int, path: StrPath) -> Iterator[Batc
 
 
 def _text(blocks: Iterator[bytes], width: int, done: int, path: StrPath) -> Iterator[Batch]:
+    """Yield each block's words and vectors, of shape (words, width). `done` lines precede the blocks."""
     for block in blocks:
         lines = block.split(b"\n")
         if not lines[-1]:
@@ -251,10 +277,11 @@ def _text(blocks: Iterator[bytes], width: int, done: int, path: StrPath) -> Iter
 
 
 def _numbers(lines: list[bytes], width: int) -> np.ndarray:
-    """Raises ValueError unless every line is `width` numbers with one space between."""
+    """Parse lines of `width` numbers with single spaces into shape (lines, width), or raise ValueError."""
     import pyarrow as pa
     from pyarrow import csv
 
+    # Speed trick: Arrow's CSV reader parses the floats in bulk.
     names = list(map(str, range(width)))
     table = csv.read_csv(
         pa.BufferReader(b"\n".join(lines) + b"\n"),
@@ -266,6 +293,7 @@ def _numbers(lines: list[bytes], width: int) -> np.ndarray:
 
 
 def _cut(line: bytes, width: int, place: str) -> tuple[bytes, bytes]:
+    """Split a line into its word, which may have spaces, and its last `width` fields."""
     word, *numbers = line.rsplit(None, width)
     if len(numbers) < width or _STRAY_NUMBER.search(word[-40:]):
         raise HiernumError(
@@ -276,6 +304,7 @@ def _cut(line: bytes, width: int, place: str) -> tuple[bytes, bytes]:
 
 
 def _checked(numbers: list[bytes], lines: list[bytes], width: int, done: int, path: StrPath) -> np.ndarray:
+    """Parse as `_numbers` does, but name the line and the field that is no number."""
     try:
         return _numbers(numbers, width)
     except ValueError as error:
@@ -292,6 +321,7 @@ def _checked(numbers: list[bytes], lines: list[bytes], width: int, done: int, pa
 
 
 def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
+    """Read an archive that holds one array of words and one matrix."""
     fix = "Save it as numpy.savez(path, words=numpy.array(words, dtype=str), vectors=matrix)."
     try:
         with np.load(io.BytesIO(read_bytes(path))) as archive:
@@ -307,7 +337,7 @@ def _read_npz(path: StrPath) -> tuple[list[str], np.ndarray]:
 
 
 def _read_npy(path: StrPath) -> tuple[list[str], np.ndarray]:
-    """A bare matrix, whose words stand one a line in a file of the same stem."""
+    """Read a bare matrix, and its words from a file of the same stem that has one a line."""
     file = user_path(str(path).removesuffix(".gz"))
     beside = [file.with_suffix(suffix) for suffix in _WORD_LISTS]
     if not (names := next((one for one in beside if one.is_file()), None)):
@@ -320,9 +350,13 @@ def _read_npy(path: StrPath) -> tuple[list[str], np.ndarray]:
 
 
 def write_vectors(path: StrPath, vectors: Any) -> None:
-    """Write word2vec's format: binary if the name ends in .bin, and else text; gzipped if .gz follows.
+    """Write word vectors in word2vec's format.
 
     The format ends a word at a space, so the spaces in one become underscores.
+
+    Args:
+        path: The file: binary if the name ends in .bin, and else text; gzipped if .gz follows.
+        vectors: A mapping from words to vectors of one length, or gensim's KeyedVectors.
     """
     given = Vectors.of(vectors)
     table = Vectors(["_".join(word.split()) or "_" for word in given.words], given.matrix)

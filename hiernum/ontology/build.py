@@ -1,4 +1,4 @@
-"""The rules that turn any reader's draft into concepts and links. No result depends on the draft's order."""
+"""The rules that turn any reader's `Draft` into `Contents`. No result depends on the draft's order."""
 
 import logging
 from collections.abc import Iterable
@@ -26,6 +26,7 @@ _NO_STATEMENTS = Entry()
 
 
 def chosen_relations(relations: str | Iterable[str]) -> tuple[str, ...]:
+    """Check the names of the relations, and return them in their standard order."""
     asked = [relations] if isinstance(relations, str) else list(relations)
     if not asked or any(relation not in RELATIONS for relation in asked):
         raise HiernumError(f"Cannot number over {asked}. Choose one or more of {', '.join(RELATIONS)}.")
@@ -35,6 +36,7 @@ def chosen_relations(relations: str | Iterable[str]) -> tuple[str, ...]:
 def build_contents(
     draft: Draft, name: str, language: str | None, relations: tuple[str, ...], individuals: bool
 ) -> Contents:
+    """Choose the concepts, resolve their links, merge equivalents, cut cycles and choose names."""
     live, old_ids = _concepts(draft, name, relations, individuals)
     stated_ids = sorted(live, key=unwrap_id)
     ids, entries = tuple(map(unwrap_id, stated_ids)), [live[identifier] for identifier in stated_ids]
@@ -43,6 +45,7 @@ def build_contents(
     rows |= old_rows
 
     def stated(field: str) -> ndarray:
+        """Return the links in one field of `Entry` as (row, target's row), of shape (links, 2)."""
         own = enumerate(map(attrgetter(field), entries))
         ends = [end for row, targets in own for t in targets if t in rows for end in (row, rows[t])]
         return np.array(ends, np.int64).reshape(-1, 2)
@@ -76,7 +79,7 @@ def build_contents(
 def _concepts(
     draft: Draft, name: str, relations: tuple[str, ...], individuals: bool
 ) -> tuple[dict[str, Entry], dict[str, str]]:
-    """The entries that become concepts, by id, and the ids that obsolete and alternative ids stand for."""
+    """Return the entries that become concepts, by id, and the result of `_old_ids`."""
     declared = draft.entries
     live = {i: e for i, e in declared.items() if not e.obsolete and (individuals or not e.individual)}
     for trivial in TRIVIAL:
@@ -118,7 +121,7 @@ def _check_count(count: int, name: str) -> None:
 
 
 def _old_ids(entries: dict[str, Entry]) -> dict[str, str]:
-    """Each id that replacements and alternative ids lead to one in use: the nearest, then the lowest."""
+    """Map each obsolete or alternative id to the live id that it leads to: the nearest, then the lowest."""
     leads_here: dict[str, list[str]] = {}
     for identifier, entry in entries.items():
         for old in entry.alternative_ids:
@@ -138,7 +141,7 @@ def _old_ids(entries: dict[str, Entry]) -> dict[str, str]:
 
 
 def _sharing_an_outside_equivalent(entries: list[Entry], rows: dict[str, int]) -> ndarray:
-    """Two concepts that equal the same thing in another ontology equal each other."""
+    """Return pairs of rows, of shape (pairs, 2), that equal the same concept of another ontology."""
     seen: dict[str, int] = {}
     return pairs_array(
         (row, seen.setdefault(target, row))
@@ -158,13 +161,17 @@ def _first_equivalents(is_a: ndarray, same: ndarray, count: int) -> ndarray:
 
 
 def _between_nodes(pairs: ndarray, first: ndarray) -> ndarray:
-    """Each end as the first of its equivalents, and no link from a node to itself."""
+    """Replace both ends of each link by their first equivalent, and drop self-loops and repeats."""
     pairs = first[pairs]
     return pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
 
 
 def _cut_is_a_cycles(pairs: ndarray, ids: tuple[str, ...], name: str) -> ndarray:
-    """Cut each cycle above its likeliest top: a member with a parent outside it, else with most children."""
+    """Return the (child, parent) pairs without the links that close cycles, and warn of those.
+
+    A cycle is cut above its likeliest top: a member with a parent outside it, else the one with most
+    children.
+    """
     pairs = pairs_array(pairs[pairs[:, 0] != pairs[:, 1]])
     component = cycles.components(pairs, len(ids))
     inside = component[pairs[:, 0]] == component[pairs[:, 1]]
@@ -185,6 +192,7 @@ def _cut_is_a_cycles(pairs: ndarray, ids: tuple[str, ...], name: str) -> ndarray
 
 
 def _without_cycles(links: dict[str, ndarray], ids: tuple[str, ...], name: str) -> dict[str, ndarray]:
+    """Cut the cycles that run through part-of or cause-effect, with a warning. Is-a links all stay."""
     component = cycles.components(np.concatenate(list(links.values())), len(ids))
     if (component == np.arange(len(ids))).all():
         return links

@@ -1,4 +1,4 @@
-"""What an ontology holds once every rule is applied, and the snapshot that stores exactly that."""
+"""`Contents`, the plain data of a built ontology, and its stored form, the JSON snapshot."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    """How an ontology was taken from its file, so that a new release can be taken in the same way.
+    """The options that an ontology was loaded with, so that a new release can be loaded in the same way.
 
     Attributes:
         individuals, reason, columns, header: The arguments of `Ontology.load`, as JSON values.
@@ -41,7 +41,7 @@ class Choices:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Contents:
-    """Concepts by row, in the order of their ids. Each array holds sorted, distinct pairs of rows."""
+    """An ontology's data by row, sorted by id. Each array has sorted, distinct pairs of rows: (pairs, 2)."""
 
     name: str
     language: str | None
@@ -76,7 +76,7 @@ class Contents:
         )
 
     def plain(self) -> dict[str, Any]:
-        """The concepts and their links as JSON values."""
+        """Return the concepts and their links as JSON values."""
         return {
             "ids": self.ids,
             "names": self.names,
@@ -99,7 +99,7 @@ def write_snapshot(contents: Contents, path: StrPath) -> None:
 
 
 def find_snapshot(source: StrPath) -> Path | None:
-    """The snapshot that `source` is or, as a model folder, holds."""
+    """Return the snapshot file that `source` is or, as a model folder, holds. Otherwise return None."""
     path = user_path(source)
     try:
         if path.is_dir():
@@ -118,12 +118,13 @@ def find_snapshot(source: StrPath) -> Path | None:
 
 
 def read_snapshot(path: Path) -> Contents:
+    """Read a snapshot, and refuse one that is damaged or of a newer version."""
     try:
         saved = json.loads(read_bytes(path))
         _expect(
             saved["format"] == FORMAT and type(saved["version"]) is int and saved["version"] >= 1, "format"
         )
-        check_version(saved["version"], VERSION, path)
+        check_version(saved["version"], VERSION, f"The snapshot {path}")
         return _checked(saved)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise HiernumError(
@@ -133,6 +134,7 @@ def read_snapshot(path: Path) -> Contents:
 
 
 def _checked(saved: dict[str, Any]) -> Contents:
+    """Convert a snapshot's JSON to `Contents`. Raise ValueError if a field is not valid."""
     ids, definitions, old_ids = saved["ids"], saved["definitions"], saved["old_ids"]
     names = [list(map(tuple, own)) for own in saved["names"]]
 

@@ -34,17 +34,19 @@ _Default = TypeVar("_Default")
 
 
 class UnknownConcept(HiernumError, KeyError):
+    """An id that the ontology does not have. It is also a KeyError, as a mapping's must be."""
+
     __str__ = HiernumError.__str__  # KeyError would put the message in quotes
 
 
 def bundled_folder() -> Path:
-    """Where the bundled ontology and its sample data are, in an installed package or in a checkout."""
+    """Return the folder of the bundled ontology and its sample data, installed or in a checkout."""
     package = Path(__file__).parents[1]
     return package / "bundled" if (package / "bundled").is_dir() else package.parent / "ontologies"
 
 
 def locate(source: Any) -> Any:
-    """The bundled ontology's file for None, and for its name where no file has that; else the source."""
+    """Return `source`, or the bundled ontology's file for None and for its name, unless a file has that."""
     is_bundled = source is None or (
         isinstance(source, str) and source == BUNDLED and not Path(source).exists()
     )
@@ -52,7 +54,7 @@ def locate(source: Any) -> Any:
 
 
 class Concept:
-    """A concept's names and numbers. Its links are tuples of ids, over the relations that were chosen."""
+    """One concept of an `Ontology`. Its links are tuples of ids, over the relations chosen at loading."""
 
     __slots__ = ("_ontology", "_row")
 
@@ -61,10 +63,12 @@ class Concept:
 
     @property
     def id(self) -> str:
+        """A CURIE for an OBO term, and otherwise the IRI or id that the file gives."""
         return self._ontology.ids[self._row]
 
     @property
     def label(self) -> str:
+        """The preferred name."""
         return self._ontology.contents.names[self._row][0][0]
 
     @property
@@ -80,27 +84,32 @@ class Concept:
 
     @property
     def definition(self) -> str:
-        """Empty where there is none."""
+        """The definition, or "" if there is none."""
         return self._ontology.contents.definitions[self._row]
 
     @property
     def parents(self) -> tuple[str, ...]:
+        """The ids of the concepts directly above, sorted."""
         return self._ids(self._ontology.hierarchy.parents[self._node])
 
     @property
     def children(self) -> tuple[str, ...]:
+        """The ids of the concepts directly below, sorted."""
         return self._ids(self._ontology.hierarchy.children[self._node])
 
     @property
     def equivalents(self) -> tuple[str, ...]:
+        """The ids of the other concepts that share this one's numbers, sorted."""
         return tuple(other for other in self._ids([self._node]) if other != self.id)
 
     @property
     def opposites(self) -> tuple[str, ...]:
+        """The ids of the concepts that the ontology states to be opposites, sorted."""
         return self._ids(self._ontology._opposites[self._node])
 
     @property
     def numbers(self) -> Numbers:
+        """The hierarchical numbers, one for each path from the top, as a lazy sorted sequence."""
         return Numbers(self._ontology.hierarchy, self._node)
 
     @property
@@ -122,9 +131,10 @@ class Concept:
 
 
 class Ontology(Mapping[str, Concept]):
-    """Live concepts by id, in the order of their ids. It never changes, so threads can share it.
+    """A read-only mapping from id to `Concept`, sorted by id. Threads can share one.
 
-    An obsolete or alternative id is not `in` it, but stands for its concept wherever an id is taken.
+    A concept's *row* is its index in `ids`, and in every array. An obsolete or alternative id is not `in` the
+    ontology, but stands for its concept wherever an id is taken. Make one with `load`.
     """
 
     def __init__(self, contents: Contents) -> None:
@@ -147,13 +157,20 @@ class Ontology(Mapping[str, Concept]):
         header: bool | None = None,
         encoding: str | None = None,
     ) -> Ontology:
-        """Read a file or folder, a snapshot or model folder, an `rdflib.Graph` or an owlready2 ontology.
+        """Read an ontology and number its concepts.
 
-        With no source, or "political-news", the bundled ontology. With no language, names in all languages.
-        `relations` are those that numbers follow: any of "is-a" (the default), "part-of" and "cause-effect".
-        `columns` gives a table's columns by name or by position from 1, as {"id": "code", "label": 2} or
-        "id=code,label=2". `header` says whether a first row of unknown names is a header, and `encoding` is
-        that of a file which is not UTF-8.
+        Args:
+            source: A file or folder, a snapshot or model folder, an `rdflib.Graph`, an owlready2 ontology or
+                an `Ontology`. None or "political-news" gives the bundled ontology.
+            language: Keep only the names in this language and those without a tag. None keeps all.
+            relations: The links that numbers follow: any of "is-a" (the default), "part-of" and
+                "cause-effect".
+            individuals: Make named individuals concepts, under their classes.
+            reason: Add what the HermiT reasoner infers from an OWL ontology. This needs Java.
+            columns: A table's columns by name or by position from 1, as {"id": "code", "label": 2} or
+                "id=code,label=2".
+            header: Whether a table's first row is a header, where its names do not show that.
+            encoding: The encoding of a file that is not UTF-8.
         """
         chosen = None if relations is None else chosen_relations(relations)
         source = locate(source)
@@ -188,15 +205,32 @@ class Ontology(Mapping[str, Concept]):
         individuals: bool = False,
         name: str = "the ontology",
     ) -> Ontology:
+        """Build an ontology from statements that a reader, or your own code, has collected.
+
+        Args:
+            draft: The statements about each id.
+            language: As in `load`.
+            relations: As in `load`.
+            individuals: As in `load`.
+            name: What messages call the ontology.
+        """
         with collector_paused():
             return cls(build_contents(draft, name, language, chosen_relations(relations), individuals))
 
     def save(self, path: StrPath) -> None:
-        """Write a JSON snapshot, which `load` turns into the same rows, names and numbers."""
+        """Write a JSON snapshot, which `load` turns into the same rows, names and numbers.
+
+        Args:
+            path: The file to write.
+        """
         write_snapshot(self.contents, path)
 
     def row(self, concept: str) -> int:
-        """The place of an id in `ids`, and so in every array."""
+        """Return a concept's index in `ids`, and so in every array.
+
+        Args:
+            concept: An id, which may be an obsolete or alternative one.
+        """
         try:
             return self._rows[concept]
         except (KeyError, TypeError):
@@ -205,11 +239,19 @@ class Ontology(Mapping[str, Concept]):
             raise UnknownConcept(f"{self.name} has no live concept with the id {concept!r}. {fix}") from None
 
     def find(self, name: str) -> list[Concept]:
-        """The concepts with this name in any letter case: by label, then synonym, then loose synonym."""
+        """Return the concepts that have a name: first as their label, then synonym, then loose synonym.
+
+        Args:
+            name: The name, in any letter case and spacing.
+        """
         return [Concept(self, row) for row in dict.fromkeys(self.rows_by_name.get(fold_name(name), ()))]
 
     def subset(self, ids: str | Iterable[str]) -> Ontology:
-        """The branches under these concepts, numbered anew."""
+        """Return a new ontology of some concepts and all below them, numbered anew.
+
+        Args:
+            ids: The id at the top of each branch to keep.
+        """
         ids = [ids] if isinstance(ids, str) else list(ids)
         nodes = self.hierarchy.branches(self._nodes_of_ids(ids))
         if not len(nodes):
@@ -217,17 +259,29 @@ class Ontology(Mapping[str, Concept]):
         return Ontology(self.contents.keep(self.hierarchy.concept_rows(nodes), [self[one].id for one in ids]))
 
     def similarity(self, a: str, b: str, measure: str = "best-pair") -> float:
-        """By "best-pair" or "information", in 0..1; or by "paper", the paper's S, which can pass 1."""
+        """Return the similarity of two concepts, from their places in the hierarchy.
+
+        Args:
+            a: A concept's id.
+            b: Another's.
+            measure: "best-pair" or "information", in 0..1; or "paper", the paper's S, which can pass 1.
+        """
         nodes = self.hierarchy.nodes
         return self._measure(measure).single(nodes.item(self.row(a)), nodes.item(self.row(b)))
 
     def similarity_matrix(self, a: Iterable[str], b: Iterable[str], measure: str = "best-pair") -> ndarray:
-        """Each id of `a` against each id of `b`, as a float64 array."""
+        """Return the similarity of every pair of ids, as float64 of shape (len(a), len(b)).
+
+        Args:
+            a: The ids of the result's rows.
+            b: The ids of its columns.
+            measure: As in `similarity`.
+        """
         return self._measure(measure).matrix(self._nodes_of_ids(a), self._nodes_of_ids(b))
 
     @property
     def checksum(self) -> str:
-        """Of the ids in their order, which is all that H-ids depend on."""
+        """A short hash of the ids in their order, which is all that H-ids depend on."""
         return hashlib.sha256("\n".join(self.ids).encode()).hexdigest()[:16]
 
     @cached_property
@@ -238,11 +292,23 @@ class Ontology(Mapping[str, Concept]):
         return hashlib.sha256(json.dumps(kept).encode()).hexdigest()
 
     def similarity_of_rows(self, a: ArrayLike, b: ArrayLike, measure: str = "best-pair") -> ndarray:
-        """`similarity_matrix` for rows."""
+        """Return the similarity of every pair of rows, as float64 of shape (n, m).
+
+        Args:
+            a: Indices into `ids`, of shape (n,).
+            b: Indices into `ids`, of shape (m,).
+            measure: As in `similarity`.
+        """
         return self._measure(measure).matrix(self._nodes_of_rows(a), self._nodes_of_rows(b))
 
     def paired_similarity(self, a: ArrayLike, b: ArrayLike, measure: str = "best-pair") -> ndarray:
-        """The similarity of each row of `a` and the row at the same place in `b`."""
+        """Return the similarity of `a[i]` and `b[i]` for each i, as float64 of shape (n,).
+
+        Args:
+            a: Indices into `ids`, of shape (n,).
+            b: Indices into `ids`, of shape (n,).
+            measure: As in `similarity`.
+        """
         first, second = self._nodes_of_rows(a), self._nodes_of_rows(b)
         if len(first) != len(second):
             raise HiernumError(
@@ -251,9 +317,13 @@ class Ontology(Mapping[str, Concept]):
         return self._measure(measure).paired(first, second)
 
     def common_ancestor(self, a: str, b: str, measure: str = "best-pair") -> Concept | None:
-        """The shared ancestor that gives the similarity; None if that is the top above several roots.
+        """Return the shared ancestor that gives the similarity, or None for the top above several roots.
 
-        The paper's S sums over all shared ancestors, so for it this is the best pair's.
+        Args:
+            a: A concept's id.
+            b: Another's.
+            measure: As in `similarity`. The paper's S sums over all shared ancestors, so "paper" gives the
+                ancestor that "best-pair" does.
         """
         rows = self.row(a), self.row(b)
         chosen = self._measure("best-pair" if measure == "paper" else measure)
@@ -262,9 +332,11 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def ancestry(self) -> tuple[ndarray, ndarray, ndarray]:
-        """`offsets, rows, distances`, with the count of steps on the shortest way up as the distance.
+        """Every concept's ancestors in CSR form, as `offsets, rows, distances`.
 
-        `rows[offsets[r] : offsets[r + 1]]` are row r itself, its equivalents and its ancestors.
+        `offsets` has the shape (concepts + 1,). `rows[offsets[r] : offsets[r + 1]]` are row r itself, its
+        equivalents and its ancestors. The same slice of `distances` has the steps on the shortest path to
+        each.
         """
         table, members = self.hierarchy.shortest, self.hierarchy.members
         owners, entries = table.entries(self.hierarchy.nodes)
@@ -275,7 +347,7 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def information(self) -> ndarray:
-        """Intrinsic information content by row: 1 at the leaves, 0 at a single root."""
+        """Intrinsic information content, of shape (concepts,): 1 at the leaves, 0 at a single root."""
         return self.hierarchy.information[self.hierarchy.nodes]
 
     @cached_property
@@ -285,19 +357,23 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def counterparts(self) -> ndarray:
-        """The pairs of rows that are opposites, both ways, with the shape (count, 2)."""
+        """The pairs of rows that are opposites, in both orders, of shape (pairs, 2)."""
         members, pairs = self.hierarchy.members, self.hierarchy.nodes[self.contents.opposites].tolist()
         return pairs_array((x, y) for a, b in pairs for x in members[a] for y in members[b])
 
     @cached_property
     def opposite_codes(self) -> tuple[ndarray, ndarray]:
-        """Whether each row has an opposite; and `counterparts`, sorted, as first * len(self) + second."""
+        """Two arrays for looking opposites up.
+
+        The first, of shape (concepts,), tells whether a row has an opposite. The second, of shape (pairs,),
+        is sorted and holds each pair of `counterparts` as first * len(self) + second.
+        """
         first, second = self.counterparts.T
         return np.bincount(first, minlength=len(self)) > 0, first * len(self) + second
 
     @cached_property
     def rows_by_name(self) -> dict[str, list[int]]:
-        """Rows under each folded name, in the order that `find` gives."""
+        """The rows that have each name, keyed by `fold_name`, in the order that `find` gives."""
         rows: dict[str, list[int]] = {}
         with collector_paused():
             for wanted in KINDS:
@@ -342,6 +418,12 @@ class Ontology(Mapping[str, Concept]):
     @overload
     def get(self, concept: str, default: _Default) -> Concept | _Default: ...
     def get(self, concept: str, default: object = None) -> object:
+        """Return the concept with an id, or `default`.
+
+        Args:
+            concept: An id, which may be an obsolete or alternative one.
+            default: What to return for an unknown id.
+        """
         return self[concept] if concept in self._rows else default
 
     def __contains__(self, concept: object) -> bool:

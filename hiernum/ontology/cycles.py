@@ -1,4 +1,4 @@
-"""Finding and cutting cycles, without recursion. A graph is a list of each node's parents."""
+"""Finding and cutting cycles. An edge is (child, parent), and an array of them has the shape (edges, 2)."""
 
 from collections import Counter, defaultdict
 from heapq import heapify, heappop, heappush
@@ -30,16 +30,17 @@ def components(edges: ndarray, count: int) -> ndarray:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    graph = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(count, count))
+    graph = coo_array((np.ones(len(edges)), tuple(edges.T.astype(np.int32))), shape=(count, count))
     _, labels = connected_components(graph.tocsr(), connection="strong")
     return np.unique(labels, return_index=True)[1][labels]
 
 
 def cut(fixed: set[Edge], removable: set[Edge], component: list[int]) -> set[Edge]:
-    """Loose edges whose removal leaves no cycle, given that the fixed edges alone have none.
+    """Return the removable edges to delete so that no cycle is left. The fixed edges must have none.
 
-    Nodes are placed after their parents. When none can be, the lowest one held only by removable edges
-    loses those. An edge runs from child to parent, and only edges inside a component can be on a cycle.
+    This is Kahn's topological sort, which places nodes after their parents. When no node can be placed, the
+    lowest one that is held only by removable edges loses those. `component` is the result of `components`:
+    only an edge inside a component can be on a cycle.
     """
     edges = {(child, parent) for child, parent in fixed | removable if component[child] == component[parent]}
     children = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Bounded descriptions of an ontology and of a concept, as plain values that print as JSON."""
+"""What `hiernum inspect` shows of an ontology and of a concept, as JSON values of bounded size."""
 
 from itertools import islice
 from typing import Any
@@ -8,6 +8,7 @@ from hiernum.ontology.core import Concept, Ontology
 
 
 def summary(ontology: Ontology) -> dict[str, Any]:
+    """Return the ontology's name, languages and counts."""
     hierarchy, names = ontology.hierarchy, ontology.contents.names
     return {
         "name": ontology.name,
@@ -24,6 +25,7 @@ def summary(ontology: Ontology) -> dict[str, Any]:
 
 
 def details(ontology: Ontology, concept: Concept, depth: int, limit: int) -> dict[str, Any]:
+    """Return a concept's names, links, first `limit` numbers, and its subtree to `depth` levels."""
     numbers = concept.numbers
     links = {
         kind: [{"id": other, "label": ontology[other].label} for other in getattr(concept, kind)]
@@ -42,7 +44,7 @@ def details(ontology: Ontology, concept: Concept, depth: int, limit: int) -> dic
 
 
 def tree(ontology: Ontology, start: Concept | None, depth: int, limit: int) -> list[dict[str, Any]]:
-    """Depth first from a concept or the top, with `limit` children each; `hidden` counts the others.
+    """List the tree under `start`, or the top, depth first. `hidden` counts the children past `limit`.
 
     A concept's children are listed only the first time, since paths can outnumber concepts by far.
     """

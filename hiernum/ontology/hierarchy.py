@@ -1,4 +1,4 @@
-"""The graph that numbers walk, and the tables of ancestors that spare walking it."""
+"""The hierarchy as a directed acyclic graph, with its transitive closure in tables of ancestors."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,27 +19,43 @@ _BATCH = 1 << 20
 
 @dataclass(frozen=True, slots=True)
 class AncestorTable:
-    """Node x has `sizes[x]` entries from `starts[x]` on, sorted by ancestor; x is its own, at 0 steps."""
+    """The transitive closure of a hierarchy, with one entry for each node and ancestor.
+
+    A node's entries are sorted by ancestor, and include the node itself at 0 steps.
+
+    Attributes:
+        starts: The index of each node's first entry, of shape (nodes,).
+        sizes: The count of each node's entries, of shape (nodes,).
+        ancestors: Each entry's ancestor, of shape (entries,).
+        steps: The length of the path up to that ancestor, of shape (entries,).
+        path_counts: How many paths have that length, of shape (entries,); an ancestor then has an entry for
+            each length. None in a table of shortest paths only.
+    """
 
     starts: ndarray
     sizes: ndarray
     ancestors: ndarray
     steps: ndarray
-    path_counts: (
-        ndarray | None
-    )  # None: one entry an ancestor, the shortest. Else how many path_counts have that length.
+    path_counts: ndarray | None
 
     def entries(self, nodes: ndarray) -> tuple[ndarray, ndarray]:
-        """For all the entries of these nodes: the node's place among them, and the entry's in the table."""
+        """Return two arrays over these nodes' entries: the index into `nodes`, and that into the table."""
         sizes = self.sizes[nodes]
         return np.arange(len(nodes)).repeat(sizes), spread(self.starts[nodes], sizes)
 
 
 class Hierarchy:
-    """Nodes, one for each concept with its equivalents, in the order of their first ids.
+    """The graph of an ontology. A node is a concept with its equivalents; nodes are sorted by first id.
 
-    Several roots hang under one more node, the last, which has no concept. Cached properties may be
-    computed by two threads at once, with the same result; nothing else changes after construction.
+    Several roots hang under one more node, the last, which has no concept. Cached properties may be computed
+    by two threads at once, with the same result; nothing else changes after construction.
+
+    Attributes:
+        nodes: The node of each concept's row, of shape (concepts,).
+        members, parents, children: Each node's rows, parent nodes and child nodes.
+        top: The node that is numbered 0.
+        lengths: The length of each node's longest number, of shape (count,).
+        shortest: Each node's ancestors, with the shortest path to each.
     """
 
     def __init__(self, contents: Contents) -> None:
@@ -64,12 +80,16 @@ class Hierarchy:
 
     @cached_property
     def all_paths(self) -> AncestorTable:
+        """Each node's ancestors, with the count of paths of every length. The paper's S needs these."""
         with np.errstate(over="ignore"):
             return self._table(all_paths=True)
 
     @cached_property
     def information(self) -> ndarray:
-        """Intrinsic information content (Seco, Veale and Hayes): 1 - log(nodes in the branch) / log(all)."""
+        """Intrinsic information content (Seco, Veale and Hayes), of shape (count,).
+
+        It is 1 - log(nodes in the branch) / log(all nodes).
+        """
         branch = np.zeros(self.count, np.int64)
         np.add.at(branch, self.shortest.ancestors, 1)
         information = 1 - np.log(branch) / np.log(max(self.count, 2))
@@ -85,11 +105,11 @@ class Hierarchy:
         return self.children.lists()
 
     def concept_rows(self, nodes: ndarray) -> ndarray:
-        """The rows of these nodes' concepts, rising."""
+        """Return the sorted rows of these nodes' concepts."""
         return np.sort(self.members.of(nodes))
 
     def branches(self, nodes: ndarray) -> ndarray:
-        """These nodes and all below them."""
+        """Return these nodes and all their descendants, sorted."""
         inside = np.zeros(self.count, bool)
         while len(nodes := np.unique(nodes[~inside[nodes]])):
             inside[nodes] = True
@@ -97,7 +117,7 @@ class Hierarchy:
         return inside.nonzero()[0]
 
     def _find_levels(self) -> list[ndarray]:
-        """Nodes by the length of their longest number, so that each comes after all its parents."""
+        """Sort the nodes topologically, into one array for each depth, and fill `lengths`."""
         pending, level = self.parents.sizes.copy(), np.array([self.top])
         levels: list[ndarray] = []
         while len(level):
@@ -116,6 +136,7 @@ class Hierarchy:
         return levels
 
     def _table(self, *, all_paths: bool) -> AncestorTable:
+        """Build the table level by level from the top, each node inheriting its parents' entries."""
         # A node has at least as many ancestors as its longest number has parts.
         least = self._check_size(int(self.lengths.sum()), MAX_TABLE)
         starts, sizes = np.zeros(self.count, np.int64), np.zeros(self.count, np.int64)
@@ -144,10 +165,14 @@ class Hierarchy:
     def _inherit(
         self, nodes: ndarray, starts: ndarray, sizes: ndarray, columns: list[ndarray]
     ) -> tuple[ndarray, list[ndarray]]:
-        """The count and the columns of these nodes' entries: their own, and their parents' a step further."""
+        """Make these nodes' entries: their own, and their parents' with one more step.
+
+        Return the count of entries for each node, and the entries' values for each of `columns`.
+        """
         places, parents = np.arange(len(nodes)), self.parents.of(nodes)
         source = spread(starts[parents], sizes[parents])
         owners = places.repeat(self.parents.sizes[nodes]).repeat(sizes[parents])
+        # Speed trick: (node, ancestor, steps) is packed into one integer, so one sort merges repeats.
         inherited = (owners * self.count + columns[0][source]) << _STEP_BITS | columns[1][source] + 1
         keys = np.concatenate([inherited, (places * self.count + nodes) << _STEP_BITS])
         if len(columns) == 3:
@@ -160,6 +185,7 @@ class Hierarchy:
         return np.bincount(owners), [ancestors, keys & ((1 << _STEP_BITS) - 1), *path_counts]
 
     def _check_size(self, size: int, limit: int) -> int:
+        """Return `size`, or refuse the ontology if that passes `limit`."""
         if size > limit:
             raise HiernumError(
                 f"{self.name} is too entangled: its links from concepts to their ancestors would pass the "

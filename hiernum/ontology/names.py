@@ -14,27 +14,30 @@ _WRAPPED = "urn:hiernum:id:"
 _IRI = re.compile(r"[A-Za-z][\w+.-]*:(?:\S*[#/:])?([^\s#/:]+)[#/]?")
 _CODE = re.compile(r"[A-Za-z]{0,2}[\d_.-]+|[A-Za-z]+_[A-Z]?\d+|[\da-fA-F-]{32,36}")
 
-# The fields of a Name. Plain tuples are several times as quick to make and to load.
+# The fields of a Name. Speed trick: plain tuples are several times as quick to make and to load.
 Fields = tuple[str, str, str]
 
 
 class Name(NamedTuple):
+    """One name of a concept, with its language and kind."""
+
     text: str
     language: str  # a tag in lower case, or "" where the file gives none
     kind: str  # "label", "synonym", or "loose" for a related, broad or narrow synonym
 
 
 def wrap_id(identifier: str) -> str:
-    """An IRI for an id that is none, such as `12` or `A > B`, so that RDF can carry it."""
+    """Wrap an id that is no IRI, such as `12` or `A > B`, in one, so that RDF can carry it."""
     return _WRAPPED + quote(identifier, safe="")
 
 
 def unwrap_id(identifier: str) -> str:
+    """Undo `wrap_id`. Return any other id as it is."""
     return unquote(identifier[len(_WRAPPED) :]) if identifier.startswith(_WRAPPED) else identifier
 
 
 def label_from(identifier: str) -> str | None:
-    """The words in an IRI's last part; None if that is only a code, or the id is no IRI.
+    """Make a label of the words in an IRI's last part. Return None for a mere code, or for no IRI.
 
     >>> [label_from(f"http://example.org/{end}") for end in ("o#DNAVirus", "Sea_vessel", "Caf%C3%A9", "Q42")]
     ['DNA virus', 'sea vessel', 'café', None]
@@ -60,7 +63,7 @@ class Naming:
             self._require(entries, source)
 
     def names(self, identifier: str, entry: Entry) -> list[Fields]:
-        """Never empty, and the label comes first."""
+        """Return a concept's distinct names, the label first. A missing label is made up."""
         names = self._ordered(entry.labels, LABEL)
         spare = [name for name in names if not self._wanted(name[1])] if self.language else []
         exact, loose = self._spelled_out(identifier, names[0]) if names and "/" in identifier else ([], [])
@@ -80,10 +83,12 @@ class Naming:
         return names
 
     def definition(self, entry: Entry) -> str:
+        """Return the definition in the most preferred language, or ""."""
         definitions = self._ordered(entry.definitions, "")
         return definitions[0][0] if definitions and self._wanted(definitions[0][1]) else ""
 
     def _missing_label(self, identifier: str, names: list[Fields], spare: list[Fields]) -> Fields:
+        """Choose a label from the synonyms, the IRI, the labels in other languages (`spare`) or the id."""
         synonyms = [(text, tag, LABEL) for text, tag, kind in names if kind == SYNONYM]
         made = [(text, "", LABEL)] if (text := label_from(identifier)) else []
         english = [name for name in spare if self._rank(name[1])[0] < _FOREIGN]
@@ -91,7 +96,11 @@ class Naming:
         return choices[0] if choices else (identifier, "", LABEL)
 
     def _spelled_out(self, identifier: str, label: Fields) -> tuple[list[Literal], list[Literal]]:
-        """The IRI's words: a synonym if the label repeats them (`CreativeWork`), loose if it is foreign."""
+        """Return the exact and the loose synonyms that an IRI's words give.
+
+        They are exact if the label is the IRI's last part (`CreativeWork`), and loose if the label is in a
+        foreign language.
+        """
         text, tag, _ = label
         if identifier.endswith(("#" + text, "/" + text)):
             made = label_from(identifier) or text
@@ -102,6 +111,7 @@ class Naming:
         return [], []
 
     def _ordered(self, literals: list[Literal], kind: str) -> list[Fields]:
+        """Normalise the texts' spaces, and sort them by preferred language and then by text."""
         names = []
         for text, tag in literals:
             if "  " in text or not text.isprintable():
@@ -117,7 +127,7 @@ class Naming:
         return not self.language or not tag or _same_language(tag, self.language)
 
     def _rank(self, raw: str) -> tuple[int, str]:
-        """How much a language is preferred, the lowest first, and its tag in standard form."""
+        """Return a language's rank, where lower is preferred, and its tag in standard form."""
         if raw not in self._ranks:
             tag, first = language_tag(raw), self.language or "en"
             tests = tag == first, _same_language(tag, first), not tag, _same_language(tag, "en"), True
@@ -125,6 +135,7 @@ class Naming:
         return self._ranks[raw]
 
     def _require(self, entries: Iterable[Entry], source: str) -> None:
+        """Refuse a language in which the ontology has no names."""
         tags = {language_tag(tag) for tag in {tag for e in entries for _, tag in e.labels + e.synonyms}}
         # Names without a tag, as in OBO files, pass for English; so do labels made from IRIs.
         if any(_same_language(tag or "en", self.language or "") for tag in tags or {""}):
@@ -142,4 +153,5 @@ def language_tag(language: str) -> str:
 
 
 def _same_language(a: str, b: str) -> bool:
+    """Tell whether two tags are equal, or one refines the other, as `en-gb` does `en`."""
     return a == b or a.startswith(b + "-") or b.startswith(a + "-")

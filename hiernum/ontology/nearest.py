@@ -1,4 +1,4 @@
-"""Each concept's most similar one in a set, without comparing all pairs.
+"""Nearest-neighbour search among concepts, without comparing all pairs.
 
 The measures "information" and "best-pair" take the best shared ancestor. Through a given ancestor, the best
 partner is the same for every concept: the member of the set that is most similar to that ancestor. So one
@@ -19,7 +19,10 @@ _ENTRIES_AT_ONCE = 1 << 18
 
 
 def nearest(ontology: Ontology, measure: str, queries: NDArray, members: NDArray) -> NDArray:
-    """Return, for each of the rows `queries`, the place among the rows `members` of the most similar one."""
+    """Return the index into `members` of each query's most similar concept, of shape (queries,).
+
+    `queries` and `members` are rows of the ontology.
+    """
     hierarchy, table = ontology.hierarchy, ontology.hierarchy.shortest
     similarity = MEASURES[measure](hierarchy)
     queries, members = hierarchy.nodes[queries], hierarchy.nodes[members]
@@ -47,12 +50,12 @@ def nearest(ontology: Ontology, measure: str, queries: NDArray, members: NDArray
 
 
 def pack(scores: NDArray[np.uint32], places: NDArray) -> NDArray:
-    """Join scores and places into positive uint64s, whose maximum has the best score's first place."""
+    """Join scores and indices into positive uint64s, whose maximum is the best score's first index."""
     return scores.astype(np.uint64) << 32 | ~places.astype(np.uint32)
 
 
 def unpack(ranks: NDArray[np.uint64]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """Return the scores and the places that `pack` joined."""
+    """Return the scores and the indices that `pack` joined."""
     return (ranks >> 32).astype(np.uint32), ~ranks.astype(np.uint32)
 
 

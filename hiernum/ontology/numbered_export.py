@@ -1,4 +1,4 @@
-"""The numbered ontology as Turtle or as a table. Either loads back to the same concepts and numbers."""
+"""Writing a numbered ontology as Turtle or as a table. Both load back to the same concepts and numbers."""
 
 import logging
 import re
@@ -57,7 +57,7 @@ def check_table_or_turtle(
 
 
 def write_numbered(ontology: Ontology, path: StrPath) -> None:
-    """Turtle if the path ends in .ttl or .ttl.gz, else the kind of table that its ending names."""
+    """Write Turtle if the path ends in .ttl or .ttl.gz, else the kind of table that its ending names."""
     numbers = _numbers(ontology)
     if not is_turtle(path):
         header = "id", "label", "parent", "synonyms", "definition", "opposites", "numbers", "count of numbers"
@@ -88,7 +88,7 @@ def is_turtle(path: StrPath) -> bool:
 
 
 def _numbers(ontology: Ontology) -> list[tuple[list[str], int | str]]:
-    """For each concept, its first numbers and the count of all."""
+    """Return each concept's first numbers, as text, with the count of all its numbers."""
     result: list[tuple[list[str], int | str]] = []
     shortened = 0
     for concept in ontology.values():
@@ -108,6 +108,7 @@ def _numbers(ontology: Ontology) -> list[tuple[list[str], int | str]]:
 
 
 def _triples(ontology: Ontology, numbers: list[tuple[list[str], int | str]]) -> Iterator[Triple]:
+    """Yield the ontology as OWL classes, with their numbers as annotations."""
     contents, nodes = ontology.contents, [node_of(identifier) for identifier in ontology.ids]
     links: list[list[tuple[str, Node | Literal]]] = [[] for _ in nodes]
     restrictions: list[tuple[Node, str, Node]] = []
@@ -149,13 +150,14 @@ def _triples(ontology: Ontology, numbers: list[tuple[list[str], int | str]]) -> 
 
 
 def _about(subject: Node, kind: str, statements: list[tuple[str, Node | Literal]]) -> Iterator[Triple]:
+    """Yield a subject's OWL type, and then its (predicate, value) statements."""
     yield Triple(subject, NamedNode(TYPE), NamedNode(OWL + kind))
     for predicate, value in statements:
         yield Triple(subject, NamedNode(predicate), value)
 
 
 def node_of(identifier: str) -> NamedNode:
-    """The IRI that is read back as this id."""
+    """Return an IRI that the readers turn back into this id."""
     is_term = re.fullmatch(r"[A-Za-z]\w*:[A-Z]?\d+", identifier)
     iri = OBO + identifier.replace(":", "_") if is_term else identifier
     try:

@@ -1,4 +1,4 @@
-"""A concept's numbers, made only when asked for: a ladder of 40 diamonds gives its last rung 2^40."""
+"""A concept's numbers as a lazy sequence. They can be too many to list: 40 stacked diamonds give 2^40."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -18,14 +18,14 @@ class _TooManyNumbers(HiernumError, OverflowError):
 
 
 class Numbers(Sequence[HierNum]):
-    """One number for each path from the top, in sorted order. `total` is `len` without Python's ceiling."""
+    """A sorted sequence of a concept's numbers, one for each path from the top, made on request."""
 
     def __init__(self, hierarchy: Hierarchy, node: int) -> None:
         self._hierarchy, self._node = hierarchy, node
 
     @cached_property
     def _branches(self) -> dict[int, list[tuple[int, int]]]:
-        """For each ancestor, the children that lead here, each after its part."""
+        """For each ancestor, its children that lead to this concept, as sorted (part, child) pairs."""
         parents, children = self._hierarchy.parent_lists, self._hierarchy.child_lists
         branches: dict[int, list[tuple[int, int]]] = {self._node: []}
         queue = [self._node]
@@ -39,7 +39,7 @@ class Numbers(Sequence[HierNum]):
 
     @cached_property
     def _path_counts(self) -> dict[int, int]:
-        """For each ancestor, the count of paths from it to here."""
+        """For each ancestor, the count of paths from it down to this concept."""
         counts: dict[int, int] = {}
         for node in sorted(self._branches, key=self._hierarchy.lengths.item, reverse=True):
             counts[node] = sum(counts[child] for _, child in self._branches[node]) or 1
@@ -47,6 +47,7 @@ class Numbers(Sequence[HierNum]):
 
     @property
     def total(self) -> int:
+        """The count of numbers. Unlike `len`, it can pass 2^63."""
         return self._path_counts[self._hierarchy.top]
 
     def __len__(self) -> int:
@@ -95,7 +96,7 @@ class Numbers(Sequence[HierNum]):
         return node == self._node
 
     def _shape(self) -> list[list[tuple[int, int]]]:
-        """The paths as a graph that is free of node ids, so that comparing two needs no enumeration."""
+        """Return the paths as a graph without node ids, so that two can be compared without listing them."""
         queue, places = [self._hierarchy.top], {self._hierarchy.top: 0}
         for node in queue:
             for _, child in self._branches[node]:

@@ -23,7 +23,15 @@ _SHORT_LINE = 200
 
 
 class Measure:
-    """Nodes are those of the hierarchy. `value` and `finish` take numbers, or arrays that broadcast."""
+    """The base of the similarity measures. It works on the nodes of a `Hierarchy`.
+
+    For nodes a and b, a measure is
+
+    finish(combine(value(x, steps(a, x) + steps(b, x)) for each shared ancestor x), a, b)
+
+    A subclass defines `value`, and perhaps `combine` and `finish`. `value` and `finish` take numbers, or
+    arrays that broadcast. `single` is the plain form; `paired` and `matrix` give the same for many pairs.
+    """
 
     combine: np.ufunc = np.maximum
 
@@ -31,22 +39,26 @@ class Measure:
         self.hierarchy, self.table = hierarchy, table
 
     def value(self, ancestor: Any, steps: Any) -> Any:
-        """What a shared ancestor is worth when the ways down to the two nodes take `steps` in all."""
+        """Return a shared ancestor's value, when the paths down to the two nodes take `steps` in all."""
         raise NotImplementedError
 
     def finish(self, combined: Any, a: Any, b: Any) -> Any:
+        """Normalise the combined values of nodes `a` and `b`."""
         return combined
 
     def best(self, a: int, b: int) -> tuple[float, int]:
-        """The greatest value and its ancestor. For one pair, dictionaries are quicker than arrays."""
+        """Return the greatest value among two nodes' shared ancestors, and that ancestor."""
+        # Speed trick: for one pair, dictionaries are quicker than arrays.
         first, second = self._steps(a), self._steps(b)
         value, ancestor = max((self.value(x, first[x] + second[x]), -x) for x in first.keys() & second.keys())
         return value, -ancestor
 
     def single(self, a: int, b: int) -> float:
+        """Return the similarity of two nodes."""
         return float(self.finish(self.best(a, b)[0], a, b))
 
     def paired(self, a: ndarray, b: ndarray) -> ndarray:
+        """Return the similarity of `a[i]` and `b[i]` for each i. All three arrays have the shape (pairs,)."""
         table, count, result = self.table, self.hierarchy.count, np.zeros(len(a))
         for batch in batches(table.sizes[a] + table.sizes[b], _MATCHES):
             (pairs, left), (others, right) = table.entries(a[batch]), table.entries(b[batch])
@@ -58,6 +70,8 @@ class Measure:
         return result
 
     def matrix(self, a: ndarray, b: ndarray) -> ndarray:
+        """Return the similarity of every pair, of shape (len(a), len(b)), computed block by block."""
+        # Speed trick: long lines fill faster than many short ones.
         if len(b) < min(len(a), _SHORT_LINE):
             return np.ascontiguousarray(self.matrix(b, a).T)  # every measure is symmetric
         result = np.zeros((len(a), len(b)))
@@ -76,7 +90,11 @@ class Measure:
         return batches(np.maximum(self.table.sizes[nodes], _BLOCK_ENTRIES // _BLOCK_NODES), _BLOCK_ENTRIES)
 
     def _fill(self, result: ndarray, a: ndarray, columns: slice, places: ndarray, right: ndarray) -> None:
-        """Fill `result[:, columns]`. `right` holds their entries by ancestor, `places` the column of each."""
+        """Fill `result[:, columns]` with the combined values of the nodes `a` and those columns' nodes.
+
+        `right` has the table entries of the columns' nodes, sorted by ancestor, and `places` the column of
+        each.
+        """
         rows, left = self.table.entries(a)
         if len(a) > 8 and len(a) * len(right) > _MATCHES:
             rare = self._fill_common(result[:, columns], rows, left, places - columns.start, right)
@@ -88,10 +106,13 @@ class Measure:
     def _fill_common(
         self, block: ndarray, rows: ndarray, left: ndarray, places: ndarray, right: ndarray
     ) -> ndarray:
-        """Deal with the ancestors that many pairs share, and return the mask of the other left entries.
+        """Fill in the ancestors that many pairs share, and return a mask of the `left` entries that remain.
 
-        Entries with the same ancestor and steps add the same line of values, which is worked out once.
+        `left` has the table entries of the block's rows, and `rows` the row of each. `right` and `places` are
+        the same for its columns.
         """
+        # Speed trick: entries with the same ancestor and steps add the same line of values to their rows.
+        # Each such line is computed once, and combined densely instead of being scattered.
         table, width = self.table, block.shape[1]
         keys = table.ancestors[left].astype(np.int64) << 16 | table.steps[left]
         _, sample, kinds, times = np.unique(keys, True, True, True)
@@ -112,7 +133,8 @@ class Measure:
     def _combine_lines(
         self, block: ndarray, lines: ndarray, rows: ndarray, picks: ndarray, left: ndarray
     ) -> None:
-        """Rows that pick equally many lines go together, a few at a time, so the work stays in the cache."""
+        """Set each row of `block` to the combination of its lines: row `rows[i]` takes `lines[picks[i]]`."""
+        # Speed trick: rows with equally many lines go together, a few at a time, to stay in the CPU's cache.
         sizes = np.bincount(rows, minlength=len(block))
         starts = sizes.cumsum() - sizes
         for size in np.unique(sizes[sizes > 0]).tolist():
@@ -127,6 +149,7 @@ class Measure:
                 block[alike[part]] = self.combine.reduce(stack)
 
     def _values(self, left: ndarray, right: ndarray, *, weigh_left: bool = True) -> ndarray:
+        """Return the values of pairs of table entries that share an ancestor, times their counts of paths."""
         table = self.table
         values = self.value(table.ancestors[left], table.steps[left] + table.steps[right])
         if table.path_counts is not None:
@@ -136,6 +159,7 @@ class Measure:
         return values
 
     def _steps(self, node: int) -> dict[int, int]:
+        """Map each of a node's ancestors to the length of the shortest path up to it."""
         table = self.hierarchy.shortest
         start = table.starts.item(node)
         own = slice(start, start + table.sizes.item(node))
@@ -143,7 +167,10 @@ class Measure:
 
 
 class BestPair(Measure):
-    """The greatest 2L / (|v| + |w|) over pairs of numbers: a long way to an ancestor, short ways from it."""
+    """Wu and Palmer's measure, 2L / (|v| + |w|), for the two concepts' best pair of numbers v and w.
+
+    That pair takes the longest path from the top to a shared ancestor, and the shortest paths down from it.
+    """
 
     def __init__(self, hierarchy: Hierarchy) -> None:
         super().__init__(hierarchy, hierarchy.shortest)
@@ -155,7 +182,7 @@ class BestPair(Measure):
 
 
 class Information(Measure):
-    """Lin's form: twice the information in the best shared ancestor, over that in the two nodes."""
+    """Lin's measure: twice the information content of the best shared ancestor, over the two nodes' sum."""
 
     def __init__(self, hierarchy: Hierarchy) -> None:
         super().__init__(hierarchy, hierarchy.shortest)
@@ -166,7 +193,7 @@ class Information(Measure):
 
     def finish(self, combined: Any, a: Any, b: Any) -> Any:
         total = self._content[a] + self._content[b]
-        # Only a single root with itself has nothing below the line.
+        # Only a single root with itself has a denominator of 0.
         both_root = total == 0
         return (2 * combined + both_root) / (total + both_root)
 
@@ -195,6 +222,7 @@ class Paper(Measure):
                 f"A concept of {hierarchy.name} has over {self.MAX_NUMBERS:.0e} numbers, the limit for the "
                 "paper's measure. Use the measure best-pair."
             )
+        # Speed trick: `_worth` holds that sum for each ancestor and count of steps, so `value` is a lookup.
         heights = np.zeros(hierarchy.count, np.int16)
         np.maximum.at(heights, table.ancestors, table.steps)
         spans = 2 * heights.astype(np.int64) + 1
@@ -219,7 +247,7 @@ MEASURES = {"best-pair": BestPair, "paper": Paper, "information": Information}
 
 
 def _matches(keys: ndarray, sorted_keys: ndarray) -> Iterator[tuple[ndarray, ndarray]]:
-    """All places (i, j) at which the two arrays hold the same key, a bounded batch at a time."""
+    """Yield the indices (i, j) at which `keys[i] == sorted_keys[j]`, as two arrays, in bounded batches."""
     starts = sorted_keys.searchsorted(keys)
     sizes = sorted_keys.searchsorted(keys, "right") - starts
     for batch in batches(sizes, _MATCHES):

@@ -1,4 +1,4 @@
-"""The concepts that a person means by what they typed."""
+"""Looking concepts up by what a user typed on the command line."""
 
 from difflib import get_close_matches
 from heapq import nlargest
@@ -9,7 +9,7 @@ from hiernum.text.folding import fold_name
 
 
 def concepts_for(ontology: Ontology, term: str) -> list[Concept]:
-    """By id, name, or the end of an IRI. The error for an unknown term suggests near names."""
+    """Find concepts by id, name or the end of an IRI. The error for an unknown term suggests near names."""
     if concept := ontology.get(term.strip()):
         return [concept]
     if named := ontology.find(term):
@@ -24,7 +24,7 @@ def concepts_for(ontology: Ontology, term: str) -> list[Concept]:
 
 
 def _near_names(ontology: Ontology, wanted: str) -> list[str]:
-    # difflib is slow, so it judges only the names that share most runs of three letters with the term.
+    # Speed trick: difflib is slow, so it judges only the names that share most trigrams with the term.
     runs = {wanted[start : start + 3] for start in range(min(len(wanted), 40) - 2)}
     likely = nlargest(200, ontology.rows_by_name, lambda name: (sum(run in name for run in runs), -len(name)))
     near = get_close_matches(wanted, likely, 5) + [name for name in likely if wanted and wanted in name]

@@ -1,4 +1,4 @@
-"""What a cell, or a column of them, holds. Every cell is text, so `NA` and `01` stay what they are."""
+"""Tests and conversions of cells and columns. Every cell is text, so `NA` and `01` stay as written."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
 def to_text(value: object) -> str:
-    """A typed value as the text that a spreadsheet shows; a missing one is empty."""
+    """Convert a typed value to the text that a spreadsheet shows. A missing value gives ""."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, list | tuple):
@@ -29,7 +29,7 @@ def to_text(value: object) -> str:
 
 
 def to_number(cell: str) -> float | None:
-    """The number in a cell: with a decimal point or comma, as a percentage, or as true or false."""
+    """Parse a number with a decimal point or comma, a percentage, or true or false. Else return None."""
     cell = cell.strip()
     if number := _NUMBER.fullmatch(cell):
         return float(number[1].replace(",", ".").replace("−", "-")) / (100 if number[2] else 1)
@@ -41,7 +41,7 @@ def is_number(cell: str) -> bool:
 
 
 def plain_name(cell: str) -> str:
-    """A column's name without its letter case and punctuation.
+    """Normalise a column's name to lower-case words without punctuation.
 
     >>> [plain_name(cell) for cell in ("Sentence_1 ", "textA", "Human (mean)")]
     ['sentence 1', 'text a', 'human mean']
@@ -50,30 +50,33 @@ def plain_name(cell: str) -> str:
 
 
 def is_id_name(cell: str) -> bool:
-    """True for a blank too: that is how a data frame's index is saved."""
+    """Tell whether a header cell names ids. A blank does, as a data frame's index is saved under one."""
     return bool(_ID_NAME.fullmatch(plain_name(cell)))
 
 
 def filled(cells: Sequence[str]) -> list[str]:
+    """Return the cells that are not blank, stripped."""
     return [cell.strip() for cell in cells if cell and not cell.isspace()]
 
 
 def holds_numbers(column: Sequence[str]) -> bool:
-    """Half are enough, so that a bad value is reported and does not turn its column into text."""
+    """Tell whether half the filled cells or more are numbers, so that one bad value does not make it text."""
     cells = filled(column)
     return 0 < len(cells) <= 2 * sum(is_number(cell) or bool(_GROUPED.fullmatch(cell)) for cell in cells)
 
 
 def holds_texts(column: Sequence[str]) -> bool:
+    """Tell whether a column is at least half filled, and not with numbers."""
     return 2 * len(filled(column)) >= len(column) and not holds_numbers(column)
 
 
 def holds_phrases(column: Sequence[str]) -> bool:
+    """Tell whether most cells have several words."""
     return 2 * sum(" " in cell for cell in filled(column)) > len(column)
 
 
 def holds_codes(column: Sequence[str]) -> bool:
-    """Single words that are ids such as `D001`, or that name a few categories over and over."""
+    """Tell whether the cells are single words that are ids, such as `D001`, or a few repeated categories."""
     cells = filled(column)
     if any(" " in cell for cell in cells):
         return False

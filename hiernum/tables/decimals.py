@@ -1,4 +1,4 @@
-"""Whether the comma or the point in a column of numbers marks decimals or thousands."""
+"""Deciding whether the comma or the point in a column of numbers marks decimals or thousands."""
 
 import re
 
@@ -13,7 +13,7 @@ _HUNDREDS = re.compile(r"\s*[-+]?[1-9]\d\d\s*")
 
 
 def without_grouping(table: Table, column: list[str]) -> list[str]:
-    """Take the marks of thousands out of a column, and refuse one where `1,200` may be 1.2 or 1200."""
+    """Remove thousands separators from a column, and refuse one where `1,200` may be 1.2 or 1200."""
     joined = "".join(column)
     # Semicolons separate cells where the decimal mark is a comma.
     has_semicolons = table.separator == ";"

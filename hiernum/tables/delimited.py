@@ -1,4 +1,4 @@
-"""Text with separators: which separator it has, and which of its quotes are quoting."""
+"""Reading CSV and its kin: detecting the separator, and telling quoting from stray quotes in a text."""
 
 import csv
 import re
@@ -24,7 +24,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
 
 def split_lines(text: str) -> list[str]:
-    """Unlike `str.splitlines`, this breaks only where an editor does."""
+    """Split at line feeds and carriage returns only, unlike `str.splitlines`."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
@@ -32,7 +32,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def table_lines(text: str) -> list[str]:
-    """The lines, with a Markdown fence around them made blank."""
+    """Split a table into lines, and blank a Markdown fence around them."""
     lines = split_lines(text)
     if len(lines) > 2 and lines[0].startswith("```") and lines[-1].strip() == "```":
         lines[0] = lines[-1] = ""
@@ -40,7 +40,10 @@ def table_lines(text: str) -> list[str]:
 
 
 def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool = False) -> Table:
-    """With `prose`, the file may be one column of sentences, whose commas are only punctuation."""
+    """Detect the separator, and split the text into rows, a header among them.
+
+    With `prose`, the file may be one column of sentences, whose commas are only punctuation.
+    """
     lines = table_lines(text)
     if lines and (hint := _HINT.fullmatch(lines[0])):
         separator, lines = hint[1], without_hint(lines)
@@ -57,7 +60,7 @@ def without_hint(lines: list[str]) -> list[str]:
 
 
 def split_table(lines: list[str], origin: str, separator: str, *, literal: bool = False) -> Table:
-    """If `literal`, every quote belongs to a text."""
+    """Split lines into cells, and remove the apostrophes that guard formulas. `literal` keeps all quotes."""
     each_line = range(1, len(lines) + 1)
     rows, numbers = (_split_literally(lines, separator), each_line) if literal else _split(lines, separator)
     if _GUARD.search("\n".join(lines)):
@@ -66,12 +69,13 @@ def split_table(lines: list[str], origin: str, separator: str, *, literal: bool 
 
 
 def never_quotes(lines: list[str], separator: str) -> bool:
-    """Whether a stray quote shows that these are tab-separated lines from a program that does not quote."""
+    """Tell whether a stray quote shows that the writer of these tab-separated lines never quotes."""
     has_quotes = separator == "\t" and any('"' in line for line in lines)
     return has_quotes and any(row is None for _, row in _records(lines, separator))
 
 
 def _find_separator(lines: list[str], is_header: HeaderTest, prose: bool) -> str:
+    """Choose the separator that gives a known header, else the most rows of equal width."""
     if not prose and _is_spaced(lines):
         return " "
     best, best_fit = _NO_SEPARATOR, (False, 0.5 if prose else 0.0)
@@ -98,14 +102,14 @@ def _find_separator(lines: list[str], is_header: HeaderTest, prose: bool) -> str
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    """Lines of `word word number`, the form of many published word lists."""
+    """Tell whether the lines are `word word number`, the form of many published word lists."""
     rows = [line.split() for line in lines if "\t" not in line]
     fitting = [r for r in rows if len(r) == 3 and is_number(r[2]) and not set(r[0] + r[1]) & set(_SEPARATORS)]
     return 2 * len(fitting) >= len(lines) > 0
 
 
 def _punctuates(separator: str, lines: list[str]) -> bool:
-    """Whether the separator mostly has a space after it, or digits around it, as in a sentence."""
+    """Tell whether the separator mostly has a space after it, or digits around it, as in a sentence."""
     bare = re.compile(rf"{re.escape(separator)}(?! )(?!(?<=\d.)\d)")
     return 2 * sum(bool(bare.search(line)) for line in lines) < len(lines)
 
@@ -118,7 +122,7 @@ def _groups_digits(lines: list[str]) -> bool:
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[Row], Sequence[int]]:
-    """The rows, and the line that each starts on."""
+    """Return the rows, and the line that each starts on."""
     each_line = range(1, len(lines) + 1)
     if separator == " ":
         return [tuple(line.split()) for line in lines], each_line
@@ -146,7 +150,7 @@ def _reader(lines: Iterator[str] | list[str], separator: str) -> "Reader":
 
 
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Row | None]]:
-    """Each record with its first line; None for a line whose quotes are stray."""
+    """Yield each record's first line number and its cells, or None for a line whose quotes are stray."""
     head = [_split_leniently(line, separator) for line in lines[:_SAMPLE_LINES]]
     width = max(usual_width(head), len(head[0]))
     always_quotes = lines[0] == separator.join(f'"{cell}"' for cell in head[0])
@@ -169,7 +173,7 @@ def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Row | None
 
 
 def _swallows(row: Row, lines: list[str], separator: str, width: int) -> bool:
-    """Whether two stray quotes have paired up, and made one cell of what lies between them."""
+    """Tell whether two stray quotes have paired up, and made one cell of what lies between them."""
     if any('"' in cell and cell.replace('"', '""') in "\n".join(lines) for cell in row):
         return False  # Only a program that quotes doubles the quotes in a text.
     if len(lines) == 1:
@@ -187,6 +191,7 @@ def _swallows(row: Row, lines: list[str], separator: str, width: int) -> bool:
 
 
 def _is_key(cell: str) -> bool:
+    """Tell whether a cell is one word with a digit, as an id or a score is."""
     return len(cell.split()) == 1 and any(map(str.isdigit, cell))
 
 

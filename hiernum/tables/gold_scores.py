@@ -37,6 +37,7 @@ def as_similarities(pairs: Pairs, origin: object = None, named: bool = False) ->
     Ranks, and classes that are written as numbers, are refused.
 
     Args:
+        pairs: The pairs as they were read.
         origin: What the pairs were read from. A path is named in messages.
         named: Whether the user named the score's column, and so said that a `label` of 0, 1 and 2 is a scale.
 

@@ -1,4 +1,4 @@
-"""Which row of a table of pairs is the header, and which columns hold the two texts and the score."""
+"""Finding the header of a table of pairs, and the columns of its two texts and its score."""
 
 import logging
 import re
@@ -43,7 +43,7 @@ _FAILED_SCORE = re.compile(r"\W*(?:n/?a|nan|null|none|inf|tbd|\d.*)?\W*|#.*[!?]"
 
 
 def is_pair_header(row: Row, below: Sequence[Row]) -> bool:
-    """Only known names make a header: a first row with a bad score must be reported, not skipped."""
+    """Tell whether a row is a header. It takes known names, so a first row with a bad score is reported."""
     names = [plain_name(cell) for cell in row]
     partners = _partners(names, any_stem=False)
     if is_everyday_pair(row) and not cells.holds_phrases([cell for other in below for cell in filled(other)]):
@@ -73,7 +73,10 @@ def is_everyday_pair(row: Row) -> bool:
 
 
 def _partners(names: list[str], *, any_stem: bool) -> list[tuple[int, int]]:
-    """Columns whose names go together, such as `text a` and `text b`, or `premise` and `hypothesis`."""
+    """Return the pairs of columns whose names go together, such as `text a` and `text b`.
+
+    With `any_stem`, the shared part of the names need not be a known word for a text.
+    """
     wanted = list(_PARTNERS)
     for name in names:
         words = name.split()
@@ -97,10 +100,12 @@ def _partners(names: list[str], *, any_stem: bool) -> list[tuple[int, int]]:
 
 
 def _score_rank(cell: str) -> int | None:
+    """Return how surely a name means the score, 0 being the surest, or None if it does not."""
     return next((rank for rank, name in enumerate(_SCORE_NAMES) if name.fullmatch(plain_name(cell))), None)
 
 
 def find_texts(table: Table) -> tuple[int, int]:
+    """Return the indices of the two columns of text, found by name or else by content."""
     names = [plain_name(cell) for cell in table.header or ()]
     ids = {i for i, name in enumerate(names) if name and cells.is_id_name(name)}
     for any_stem in (False, True):
@@ -131,6 +136,7 @@ def find_texts(table: Table) -> tuple[int, int]:
 
 
 def find_score(table: Table, texts: Sequence[int], *, required: bool) -> int | None:
+    """Return the index of the column of scores, or None if there is none and it is not `required`."""
     others = [i for i in range(table.width) if i not in texts]
     numeric = [i for i in others if cells.holds_numbers(table.sample[i])]
     ranks = {i: rank for i in others if table.header and (rank := _score_rank(table.header[i])) is not None}
@@ -152,7 +158,7 @@ def find_score(table: Table, texts: Sequence[int], *, required: bool) -> int | N
 
 
 def _unnamed_scores(table: Table, numeric: list[int], texts: Sequence[int]) -> list[int]:
-    """The columns of numbers that are not ids, years or row numbers."""
+    """Return the columns of numbers that are not ids, years or row numbers."""
     if table.header:
         numeric = [i for i in numeric if not cells.is_id_name(table.header[i]) or (not table.header[i] and i)]
     found = [i for i in numeric if not _holds_ids(table.sample[i], leading=i < min(texts))]
@@ -164,6 +170,7 @@ def _unnamed_scores(table: Table, numeric: list[int], texts: Sequence[int]) -> l
 
 
 def _holds_ids(column: Row, *, leading: bool) -> bool:
+    """Tell whether a column's numbers look like ids. A `leading` column stands before the texts."""
     numbers = [cell for cell in filled(column) if cells.is_number(cell)]
     if not all(cell.isdecimal() and len(cell) < 100 for cell in numbers):
         return False

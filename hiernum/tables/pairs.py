@@ -24,9 +24,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Row i of the table is `first[i]`, `second[i]` and `scores[i]`; `extra` has its other columns.
+    """Pairs of texts, column by column.
 
-    `names` has the header cells of the two texts and of the score, and is empty without a header.
+    Attributes:
+        first: The first text of each pair.
+        second: The second text of each pair.
+        scores: The scores, of shape (pairs,), or None.
+        extra: The table's other columns, by name or else by position from 1.
+        names: The header cells of the two texts and of the score; empty without a header.
     """
 
     first: list[str]
@@ -47,12 +52,14 @@ def read_pairs(
     header: bool | None = None,
     encoding: str | None = None,
 ) -> Pairs:
-    """Read pairs from a path, a Dataset, a DataFrame, or a sequence of tuples or dicts.
+    """Read pairs of texts, with their scores, from a table.
 
-    Scores are required if `scores` is true, read where there are some if it is None, and otherwise left in
-    `extra`. `columns` gives the two texts and, optionally, the score, by name or by position from 1.
-    `header` says whether a first row of unknown names is a header, and `encoding` is that of a file which
-    is not UTF-8.
+    Args:
+        source: A path, a Dataset, a DataFrame, a dict of columns, or a sequence of tuples or dicts.
+        scores: True requires scores, None reads them where there are some, and False leaves them in `extra`.
+        columns: The two texts and, optionally, the score, by name or by position from 1.
+        header: Whether the first row is a header, where its names do not show that.
+        encoding: The encoding of a file that is not UTF-8.
 
     >>> pairs = read_pairs([{"Word 1": "ship", "Word 2": "ferry", "Score": "0,8"}])
     >>> pairs.first, pairs.second, pairs.scores.tolist()
@@ -90,8 +97,10 @@ def _pairs_in(table: Table, wanted: Sequence[str | int], scores: bool | None) ->
 
 
 def _read_scores(table: Table, index: int) -> NDArray[np.float64]:
+    """Parse a column of scores, of shape (rows,), and refuse one that is missing or not finite."""
     column = without_grouping(table, table.column(index))
     joined = "".join(column)
+    # Speed trick: `float` reads most columns, and `to_number` is needed only for the rest.
     with suppress(ValueError):
         pointed = [cell.replace(",", ".") for cell in column] if "," in joined else column
         values = np.fromiter(map(float, pointed), np.float64, len(column))
@@ -113,7 +122,7 @@ def _bad_score(table: Table, row: int, index: int, cell: str) -> str:
 
 
 def _check_texts(table: Table, first: list[str], second: list[str], columns: list[int]) -> None:
-    """An empty cell is an empty text, unless it shows that the row is no pair."""
+    """Warn of empty texts. Refuse a row that is cut short or is a total, and an empty column."""
     if all(first) and all(second):
         return
     gaps = [row for row, pair in enumerate(zip(first, second, strict=True)) if not all(pair)]

@@ -1,4 +1,4 @@
-"""The one way from a user's file or object to a `Table`."""
+"""Reading a user's file or object, in any format, into a `Table`."""
 
 from os import PathLike
 
@@ -14,7 +14,7 @@ JSON_LINES = (".jsonl", ".ndjson")
 
 
 def text_of(data: bytes, path: StrPath) -> str | None:
-    """None for a workbook or a Parquet file."""
+    """Decode a file's bytes, or return None for a workbook or a Parquet file."""
     if is_workbook(data) or is_parquet(data):
         return None
     try:
@@ -30,6 +30,7 @@ def is_parquet(data: bytes) -> bool:
 
 
 def check_text(text: str, path: StrPath, lines_before: int = 0) -> None:
+    """Refuse text with a zero byte, which shows that the file is binary."""
     if "\0" in text:
         line = lines_before + text.count("\n", 0, text.index("\0")) + 1
         raise NoTableError(f"{path}, line {line}: a zero byte, which no text has. Save it as UTF-8 text.")
@@ -56,7 +57,7 @@ def parse_table(
     texts: bool = False,
     plain: bool = False,
 ) -> Table:
-    """`open_table` for a file that is already read, where `text` is `text_of(data)`."""
+    """Do as `open_table` does, for a file that is already read. `text` is `text_of(data, source)`."""
     origin = str(source)
     if text is None and is_workbook(data):
         return lay_out(read_workbook(data, origin, is_header), is_header, keep_gaps=texts)
@@ -73,7 +74,7 @@ def holds_json(text: str, path: StrPath) -> bool:
 
 
 def grid_of(text: str, path: StrPath, is_header: HeaderTest, texts: bool, plain: bool) -> Table:
-    """All the rows of a text file, a header among them. With one text a line, it has no separator."""
+    """Split a text file into rows, a header among them. With one text a line, the result has no separator."""
     if plain and ending(path) not in SEPARATORS:
         lines = split_lines(text)
         if not (lines and "\t" in lines[0].strip() and is_header(tuple(lines[0].split("\t")), [])):
@@ -82,6 +83,7 @@ def grid_of(text: str, path: StrPath, is_header: HeaderTest, texts: bool, plain:
 
 
 def one_a_line(lines: list[str], origin: str, lines_before: int = 0) -> Table:
+    """Make a table of one column from lines, without the blank ones at the end."""
     while lines and not lines[-1].strip():
         lines.pop()
     return Table(origin, list(zip(lines)), range(lines_before + 1, lines_before + len(lines) + 1))

@@ -1,4 +1,4 @@
-"""Data that names its own columns: JSON, Parquet, and tables held in memory."""
+"""Reading data that names its own columns: JSON, Parquet, and tables held in memory."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _parse = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).de
 
 
 def looks_like_json(text: str) -> bool:
-    """True if the text, or its first line, is an object or an array; a sentence may start with `[1]`."""
+    """Tell whether the text or its first line is an object or array. A sentence may start with `[1]`."""
     text = text.lstrip()
     return text.startswith(("{", "[")) and (is_json(text.partition("\n")[0]) or is_json(text))
 
@@ -34,7 +34,7 @@ def is_json(text: str) -> bool:
 
 
 def read_json(text: str, origin: str) -> Table:
-    """JSON Lines, or one JSON array."""
+    """Read JSON Lines, one JSON array, or one object of columns."""
     lines = split_lines(text)
     written = list(islice(filter(str.strip, lines), 2))
     if len(written) > 1 and is_json(written[0]):
@@ -73,7 +73,7 @@ def read_parquet(data: bytes, origin: str) -> Table:
 
 
 def parquet_tables(path: StrPath) -> Iterator[Table]:
-    """The file's rows, some at a time."""
+    """Yield a Parquet file's rows in batches."""
     with unpacked(path) as stream, _parquet(stream, str(path)) as file:
         for batch in file.iter_batches(_PARQUET_ROWS):
             yield _from_columns(batch.to_pydict(), str(path))
@@ -91,7 +91,7 @@ def _parquet(stream: Any, origin: str) -> Iterator[Any]:
 
 
 def read_object(source: Any) -> Table:
-    """A Dataset, a data frame, a dict of columns, or a sequence of tuples, dicts or texts."""
+    """Read a Dataset, a data frame, a dict of columns, or a sequence of tuples, dicts or texts."""
     origin = f"The {type(source).__name__}"
     if isinstance(source, Mapping):
         if any(isinstance(value, str) or hasattr(value, "features") for value in source.values()):

@@ -1,4 +1,4 @@
-"""The texts of a file of any size, a block at a time. They are those that `read_texts` gives."""
+"""Streaming the texts of a file of any size, a block at a time, with the same result as `read_texts`."""
 
 import codecs
 import csv
@@ -25,7 +25,7 @@ _OPENING = re.compile(r'[{[]+\s*$|\[\s*\{\s*"')
 
 
 def stream_texts(path: StrPath, *, column: str | int | None = None) -> Iterator[list[str]]:
-    """Yield `read_texts` in parts.
+    """Yield the texts that `read_texts` would return, in batches.
 
     These are read whole: a pipe, a workbook, JSON that is not one record a line, and a file in a legacy
     encoding, which is told from all of its bytes.
@@ -78,6 +78,7 @@ def _with_header(table: Table, header: Row | None) -> Table:
 
 
 def _is_valid(path: StrPath, encoding: str) -> bool:
+    """Tell whether the whole file decodes in this encoding."""
     with unpacked(path) as stream:
         try:
             for _ in codecs.iterdecode(iter(lambda: stream.read(BLOCK), b""), encoding):
@@ -88,12 +89,14 @@ def _is_valid(path: StrPath, encoding: str) -> bool:
 
 
 def _is_one_document(head: bytes, path: StrPath) -> bool:
+    """Tell whether a file starts as a single JSON value does, and not as JSON Lines."""
     line, _, rest = head.decode(json.detect_encoding(head), "replace").lstrip().partition("\n")
     opens = ending(path) == ".json" or bool(_OPENING.match(line)) or (line[:1] in "[{" and not rest)
     return opens and not (rest and is_json(line))
 
 
 def _text_tables(path: StrPath, encoding: str, column: str | int | None) -> Iterator[Table]:
+    """Yield a table for each block of a text file, with the separator and header of its start."""
     origin, is_header = str(path), header_test(column)
     start = ""
     for text in _pieces(path, encoding):
@@ -153,7 +156,10 @@ def _pieces(path: StrPath, encoding: str) -> Iterator[str]:
 
 
 def _safe_end(lines: list[str], separator: str, least: int) -> int:
-    """After the last record that has a text and is surely whole, if there are `least` of them."""
+    """Return how many lines surely hold whole records and end in a filled one.
+
+    The last record may go on in the next block, so it is held back. Return 0 if under `least` are left.
+    """
     if not separator:
         return next((end for end in range(len(lines), 0, -1) if lines[end - 1].strip()), 0)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")

@@ -1,4 +1,4 @@
-"""A table of text cells that knows where its rows came from, and where its header is."""
+"""`Table`, rows of text cells with their line numbers, and the steps that find its title and header."""
 
 import logging
 from collections import Counter
@@ -28,7 +28,17 @@ class NoTableError(HiernumError):
 
 @dataclass(frozen=True)
 class Table:
-    """Rows may differ in length; `lines[i]` is where row i stands in `origin`, counted in `unit`s."""
+    """Rows of text cells, which may differ in length.
+
+    Attributes:
+        origin: What messages call the source, such as its path.
+        rows: The cells of each row.
+        lines: Where each row stands in the source, counted in `unit`s from 1.
+        unit: "line", "row" or "item".
+        header: The columns' names, if they are known.
+        separator: The character between cells, for delimited text.
+        may_have_header: Whether the first row is a file's first, and no header was recognised.
+    """
 
     origin: str
     rows: Sequence[Row]
@@ -36,9 +46,10 @@ class Table:
     unit: str = "line"
     header: Row | None = None
     separator: str = ""
-    may_have_header: bool = False  # the first row of a file, in which no header was found
+    may_have_header: bool = False
 
     def where(self, row: int) -> str:
+        """Name a row's place for a message, as in "pairs.csv, line 3"."""
         return f"{self.origin}, {self.unit} {self.lines[row]}"
 
     @cached_property
@@ -60,22 +71,24 @@ class Table:
         return self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]
 
     def column(self, index: int) -> list[str]:
+        """Return a column's cells, with "" for a row that is too short."""
         try:
             return list(map(itemgetter(index), self.rows))
         except IndexError:
             return [row[index] if index < len(row) else "" for row in self.rows]
 
     def name(self, index: int) -> str:
-        """The column's name, or else its position from 1."""
+        """Return a column's name, or else its position from 1."""
         return (self.header[index].strip() if self.header else "") or str(index + 1)
 
     def describe(self) -> str:
+        """List the columns, or else the first row, for a message."""
         if self.header:
             return "Its columns are " + ", ".join(repr(self.name(i)) for i in range(self.width))
         return f"It has no header that hiernum knows, and {self.unit} {self.lines[0]} is {show(self.rows[0])}"
 
     def locate(self, wanted: str | int) -> int:
-        """The index of the column that a user named, or numbered from 1."""
+        """Return the index of the column that a user named, or numbered from 1."""
         text = str(wanted).strip()
         if is_position(text) and 1 <= int(text) <= self.width:
             return int(text) - 1
@@ -100,11 +113,13 @@ class Table:
         log.warning("%s: read as a title, not as a row: %s.", self.where(row), show(filled(self.rows[row])))
 
     def keep(self, marks: Sequence[object]) -> "Table":
+        """Return the table with only the rows whose mark is true."""
         if all(marks):
             return self
         return replace(self, rows=list(compress(self.rows, marks)), lines=list(compress(self.lines, marks)))
 
     def start_at(self, row: int, header: Row | None = None) -> "Table":
+        """Return the table from this row on, under `header`."""
         return replace(self, rows=self.rows[row:], lines=self.lines[row:], header=header)
 
 
@@ -113,6 +128,7 @@ def is_position(wanted: str | int) -> bool:
 
 
 def show(cells: Sequence[str]) -> str:
+    """Quote some cells for a message, shortened."""
     return ", ".join(repr(cell if len(cell) <= 40 else cell[:37] + "...") for cell in cells[:12])
 
 
@@ -121,19 +137,19 @@ def transpose(rows: Sequence[Row]) -> list[Row]:
 
 
 def usual_width(rows: Sequence[Row]) -> int:
-    """The commonest length of the rows that are not empty; in a tie, the greater."""
+    """Return the commonest length of the rows that are not empty; in a tie, the greater."""
     counts = Counter(len(row) for row in rows if any(row))
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
 def has_names(row: Row, wanted: Sequence[str | int]) -> bool:
-    """Whether the user gave columns by name, and this row holds them all."""
+    """Tell whether the user gave columns by name, and this row holds them all."""
     names = {plain_name(str(name)) for name in wanted if not is_position(name)}
     return bool(names) and names <= set(map(plain_name, row))
 
 
 def find_header(rows: Sequence[Row], is_header: HeaderTest) -> int | None:
-    """The index of the first row near the top that passes the test."""
+    """Return the index of the first row near the top that passes the test, or None."""
     head = list(islice((i for i, row in enumerate(rows) if filled(row)), HEAD_ROWS))
     for place, index in enumerate(head):
         row = rows[index]
@@ -155,7 +171,11 @@ def lay_out(grid: Table, is_header: HeaderTest, *, keep_gaps: bool = False) -> T
 
 
 def tidy(table: Table, like: Table, *, keep_gaps: bool = True) -> Table:
-    """Rows below the header, without empty ones and repeats of it. They are a part of the table `like`."""
+    """Drop empty rows and repeats of the header, and check the rows' widths.
+
+    `table` may be a later block of the table `like`. With `keep_gaps`, if `like` has one column, the empty
+    rows before the last text stay.
+    """
     header = table.header
     if header and len(filled(header)) > 1 and header in table.rows:  # as in files joined end to end
         log.warning("%s repeats the header, and is skipped.", table.where(table.rows.index(header)))
@@ -170,6 +190,7 @@ def tidy(table: Table, like: Table, *, keep_gaps: bool = True) -> Table:
 
 
 def _below_header(grid: Table, is_header: HeaderTest) -> Table | None:
+    """Return the rows under a header of known names, or None. Refuse a possible data row above it."""
     index = find_header(grid.rows, is_header)
     if index is None:
         return None
@@ -193,7 +214,7 @@ def _below_header(grid: Table, is_header: HeaderTest) -> Table | None:
 
 
 def _below_title(grid: Table) -> Table:
-    """Without a header, a title is a comment or stands apart, and has too few cells to be a row."""
+    """Drop the title of a table without a header: comments, or single cells above a blank row."""
     width = usual_width([tuple(filled(row)) for row in grid.rows[:HEAD_ROWS]])
     start = 0
     for index, row in enumerate(grid.rows[:HEAD_ROWS]):
@@ -221,7 +242,7 @@ def _is_comment(row: Row) -> bool:
 
 
 def _check_widths(table: Table) -> None:
-    """A row with cells to spare has a separator inside a text, and its cells are in the wrong columns."""
+    """Refuse a row with too many cells: a separator inside a text has shifted its columns."""
     width = table.width
     if table.header and table.separator:
         # A separator at the end of every line must not hide a row that is one cell too long.

@@ -1,4 +1,4 @@
-"""One text for each row of a table, or for each line of a plain file."""
+"""Reading one text from each row of a table, or from each line of a plain file."""
 
 import re
 from collections.abc import Sequence
@@ -30,9 +30,14 @@ def read_texts(
 ) -> list[str]:
     """Read texts, exactly as they stand, from a table or from a plain file with one text a line.
 
-    Where there is a single column, a blank line before the last text is an empty text, so that results
-    line up with the file. In a wider table, rows with nothing in them are skipped. `header` says whether
-    a first row of unknown names is a header, and `encoding` is that of a file which is not UTF-8.
+    Where there is a single column, a blank line before the last text is an empty text, so that results line
+    up with the file. In a wider table, rows with nothing in them are skipped.
+
+    Args:
+        source: A path, a Dataset, a DataFrame, a dict of columns, or a sequence of texts, tuples or dicts.
+        column: The column of texts, by name or by position from 1. None finds it by name or content.
+        header: Whether the first row is a header, where its names do not show that.
+        encoding: The encoding of a file that is not UTF-8.
     """
     with using_encoding(encoding), using_header(header):
         table = open_table(source, header_test(column), texts=True, plain=column is None)
@@ -40,12 +45,13 @@ def read_texts(
 
 
 def header_test(column: str | int | None) -> HeaderTest:
+    """Return a test that passes a row with the chosen column's name, or with usual names of columns."""
     wanted = [] if column is None else [column]
     return lambda row, below: has_names(row, wanted) or _is_header(row, below)
 
 
 def column_of(table: Table, column: str | int | None) -> int:
-    """The index of the column of texts."""
+    """Return the index of the column of texts. Refuse a table that is empty or ambiguous."""
     if not table.rows:
         raise HiernumError(
             f"{table.origin} has no texts. Give one text a line, or a table with a text column."
@@ -75,6 +81,7 @@ def names_column(table: Table, column: str | int | None) -> bool:
 
 
 def texts_in(table: Table, index: int) -> list[str]:
+    """Return a column's texts, and refuse a row that ends before that column."""
     texts = table.column(index)
     if index and not all(texts):
         for row, found in enumerate(table.rows):
@@ -125,6 +132,7 @@ def _check_commas(table: Table, index: int) -> None:
 
 
 def _find_column(table: Table) -> int:
+    """Find the column called `text` or `sentence`, else the only one that holds no ids or numbers."""
     header = table.header or ()
     found = [i for i, cell in enumerate(header) if _TEXT.fullmatch(plain_name(cell))]
     if not found:

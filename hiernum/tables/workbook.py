@@ -22,7 +22,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_workbook(data: bytes, origin: str, is_header: HeaderTest) -> Table:
-    """The one visible sheet that holds the table; others may hold notes."""
+    """Return the one visible sheet that holds a table. Other sheets may hold notes."""
     sheets = [sheet for sheet in _sheets(data, origin) if any(map(filled, sheet[1].rows))]
     named = [sheet for sheet in sheets if find_header(sheet[1].rows, is_header) is not None]
     wide = [sheet for sheet in sheets if any(len(filled(row)) > 1 for row in sheet[1].rows[:HEAD_ROWS])]
@@ -36,6 +36,7 @@ def read_workbook(data: bytes, origin: str, is_header: HeaderTest) -> Table:
 
 
 def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
+    """Return the name and the cells of each visible sheet."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     sheets = []
@@ -64,6 +65,7 @@ def _sheets(data: bytes, origin: str) -> list[tuple[str, Table]]:
 
 
 def _check_size(data: bytes, origin: str) -> None:
+    """Refuse a workbook that would unpack, or whose sheets would spread, past the limits."""
     archive = zipfile.ZipFile(BytesIO(data))
     limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_PACKING_RATIO * len(data)))
     if sum(member.file_size for member in archive.infolist()) > limit:

@@ -1,4 +1,4 @@
-"""Writing a table so that its text stays text."""
+"""Writing a table so that a spreadsheet neither runs its texts as formulas nor changes them."""
 
 import csv
 import json
@@ -29,10 +29,15 @@ def check_ending(path: StrPath) -> None:
 def write_table(
     path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, comments: Sequence[str] = ()
 ) -> None:
-    """Write in the format that the path's ending names, gzipped after `.gz`, whole or not at all.
+    """Write a table, whole or not at all.
 
-    Numbers are written as numbers, None and NaN as empty cells, lists with `|` between their values, and
-    everything else as text. `comments` are lines to put above a delimited table, each behind a `#`.
+    Args:
+        path: The file. Its ending names the format: .csv, .tsv, .xlsx, .jsonl, .json or .parquet, gzipped if
+            .gz follows.
+        header: The columns' names.
+        rows: The cells of each row. Numbers are written as numbers, None and NaN as empty cells, lists with
+            `|` between their values, and everything else as text.
+        comments: Lines to put above a delimited table, each behind a `#`.
     """
     check_ending(path)
     header = list(map(well_formed, header))
@@ -72,6 +77,7 @@ def _value(cell: Any) -> Value:
 
 
 def _delimited(rows: list[list[Value]], separator: str) -> bytes:
+    """Encode rows as CSV or TSV, with an apostrophe before each text that a spreadsheet would run."""
     guarded = [
         [
             f"'{cell}" if type(cell) is str and FORMULA.match(cell) and not is_number(cell) else cell

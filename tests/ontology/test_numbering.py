@@ -248,7 +248,7 @@ def test_limits(monkeypatch):
         make(parents=chain(10_001))
     with pytest.raises(HiernumError, match="limit for the paper's measure"):
         make(parents=ladder(500)).similarity("n0", "n1", "paper")
-    for limit in "hierarchy.MAX_TABLE", "hierarchy.MAX_INHERITED", "building.MAX_CONCEPTS":
+    for limit in "hierarchy.MAX_TABLE", "hierarchy.MAX_INHERITED", "build.MAX_CONCEPTS":
         with monkeypatch.context() as patch:
             patch.setattr(f"hiernum.ontology.{limit}", 100)
             assert len(make(parents=ladder(2))) == 7

@@ -1,4 +1,24 @@
-"""Any ontology that a user has, as a `Draft`."""
+"""Reading an ontology of any format into a `Draft`.
+
+How a file becomes a draft:
+
+1. `read` queues the file, and then each import that `imports.py` finds on the disk.
+2. `detect.read_file` tells each file's format from its content, and calls that format's entry point.
+3. The syntaxes of RDF and OWL (`rdf/`, `owl/`) and OBO Graphs (`obographs.py`) add triples to one shared
+   `Graph`. `owl/reasoning.py` may add inferred ones, and `rdf/interpretation.py` turns them all into a draft.
+4. The other formats (`obo.py`, `wordnet.py`, `tabular/`) return a draft themselves.
+5. The drafts are merged. `ontology/build.py` then applies the rules that are the same for every format.
+
+To add a format:
+
+1. Write a module with one entry point, `read_<format>`, that returns a `Draft` or adds triples to the graph.
+   Record what the file says, in any order, and leave repeats, cycles and languages to `build.py`. Report a
+   fault with `shared.malformed`. `tabular/dictionary.py` is a short example.
+2. In `detect.py`, add a pattern to `_SYNTAXES`, a case to `read_file`, and its ending to `OWN_ENDINGS`. A
+   format in XML or JSON gets a branch in `_read_xml` or `_read_json` instead of the pattern and case.
+3. Name it in `shared.FORMATS` and docs/ontologies.md, and test it in tests/readers, whose `samples` hold one
+   ontology in several syntaxes.
+"""
 
 import logging
 import os
@@ -24,10 +44,12 @@ logger = logging.getLogger(__name__)
 
 
 def read(source: Any, *, reason: bool = False, columns: ColumnChoice = None) -> Draft:
-    """Read a file or folder with its imports, an `rdflib.Graph` or an owlready2 ontology.
+    """Read an ontology with its imports. The draft's `imports` are those that were not found.
 
-    With `reason`, what a reasoner infers is added. The draft's `imports` are those that were not found.
-    `columns` are for a table, as in `Ontology.load`.
+    Args:
+        source: A file or folder, an `rdflib.Graph` or an owlready2 ontology.
+        reason: Add what a reasoner infers.
+        columns: A table's columns, as in `Ontology.load`.
     """
     return read_with_triples(source, reason=reason, columns=columns)[0]
 
@@ -35,7 +57,11 @@ def read(source: Any, *, reason: bool = False, columns: ColumnChoice = None) -> 
 def read_with_triples(
     source: Any, *, reason: bool = False, columns: ColumnChoice = None
 ) -> tuple[Draft, Graph]:
-    """`read`, and the triples that the draft was made from. A format such as OBO has none."""
+    """Return the draft and the triples that it was made from. A format such as OBO has no triples.
+
+    Args:
+        source, reason, columns: As in `read`.
+    """
     graph: Graph = defaultdict(list)
     if isinstance(source, str | os.PathLike):
         name, base = str(source), _base(Path(source).name)
@@ -74,7 +100,7 @@ def read_with_triples(
 def _read_with_imports(
     source: StrPath, base: str, graph: Graph, columns: ColumnChoice
 ) -> tuple[list[Draft], list[str]]:
-    """Fills `graph`. Returns the drafts of the files that hold no triples, and the imports not found."""
+    """Add all files' triples to `graph`. Return the other formats' drafts, and the imports not found."""
     if "://" in str(source):
         raise HiernumError(
             f"{source} is an address, and hiernum fetches nothing. Download it and give the file."
@@ -108,20 +134,23 @@ def _path_from(folder: Path, file: Path) -> str:
 
 
 def _text(term: Term) -> str:
-    """People write an import as a string too."""
+    """Return an import's IRI, which may be written as a string literal."""
     return term if isinstance(term, str) else term[0]
 
 
 def _base(relative_path: str) -> str:
+    """Return the base IRI of a file, which does not depend on where its folder lies."""
     return resolve("./" + quote(os.fsencode(relative_path.removesuffix(".gz"))), FOLDER)
 
 
 def _ontologies(graph: Graph) -> set[str]:
+    """Return the IRIs of the ontologies in the graph and of their versions."""
     versions = (iri for _, iri in graph[OWL + "versionIRI"] if isinstance(iri, str))
     return set(map(bare, (*instances(graph, OWL + "Ontology"), *versions)))
 
 
 def _merge(draft: Draft, other: Draft) -> None:
+    """Add the statements of `other` to `draft`."""
     names = [field.name for field in fields(Entry)]
     for identifier, entry in other.entries.items():
         own = draft.entries.setdefault(identifier, entry)

@@ -51,10 +51,11 @@ _JSON_LINES = re.compile(rb"[^\n{]*+\{[^\n]*\}[ \t\r]*+\n\s*+\{")
 def read_file(
     path: StrPath, base: str, graph: Graph, *, imported: bool = False, columns: ColumnChoice = None
 ) -> Draft | None:
-    """Adds the file's triples to `graph`, or returns a draft if its format is not made of triples.
+    """Add the file's triples to `graph`, or return a draft if its format is not made of triples.
 
-    Each reader is imported when it is needed, to keep short commands quick.
+    `base` is the IRI that relative ones resolve against. An `imported` file is never read as a table.
     """
+    # Speed trick: each reader is imported only when it is needed, to keep short commands quick.
     if os.path.isdir(user_path(path)):  # noqa: PTH112 (it takes impossible names too)
         refuse_columns(path, columns)
         return _read_folder(path)
@@ -103,6 +104,7 @@ def ending(path: StrPath) -> str:
 
 
 def _syntax(data: bytes, path: StrPath) -> str:
+    """Return a key of `_SYNTAXES` or "table", from the file's start. Refuse what can be no ontology."""
     for mark, kind in _NOT_ONTOLOGIES.items():
         if re.match(mark, data):
             raise HiernumError(f"{path} is {kind}.")
@@ -147,6 +149,7 @@ def _read_folder(path: StrPath) -> Draft:
 
 
 def _read_xml(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | None:
+    """Choose among WN-LMF, OWL/XML and RDF/XML by the root element, and read the file."""
     from hiernum.ontology.readers.rdf.rdfxml import is_single_node, read_rdfxml
     from hiernum.ontology.readers.xmlfile import XmlFile
 
@@ -170,7 +173,7 @@ def _read_xml(data: bytes, path: StrPath, base: str, graph: Graph) -> Draft | No
 
 
 def _read_json(data: bytes, path: StrPath, base: str, graph: Graph) -> bool:
-    """False if it holds the records of a table."""
+    """Read JSON-LD or OBO Graphs into `graph` and return True. Return False for the records of a table."""
     from hiernum.ontology.readers.jsonfile import load_json
     from hiernum.ontology.readers.obographs import read_obographs
     from hiernum.ontology.readers.rdf.jsonld import read_jsonld

@@ -26,23 +26,23 @@ _OWN_IRI = re.compile(
 
 
 def bare(iri: str) -> str:
-    """Authors are loose about the scheme and the last character of an ontology's IRI."""
+    """Normalise an ontology's IRI, as authors are loose about https and a final `#` or `/`."""
     return re.sub("^https:", "http:", iri).rstrip("#/")
 
 
 class Folder:
-    """The place of an importing file."""
+    """A folder in which imports are looked for, with its catalog if it has one."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def find(self, reference: str, importer: Path) -> Path | None:
-        """`reference` is an IRI, or a path from this folder."""
+        """Return the file, other than `importer`, that an IRI or a path from this folder names."""
         files = (Path(name) for path in self._places(reference, importer) for name in (path, f"{path}.gz"))
         return next((file for file in files if is_file(file) and not file.samefile(importer)), None)
 
     def _places(self, reference: str, importer: Path) -> Iterator[Path]:
-        """By the catalog, as a path, by the files' own IRIs, by the last segments, by the name alone."""
+        """Yield paths to try: by catalog, as a path, by the files' own IRIs, by last segments, by stem."""
         for target in self._catalog.get(bare(reference), ()):
             # The second serves a catalog with absolute paths that was made on another machine.
             yield from (self.path / target, self.path / target.name)
@@ -72,7 +72,7 @@ class Folder:
         return self._pairs("uriStartString", "rewritePrefix")
 
     def _pairs(self, key: str, value: str) -> list[tuple[str, Path]]:
-        """From the entries of Protégé's catalog that have these two attributes."""
+        """Return (IRI, path) for each entry of Protégé's catalog that has these two attributes."""
         file = next(filter(is_file, (self.path / "catalog-v001.xml", self.path / "catalog.xml")), None)
         batches = XmlFile(read_bytes(file), file).records() if file else ()
         return [
@@ -102,7 +102,7 @@ def _path(reference: str) -> Path:
 
 
 def _within(folder: Path, reference: str) -> Iterator[Path]:
-    """The path that a reference names, unless it leads out of the folder."""
+    """Yield the path that a reference names, unless it leads out of the folder."""
     path = Path(os.path.normpath(folder.absolute() / _path(reference)))
     with suppress(ValueError):
         if (inner := path.relative_to(os.path.normpath(folder.absolute()))).parts:

@@ -1,4 +1,4 @@
-"""JSON-LD and OBO Graphs JSON."""
+"""Parsing JSON for the readers of JSON-LD and OBO Graphs, with errors that name the line."""
 
 import json
 import re
@@ -12,6 +12,7 @@ _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]|(ud[89a-f]..))", re.IGNORECAS
 
 
 def load_json(data: bytes, path: StrPath) -> Any:
+    """Parse a JSON file. Refuse half a surrogate pair, and nesting that is too deep."""
     text = decode(data, path)
     for escape in _ESCAPE.finditer(text) if "\\ud" in text or "\\uD" in text else ():
         if escape[1]:

@@ -60,10 +60,11 @@ _CONTINUATION = re.compile(r"\\(?<!\\\\)\n(?![ \t]*+(?:[\w-]++:|\[\w++\]|\n))")
 
 
 class _OboSyntaxError(Exception):
-    """What is wrong, and the text of the clause if one is to blame."""
+    """A fault of syntax. Its arguments are the problem, and the text of the clause to blame or ""."""
 
 
 def read_obo(text: str, path: StrPath) -> Draft:
+    """Read the text of an OBO file into a draft. `path` is for messages."""
     text = unix_lines(text)
     # A continued line is joined by a mark that keeps the count of lines.
     tidy = _MISTYPED.sub(lambda tag: f"\n{(tag[2] or 'is_a').lower()}:", _CONTINUATION.sub("\r", text))
@@ -90,6 +91,8 @@ def read_obo(text: str, path: StrPath) -> Draft:
 
 
 class _OboReader:
+    """Fills a draft stanza by stanza. `pieces` are the header, and then each stanza's kind and body."""
+
     def __init__(self, pieces: list[str]) -> None:
         header = _ANY_CLAUSE.findall(pieces[0])
         self.draft = Draft(imports=[_plain(value) for tag, value in header if tag == "import"])
@@ -104,6 +107,7 @@ class _OboReader:
         self.reversed_links: list[tuple[str, str, str]] = []
 
     def stanza(self, body: str) -> Entry:
+        """Read the body of a [Term] or [Instance], and return its entry."""
         clauses = _CLAUSE.findall(body)
         if "\r" in body:
             clauses = [(tag, value.replace("\r", "")) for tag, value in clauses]
@@ -129,6 +133,7 @@ class _OboReader:
         return entry
 
     def rare_clause(self, own: str, tag: str, value: str) -> None:
+        """Read a clause that `stanza` does not, such as `relationship`, for the term `own`."""
         entry = self.draft.entries[own]
         if tag == "is_obsolete":
             entry.obsolete |= _plain(value).strip('"').lower() == "true"
@@ -150,6 +155,7 @@ class _OboReader:
                 )
 
     def property(self, own: str, role: Role, value: str) -> None:
+        """Read a `property_value` clause of the term `own`."""
         entry = self.draft.entries[own]
         text = _quoted(value, must_close=False)[0] if value.startswith('"') else ""
         if role in _TEXT_FIELDS and text:
@@ -168,6 +174,7 @@ class _OboReader:
             self.reversed_links.append((target, LINK_FIELDS[INVERSES[role]], own))
 
     def finish(self) -> Draft:
+        """Add the links that belong to their targets' entries, such as `has_part`, and return the draft."""
         for subject, field, target in self.reversed_links:
             if subject in self.draft.entries:
                 getattr(self.draft.entries[subject], field).append(target)
@@ -175,6 +182,7 @@ class _OboReader:
 
 
 def _roles(typedefs: list[list[Clause]]) -> dict[str, Role]:
+    """Work out the role of each relation from the [Typedef] stanzas."""
     stated: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     for clauses in typedefs:
         words = [(tag, found[0]) for tag, value in clauses if (found := _WORD.match(value))]
@@ -207,7 +215,7 @@ def _id(value: str, tag: str) -> str:
 
 
 def _quoted(value: str, *, must_close: bool = True) -> tuple[str, str]:
-    """The text and the word after it."""
+    """Return a quoted text and the word after it, such as a synonym's scope."""
     if quoted := _QUOTED.match(value):
         return _unescaped(quoted[1]), quoted[2]
     if not value.startswith('"'):
@@ -221,7 +229,7 @@ def _quoted(value: str, *, must_close: bool = True) -> tuple[str, str]:
 
 
 def _plain(value: str) -> str:
-    """An unquoted value without its comment, modifiers and escapes."""
+    """Return an unquoted value without its comment, modifiers and escapes."""
     return _unescaped(_uncommented(value)).strip()
 
 
@@ -236,7 +244,7 @@ def _unescaped(text: str) -> str:
 
 
 def _refuse_cut_off(text: str, path: StrPath, draft: Draft) -> None:
-    """People leave out the last line break too, so only a last line that is itself unfinished counts."""
+    """Refuse a file whose last line is unfinished. A missing final line break alone is no fault."""
     last = text[text.rfind("\n") + 1 :].strip()
     if not last or last.startswith("!") or not draft.entries:
         return

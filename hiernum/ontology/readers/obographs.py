@@ -21,6 +21,7 @@ _EDGES = {
 
 
 def read_obographs(document: Any, path: StrPath, graph: Graph) -> None:
+    """Add the nodes, edges, equivalents and logical definitions of a parsed document to `graph`."""
     item = document
     try:
         for part in document.get("graphs", [document]):
@@ -81,7 +82,7 @@ def _add_node(node: Any, graph: Graph) -> None:
 
 
 def _iri(name: str) -> str:
-    """Some exporters write CURIEs."""
+    """Expand a CURIE, which some exporters write, to an IRI."""
     prefix, colon, local = name.partition(":")
     if colon and prefix in _PREFIXES:
         return _PREFIXES[prefix] + local

@@ -23,6 +23,7 @@ def too_deep(where: StrPath, limit: int = MAX_NESTING) -> HiernumError:
 
 
 def checked_iri(iri: str, path: StrPath) -> str:
+    """Return the IRI, or refuse one that is longer than `MAX_IRI`."""
     if len(iri) > MAX_IRI:
         raise HiernumError(
             f"{path}: the IRI {iri[:60]}... is longer than the limit of {MAX_IRI:,} characters. Shorten it."
@@ -31,6 +32,7 @@ def checked_iri(iri: str, path: StrPath) -> str:
 
 
 def malformed(path: StrPath, line: int, syntax: str, problem: str) -> HiernumError:
+    """Make the error for a fault of syntax, which names the file and the line."""
     return HiernumError(
         f"{path}, line {line}: not valid {syntax}: {problem}. "
         "Correct that line or, if the file is cut off, fetch it again."
@@ -38,6 +40,7 @@ def malformed(path: StrPath, line: int, syntax: str, problem: str) -> HiernumErr
 
 
 def refuse_columns(name: StrPath, columns: ColumnChoice) -> None:
+    """Refuse a choice of columns, for an ontology that is not a table."""
     if columns:
         raise HiernumError(
             f"{name} is not a table, so it has no columns to choose. "
@@ -46,7 +49,7 @@ def refuse_columns(name: StrPath, columns: ColumnChoice) -> None:
 
 
 def is_file(path: StrPath) -> bool:
-    """Unlike `Path.is_file`, False for a name that is too long or otherwise impossible."""
+    """Tell whether this is a file. Unlike `Path.is_file`, do not raise for an impossible name."""
     return os.path.isfile(path)  # noqa: PTH113
 
 

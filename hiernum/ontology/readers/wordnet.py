@@ -40,12 +40,13 @@ _Link = tuple[str, str, str]
 
 
 def database_files(folder: Path) -> list[Path]:
-    """The data files in this folder or in its `dict`, as Princeton ships them."""
+    """Return the data files in this folder or in its `dict`, where Princeton ships them."""
     names = [name + ending for name in _FILES for ending in ("", ".gz")]
     return [file for place in (folder, folder / "dict") for name in names if (file := place / name).is_file()]
 
 
 def read_database(files: list[Path]) -> Draft:
+    """Read Princeton's data files, such as `data.noun`, into a draft."""
     draft, satellites = Draft(), set()
     links: list[_Link] = []
     for file in files:
@@ -80,6 +81,7 @@ def read_database(files: list[Path]) -> Draft:
 
 
 def read_lmf(file: XmlFile) -> Draft:
+    """Read a WN-LMF file into a draft."""
     draft, satellites = Draft(), set()
     links: list[_Link] = []
     sense_links: list[_Link] = []
@@ -133,6 +135,7 @@ def _name(draft: Draft, synset: str, words: list[tuple[str, str]]) -> None:
 
 
 def _link(draft: Draft, links: list[_Link], satellites: set[str]) -> None:
+    """Add each (synset, relation, target) to the entry that it belongs to."""
     entries = draft.entries
     for synset, relation, target in links:
         # Adjectives have no hypernyms, but a satellite such as "torrid" stands under its head, "hot".

@@ -24,7 +24,7 @@ _REFERENCE = re.compile(rb"&([^;&\s]++);")
 
 
 class XmlFile:
-    """`root` is the root element's name, as "{namespace}name"; `names_itself`, whether it has rdf:about."""
+    """An XML file that is parsed in batches. `root` is its root element's name, as "{namespace}name"."""
 
     def __init__(self, data: bytes, path: StrPath) -> None:
         self.path = path
@@ -32,7 +32,7 @@ class XmlFile:
         self.root, self.root_attributes = self._read_prolog()
 
     def records(self, level: int = 1) -> Iterator[tuple[Element, list[Element]]]:
-        """The elements at this level (1 or 2) below the root, in batches, each with its parent."""
+        """Yield (parent, children) in batches, for the elements `level` (1 or 2) below the root."""
         builder = TreeBuilder()
         # The builder hands over the root only at the end, but a parent of ours sees it at once.
         document = builder.start("document", {})
@@ -47,7 +47,7 @@ class XmlFile:
             except ParseError as error:
                 raise self._malformed(error.code, error.position[0]) from error
             self._check_depth(document)
-            # expat scans an unfinished token again with each chunk, so chunks grow while nothing ends.
+            # Speed trick: expat rescans an unfinished token with each chunk, so chunks grow until one ends.
             step *= 2
             for parent in document if level == 1 else document.iterfind("*/*"):
                 if batch := parent[:] if finished else parent[:-1]:
@@ -56,7 +56,7 @@ class XmlFile:
                     yield parent, batch
 
     def line_of_record(self, number: int) -> int:
-        """Where the root's child of this number, from 1, starts. Elements do not keep their lines."""
+        """Find the line of the root's nth child, from 1, by parsing again. Elements keep no line."""
         parser = expat.ParserCreate("utf-8")
         depth, lines = 0, []
 
@@ -85,6 +85,7 @@ class XmlFile:
         raise too_deep(self.path, MAX_DEPTH)
 
     def _read_prolog(self) -> tuple[str, dict[str, str]]:
+        """Check the DOCTYPE against the limits, and return the root's name and attributes."""
         parser = expat.ParserCreate("utf-8", "}")
         entities: dict[bytes, bytes] = {}
         defaults: Counter[str] = Counter()
@@ -136,7 +137,10 @@ class XmlFile:
 
 
 def _expansion(entities: dict[bytes, bytes], data: bytes, limit: int) -> int:
-    """The size of all references written out, or a number past `limit`. Entities may come in any order."""
+    """Return the size of all entity references written out, or a number past `limit`.
+
+    Entities may be declared in any order.
+    """
     inner = {name: Counter(_REFERENCE.findall(value)) for name, value in entities.items()}
     size, uses = 0, Counter(_REFERENCE.findall(data))
     for _ in range(MAX_NESTING):
@@ -150,7 +154,10 @@ def _expansion(entities: dict[bytes, bytes], data: bytes, limit: int) -> int:
 
 
 def _as_utf8(data: bytes, path: StrPath) -> bytes:
-    """A byte-order mark outranks the declaration, which editors leave as it was when they save anew."""
+    """Convert XML to UTF-8.
+
+    A byte-order mark outranks the declared encoding, which editors leave as it was when they save anew.
+    """
     if json.detect_encoding(data) != "utf-8":
         data = decode(data, path).encode()
     elif declared := re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.:-]+)", data):

@@ -57,6 +57,7 @@ class AxiomError(ValueError):
 
 
 def add_axiom(graph: Graph, axiom: Tree) -> None:
+    """Add an axiom's triples to `graph`. Raise AxiomError for one that is not valid."""
     match axiom:
         case [
             "AnnotationAssertion" | "ObjectPropertyAssertion" | "DataPropertyAssertion",
@@ -103,6 +104,7 @@ def add_axiom(graph: Graph, axiom: Tree) -> None:
 
 
 def _node(graph: Graph, expression: Any) -> str:
+    """Add an expression's triples to `graph`, and return its node."""
     if isinstance(expression, str):
         return expression
     if not isinstance(expression, list):
@@ -153,6 +155,7 @@ def _list(graph: Graph, operands: list[Any]) -> str:
 
 
 def _describe(graph: Graph, kind: str | None, **values: Term) -> str:
+    """Add a blank node of the type `kind`, with these OWL properties, and return it."""
     node = blank()
     if kind:
         graph[TYPE].append((node, kind))

@@ -1,4 +1,4 @@
-"""OWL's functional syntax."""
+"""The reader of OWL's functional syntax."""
 
 import re
 
@@ -25,6 +25,7 @@ class _FunctionalParser(Document):
     syntax = "OWL functional syntax"
 
     def read(self, graph: Graph) -> None:
+        """Build a tree of each axiom on a stack, and add it to `graph` when its bracket closes."""
         tree: Tree = []
         outer: list[Tree] = []
         finished = False

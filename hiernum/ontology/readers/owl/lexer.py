@@ -27,6 +27,7 @@ class Document:
         self.prefixes[prefix] = checked_iri(iri, self.path)
 
     def iri(self, token: str) -> str:
+        """Expand `<iri>`, `prefix:name` or a bare name to a full IRI."""
         if token[0] == "<":
             return resolve(token[1:-1], self.base)
         prefix, colon, local = token.partition(":")
@@ -37,6 +38,7 @@ class Document:
         return self.prefixes[prefix] + local.replace("\\", "")
 
     def literal(self, token: str) -> Term:
+        """Parse a quoted text with its language or datatype."""
         end = token.rindex('"')
         text, suffix = token[1:end], token[end + 1 :].lstrip()
         if "\\" in text:

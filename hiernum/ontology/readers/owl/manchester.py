@@ -1,4 +1,4 @@
-"""OWL's Manchester syntax."""
+"""The reader of OWL's Manchester syntax."""
 
 import re
 from collections.abc import Callable
@@ -59,6 +59,8 @@ def read_manchester(text: str, path: StrPath, base: str, graph: Graph) -> None:
 
 
 class _ManchesterParser(Document):
+    """A recursive-descent parser. A method reads the construct that it is named for, from `token` on."""
+
     syntax = "OWL Manchester syntax"
 
     def read(self, graph: Graph) -> None:
@@ -140,7 +142,7 @@ class _ManchesterParser(Document):
     # Lists
 
     def several(self, item: Callable[[], Any]) -> list[Any]:
-        """Items between commas, each of which may have annotations before it."""
+        """Read items between commas, each of which may have annotations before it."""
         items = []
         while True:
             self.skip_annotations()
@@ -202,7 +204,7 @@ class _ManchesterParser(Document):
         return found
 
     def restriction(self, head: Any, data: bool) -> Any:
-        """What follows `head`, if that turns out to be a property or a datatype with facets."""
+        """Read the restriction or facets that follow `head`. Return `head` itself if none do."""
         word = self.token
         if self.accept("["):
             facets = self.joined(self.facet, ",")
@@ -269,6 +271,7 @@ class _ManchesterParser(Document):
     # Tokens
 
     def take(self) -> str:
+        """Return the current token, and move to the next."""
         taken = self.token
         if found := next(self.tokens, None):
             self.token = found[1]
@@ -282,6 +285,7 @@ class _ManchesterParser(Document):
             self.take()
 
     def accept(self, *tokens: str) -> bool:
+        """Take the current token if it is one of these, and tell whether it was."""
         return self.token in tokens and bool(self.take())
 
     def expect(self, *tokens: str, what: str = "") -> str:
@@ -295,6 +299,7 @@ class _ManchesterParser(Document):
         )
 
     def descend(self, step: int) -> None:
+        """Change the depth of nesting by `step`, and refuse one past the limit."""
         self.depth += step
         if self.depth > MAX_NESTING:
             raise self.too_deep()

@@ -1,4 +1,4 @@
-"""OWL/XML."""
+"""The reader of OWL/XML."""
 
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -11,6 +11,7 @@ from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
 
 def read_owlxml(file: XmlFile, base: str, graph: Graph) -> None:
+    """Add the axioms of an OWL/XML file to `graph`, as triples."""
     reader = None
     for root, batch in file.records():
         if reader is None:
@@ -30,6 +31,8 @@ def read_owlxml(file: XmlFile, base: str, graph: Graph) -> None:
 
 
 class _OwlXmlReader:
+    """Converts the root's children, one at a time, to the trees that `add_axiom` takes."""
+
     def __init__(self, file: XmlFile, base: str) -> None:
         self.file, self.base = file, checked_iri(base, file.path)
         self.prefixes, self.blank_prefix = dict(PREFIXES), blank() + "-"
@@ -61,6 +64,7 @@ class _OwlXmlReader:
         return tree
 
     def operands(self, element: Element, depth: int) -> list[Any]:
+        """Return what an element adds to its parent's tree: one operand, a facet's two, or none."""
         name, text = element.tag.rpartition("}")[2], element.text or ""
         if name in ENTITIES:
             iri = element.get("IRI")

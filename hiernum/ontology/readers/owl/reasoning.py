@@ -19,7 +19,7 @@ _NOT_LOGIC |= {RDFS + name for name in ("label", "comment", "seeAlso", "isDefine
 
 
 def classify(graph: Graph, name: str) -> None:
-    """Adds the inferred parents, equivalents and types of individuals to the graph."""
+    """Add the inferred parents, equivalents and types of individuals to the graph."""
     import owlready2
 
     if not shutil.which(owlready2.JAVA_EXE):
@@ -67,7 +67,7 @@ def classify(graph: Graph, name: str) -> None:
 
 
 def _logic(graph: Graph, aliases: dict[str, int]) -> bytes:
-    """The axioms as N-Triples, under plain aliases.
+    """Write the axioms as N-Triples with a plain alias for each IRI, and record those in `aliases`.
 
     owlready2 gets no import, which it would fetch, and no annotation, as some make it run Python code.
     """

@@ -37,7 +37,7 @@ def _read_rdflib(source: Any, graph: Graph) -> None:
 
 
 def _read_owlready(source: Any, base: str, graph: Graph) -> None:
-    """An ontology with the imports that it has loaded, or a whole world."""
+    """Read an ontology with the imports that it has loaded, or a whole world."""
     imported = getattr(type(source), "indirectly_imported_ontologies", None)
     for part in imported(source) if imported else [source]:
         part.save(saved := BytesIO(), format="ntriples")

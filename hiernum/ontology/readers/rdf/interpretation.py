@@ -1,4 +1,4 @@
-"""The meaning of OWL, RDFS and SKOS for a concept hierarchy: triples in, a `Draft` out."""
+"""Interpreting triples of OWL, RDFS and SKOS as concepts, names and links: a `Graph` in, a `Draft` out."""
 
 import re
 from collections import defaultdict
@@ -39,11 +39,13 @@ _OTHER_TYPES = (
 
 
 def interpret(graph: Graph, base: str) -> Draft:
-    """`base` is the IRI that the opened file was parsed with."""
+    """Turn triples into a draft. `base` is the IRI that the opened file was parsed with."""
     return _Interpreter(graph, base).draft
 
 
 class _Interpreter:
+    """Fills `draft` on construction: it finds the concepts, and then their names, links and old ids."""
+
     def __init__(self, graph: Graph, base: str) -> None:
         self.graph, self.base = graph, base
         self.draft = Draft()
@@ -78,6 +80,7 @@ class _Interpreter:
             self.name_relative_ids()
 
     def read_roles(self) -> dict[str, Role]:
+        """Map each property in use to its role, where it has one."""
         graph = self.graph
         relations = [
             [pair for pair in graph[predicate] if isinstance(pair[1], str)]
@@ -93,6 +96,7 @@ class _Interpreter:
     # Which things are concepts
 
     def classes(self) -> dict[str, None]:
+        """Return the IRIs that are declared or used as classes or SKOS concepts, as an ordered set."""
         graph = self.graph
         found = [iri for kind in self.class_types() for iri in self.members.get(kind, ())]
         found += (subject for subject, _ in graph[SUBCLASS])
@@ -121,7 +125,7 @@ class _Interpreter:
         return {iri: None for iri in classes if _is_named(iri) and iri not in self.others}
 
     def class_types(self) -> list[str]:
-        """owl:Class, skos:Concept and the like, and the user's own kinds of them."""
+        """Return owl:Class, skos:Concept and the like, with the file's own subclasses of them."""
         kinds = list(_CLASS_TYPES)
         if not any(parent in _CLASS_TYPES for _, parent in self.graph[SUBCLASS]):
             return kinds
@@ -145,7 +149,7 @@ class _Interpreter:
         }
 
     def short(self, iri: str) -> str:
-        """A CURIE for an OBO term, and a relative reference for an IRI that the files gave as one."""
+        """Shorten an IRI to an id: a CURIE for an OBO term, or the relative reference that the file gave."""
         if not iri.startswith(LOCAL):
             return curie(iri)
         identifier = iri.removeprefix(self.base) if iri.startswith(self.base + "#") else relative(iri)
@@ -174,7 +178,7 @@ class _Interpreter:
                 entry.definitions.append(text)
 
     def name_relative_ids(self) -> None:
-        """Labels are made from ids later, but by then an id such as `CargoShip` is not known for an IRI."""
+        """Make missing labels from relative IRIs now. Later, an id such as `CargoShip` looks like no IRI."""
         entries = self.draft.entries
         parents = {parent for entry in entries.values() for parent in entry.parents}
         for identifier, iri in self.relative_iris.items():
@@ -186,6 +190,7 @@ class _Interpreter:
             getattr(entry, field).append(text)
 
     def texts(self, role: Role) -> Iterator[tuple[str, Entry, Literal]]:
+        """Yield (IRI, entry, text) for each statement that gives a concept a text in this role."""
         entries = self.entries
         for subject, value in self.statements[role]:
             if entry := entries.get(subject):
@@ -196,7 +201,7 @@ class _Interpreter:
 
     @cached_property
     def node_texts(self) -> dict[str, list[Literal]]:
-        """SKOS-XL, and early conversions from OBO, give a name as a node that carries the text."""
+        """The texts of each node. SKOS-XL and early conversions from OBO give a name as such a node."""
         texts = defaultdict(list)
         for predicate in SKOS_XL + "literalForm", RDFS + "label", RDF + "value":
             for node, text in self.graph[predicate]:
@@ -229,7 +234,7 @@ class _Interpreter:
                 self.link(whole, Role.CHILD, member)
 
     def define(self, iri: str, expression: str) -> None:
-        """The class is exactly `expression`, which says more than being under it."""
+        """Add the links that follow from a class being equivalent to `expression`."""
         self.place_under(iri, expression)
         for member in self.items(self.values(OWL + "unionOf").get(expression)):
             self.link(iri, Role.CHILD, member)
@@ -241,6 +246,7 @@ class _Interpreter:
             self.link(iri, Role.OPPOSITE, complements[conditions[0]])
 
     def place_under(self, iri: str, expression: Term) -> None:
+        """Add the parents and other links that follow from a class being a subclass of `expression`."""
         intersections, properties = self.values(OWL + "intersectionOf"), self.values(OWL + "onProperty")
         queue, seen = [expression], {expression}
         for node in queue:
@@ -257,7 +263,7 @@ class _Interpreter:
                     self.link(iri, role, self.filler(node), foreign=True)
 
     def filler(self, restriction: str) -> Term:
-        """What the restriction says there is at least one of."""
+        """Return the class or value of which a restriction requires at least one, or None."""
         for predicate in "someValuesFrom", "hasValue":
             if found := self.values(OWL + predicate).get(restriction):
                 return found
@@ -268,7 +274,7 @@ class _Interpreter:
         return None
 
     def link(self, subject: Term, role: Role, target: Term, *, foreign: bool = False) -> None:
-        """With `foreign`, the target may be a class that the files do not describe."""
+        """Add a link between concepts. With `foreign`, the files need not describe the target."""
         if role not in LINK_FIELDS:
             subject, role, target = target, INVERSES[role], subject
         if subject in self.entries and (target in self.entries or (foreign and _is_named(target))):
@@ -298,6 +304,7 @@ class _Interpreter:
                 self.entries[a].equivalents.append(self.ids[b])
 
     def read_history(self) -> None:
+        """Read which concepts are obsolete, their replacements, and alternative ids."""
         entries = self.entries
         flags = ((iri, value[0]) for iri, value in self.statements[Role.OBSOLETE] if isinstance(value, tuple))
         obsolete = [iri for iri, flag in flags if flag.strip().lower() in ("true", "1", "yes")]
@@ -313,11 +320,13 @@ class _Interpreter:
     # Walking blank nodes
 
     def values(self, predicate: str) -> dict[str, Term]:
+        """Map each subject to its last value of this predicate."""
         if predicate not in self._values:
             self._values[predicate] = dict(self.graph.get(predicate, ()))
         return self._values[predicate]
 
     def items(self, cell: Term) -> list[Term]:
+        """Return the distinct items of the RDF list that starts at `cell`. The list may be circular."""
         firsts, rests = self.values(FIRST), self.values(REST)
         cells = {}
         while cell in firsts and cell not in cells:
@@ -331,7 +340,7 @@ def _is_named(term: Term) -> bool:
 
 
 def _share_namespace(a: Term, b: Term) -> bool:
-    """Whether two IRIs are in one namespace. OBO's is shared by all its ontologies."""
+    """Tell whether two IRIs are in one namespace, other than OBO's, which all its ontologies share."""
     if not _is_named(a) or not _is_named(b) or a.startswith(OBO):
         return False
     return a[: max(map(a.rfind, "#/:"))] == b[: max(map(b.rfind, "#/:"))]

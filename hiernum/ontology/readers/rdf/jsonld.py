@@ -18,6 +18,7 @@ MAX_CONTEXTS = 64 << 20
 
 
 def read_jsonld(document: Any, path: StrPath, base: str, graph: Graph) -> None:
+    """Put saved contexts in the place of their addresses, and add the document's triples to `graph`."""
     saved = cache(lambda address: _saved_context(address, path))
     copied = 0
     for node in _with_contexts(document, path):
@@ -37,7 +38,7 @@ def read_jsonld(document: Any, path: StrPath, base: str, graph: Graph) -> None:
 
 
 def _with_contexts(document: Any, path: StrPath) -> list[dict[str, Any]]:
-    """The objects that have a context. Refuses the nesting that would overflow pyoxigraph's stack."""
+    """Return the objects that have a context. Refuse nesting that would overflow pyoxigraph's stack."""
     level, found = [document], []
     for _ in range(MAX_NESTING):
         found += [node for node in level if isinstance(node, dict) and "@context" in node]
@@ -50,7 +51,7 @@ def _with_contexts(document: Any, path: StrPath) -> list[dict[str, Any]]:
 
 
 def _has_long_chain(context: dict[str, Any]) -> bool:
-    """Whether terms are defined through other terms to more than the depth allowed."""
+    """Tell whether terms are defined through other terms to more than the depth allowed."""
     uses = {}
     for term, definition in context.items():
         values = definition.values() if isinstance(definition, dict) else [definition]
@@ -64,7 +65,10 @@ def _has_long_chain(context: dict[str, Any]) -> bool:
 
 
 def _saved_context(address: str, path: StrPath) -> tuple[list[Any], int]:
-    """The context in the file beside the ontology that has the address's last segment as its name."""
+    """Read a context from the file beside the ontology that is named as its address ends.
+
+    Return the context's parts and the file's size.
+    """
     name = re.split(r"[/\\:]", address.rstrip("/#"))[-1]
     own = user_path(path)
     for file in own.parent / name, own.parent / f"{name}.jsonld":

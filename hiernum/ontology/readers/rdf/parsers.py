@@ -1,4 +1,4 @@
-"""Turtle, TriG, N-Triples, N-Quads and JSON-LD, and graphs that are already in memory."""
+"""Parsing Turtle, TriG, N-Triples, N-Quads and JSON-LD with pyoxigraph."""
 
 import re
 
@@ -17,7 +17,7 @@ _TRIPLE_BRACKETS = re.compile(
 
 
 def read_turtle(data: bytes, path: StrPath, base: str, graph: Graph) -> None:
-    """`data` is UTF-8. TriG takes in Turtle and N-Triples."""
+    """Add the triples of Turtle, TriG, N-Triples or N-Quads to `graph`. `data` is UTF-8."""
     _check_nested_triples(data, path)
     syntax = RdfFormat.N_QUADS if _QUAD.match(data) else RdfFormat.TRIG
     try:
@@ -27,10 +27,12 @@ def read_turtle(data: bytes, path: StrPath, base: str, graph: Graph) -> None:
 
 
 def problem(error: SyntaxError) -> str:
+    """Return pyoxigraph's message without the position that it starts with."""
     return re.sub(r"^Parser error [^:]*: ", "", error.msg)[:200].rstrip(".")
 
 
 def add_parsed(data: bytes, syntax: RdfFormat, path: StrPath, base: str, graph: Graph) -> None:
+    """Parse `data` and add its triples to `graph`. Raise SyntaxError for a fault."""
     prefix = blank() + "-"
     for quad in parse(data, syntax, base_iri=base, lenient=True):
         predicate = quad.predicate.value
@@ -52,7 +54,7 @@ def add_parsed(data: bytes, syntax: RdfFormat, path: StrPath, base: str, graph: 
 
 
 def _check_nested_triples(data: bytes, path: StrPath) -> None:
-    """pyoxigraph keeps brackets on the heap, but copies triples within triples on the stack."""
+    """Refuse deeply nested triple terms, which pyoxigraph copies on the stack. Other brackets are safe."""
     if data.count(b"<<") <= MAX_NESTING:
         return
     depth = 0

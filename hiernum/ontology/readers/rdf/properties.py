@@ -73,7 +73,7 @@ _OBO_TERM = re.compile(
 
 
 def curie(iri: str) -> str:
-    """The id of an OBO term; any other IRI stays as it is.
+    """Return the CURIE of an OBO term's IRI, and any other IRI as it is.
 
     >>> curie("http://purl.obolibrary.org/obo/HP_0001250")
     'HP:0001250'
@@ -85,7 +85,7 @@ def curie(iri: str) -> str:
 
 
 def role_of(name: str) -> Role | None:
-    """The role of a property with this IRI, OBO id or label.
+    """Return the role of a property with this IRI, OBO id or label, or None.
 
     >>> [role_of(name).name for name in ("http://example.org/o#isPartOf", "BFO:0000051", "leads to")]
     ['WHOLE', 'PART', 'EFFECT']
@@ -100,7 +100,10 @@ def property_roles(
     equivalents: Iterable[tuple[str, str]],
     inverses: Iterable[tuple[str, str]],
 ) -> dict[str, Role]:
-    """A property's role is that of its first known name, else of its superproperty, equivalent or inverse."""
+    """Give each property the role of its first known name, else of its superproperty, equivalent or inverse.
+
+    `names` are (property, name) pairs, and `subproperties` are (narrow, broad) pairs.
+    """
     heirs: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
     for narrow, broad in subproperties:
         heirs[broad].append((narrow, False))

@@ -38,13 +38,14 @@ def is_single_node(file: XmlFile) -> bool:
 
 
 def read_rdfxml(file: XmlFile, base: str, graph: Graph) -> None:
+    """Add the triples of an RDF/XML file to `graph`."""
     reader = _RdfXmlReader(graph, file.path)
     whole: list[Element] = []
     for root, batch in file.records():
         if is_single_node(file):
             whole += batch
         else:
-            # Notes on axioms are much of a large ontology, and say nothing unless they hold other nodes.
+            # Speed trick: skip the many annotations of axioms, unless they hold other nodes.
             nodes = [node for node in batch if node.tag != _AXIOM or any(map(len, node))]
             reader.read(nodes, *reader.scope(root, base, ""))
     if whole:
@@ -70,6 +71,7 @@ class _RdfXmlReader:
         self.queue: list[tuple[Element, str, str, str]] = []
 
     def read(self, nodes: list[Element], base: str, language: str) -> None:
+        """Add the triples of these node elements, and of all the nodes inside them."""
         for node in nodes:
             self.node(node, base, language)
         pairs = self.pairs
@@ -79,7 +81,7 @@ class _RdfXmlReader:
                 if tag in _UNREAD and not len(child):
                     continue
                 attributes: Any = child.items()
-                # The first three branches are shortcuts through `value` for nearly all statements.
+                # Speed trick: the first three branches spare nearly all statements a call of `value`.
                 if not attributes and not len(child):
                     value: Term = child.text or "", language
                 elif attributes == _STRING:
@@ -92,11 +94,13 @@ class _RdfXmlReader:
         self.queue.clear()
 
     def scope(self, element: Element, base: str, language: str) -> tuple[str, str]:
+        """Return the base IRI and the language that hold inside an element."""
         if (own := element.get(_BASE)) is not None:
             base = checked_iri(resolve(own, base), self.path)
         return base, element.get(_LANG, language).lower()
 
     def node(self, element: Element, base: str, language: str) -> str:
+        """Add a node element's type, queue its properties, and return its subject."""
         attributes: Any = element.items()
         if len(attributes) == 1 and attributes[0][0] == _ABOUT:
             subject = resolve(attributes[0][1], base)
@@ -109,7 +113,7 @@ class _RdfXmlReader:
         return subject
 
     def subject(self, element: Element, naming: str, base: str, language: str) -> str:
-        """The node that an element's attributes name, with the properties that they give it."""
+        """Return the node that an element's attributes name, and add the properties that they give it."""
         if (reference := _get(element, naming)) is not None:
             subject = resolve(reference, base)
         elif naming == _ABOUT and (name := _get(element, _ID)) is not None:
@@ -125,7 +129,7 @@ class _RdfXmlReader:
         return subject
 
     def value(self, element: Element, base: str, language: str) -> Term:
-        """The object of a property element."""
+        """Return the object of a property element."""
         if (datatype := element.get(_DATATYPE)) and not len(element):
             return literal(element.text or "", element.get(_LANG), resolve(datatype, base))
         base, language = self.scope(element, base, language)
@@ -152,7 +156,7 @@ def _iri(tag: str) -> str:
 
 
 def _get(element: Element, name: str) -> str | None:
-    """Early RDF/XML leaves the prefix off rdf:about and its kin."""
+    """Return an RDF attribute, with or without its prefix. Early RDF/XML leaves that off."""
     return element.get(name, element.get(name[len(RDF) + 2 :]))
 
 
@@ -161,5 +165,5 @@ def _is_property(attribute: str) -> bool:
 
 
 def _text(element: Element) -> str:
-    """Markup inside a literal is left out."""
+    """Return a literal's text without the markup inside it."""
     return "".join(element.itertext())

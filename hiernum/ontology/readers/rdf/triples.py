@@ -1,4 +1,4 @@
-"""The triples that every syntax of OWL, RDFS and SKOS is brought to, before they are given a meaning."""
+"""`Graph`, the triples that every syntax of OWL, RDFS and SKOS is parsed into, and RDF's namespaces."""
 
 import posixpath
 import re
@@ -17,7 +17,7 @@ OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 TYPE, FIRST, REST, NIL = RDF + "type", RDF + "first", RDF + "rest", RDF + "nil"
-# Bookkeeping that fills much of a large ontology, and that parsers may drop.
+# Speed trick: parsers drop these predicates, which are never read and fill much of a large ontology.
 UNREAD = {OWL + "annotated" + name for name in ("Source", "Property", "Target")}
 UNREAD |= {OBO_IN_OWL + name for name in ("hasDbXref", "hasOBONamespace", "inSubset", "creation_date")}
 
@@ -36,10 +36,12 @@ _blanks = count()
 
 
 def blank() -> str:
+    """Return a new blank node."""
     return f"_:b{next(_blanks)}"
 
 
 def literal(text: str, language: str | None = None, datatype: str | None = None) -> Term:
+    """Make a literal: (text, language) for any kind of text, and otherwise (text, "", datatype)."""
     if language or datatype in _TEXT_TYPES:
         return text, language.lower() if language else ""
     if datatype == RDF + "PlainLiteral":
@@ -49,6 +51,7 @@ def literal(text: str, language: str | None = None, datatype: str | None = None)
 
 
 def resolve(reference: str, base: str) -> str:
+    """Resolve a relative IRI against `base`."""
     if reference.startswith("http://") or _ABSOLUTE(reference):
         return reference
     target, mark, fragment = reference.partition("#")
@@ -60,7 +63,7 @@ def resolve(reference: str, base: str) -> str:
 
 
 def relative(iri: str) -> str:
-    """An IRI that a file gave as a relative one, from the opened file's folder. Others stay as they are."""
+    """Return an IRI that a file gave as relative, as a path from the opened file's folder. Others stay."""
     if not iri.startswith(LOCAL + "-/"):
         return iri.removeprefix(LOCAL[:-1]) if iri.startswith(LOCAL) else iri
     document, mark, fragment = iri.partition("#")
@@ -68,7 +71,7 @@ def relative(iri: str) -> str:
 
 
 def add_list(graph: Graph, items: list[Term]) -> str:
-    """Adds an RDF list and returns its head."""
+    """Add an RDF list to `graph`, and return its head."""
     head = NIL
     for item in reversed(items):
         cell = blank()
@@ -79,4 +82,5 @@ def add_list(graph: Graph, items: list[Term]) -> str:
 
 
 def instances(graph: Graph, *types: str) -> Iterator[str]:
+    """Yield the subjects that have one of these types."""
     return (subject for subject, kind in graph[TYPE] if kind in types)

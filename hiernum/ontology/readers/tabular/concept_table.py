@@ -72,14 +72,14 @@ def read_table(path: StrPath, choice: ColumnChoice = None, data: bytes | None = 
 
 
 def _written_list(text: str) -> list[str] | None:
-    """The values of a cell such as `['a', 'b']`, which is how a data frame saves a list."""
+    """Parse a cell such as `['a', 'b']`, which is how a data frame saves a list. Return None for others."""
     if not _LIST.fullmatch(text):
         return None
     return filled([str(literal_eval(item)) for item in re.findall(_ITEM, text)])
 
 
 def _loose_id(text: str) -> str:
-    """A spreadsheet turns 01 into 1, a data frame turns 1 into 1.0, and people type ids in either case."""
+    """Normalise an id: a spreadsheet turns 01 into 1, a data frame 1 into 1.0, and people vary the case."""
     whole = fold_name(text).removesuffix(".0")
     return whole.lstrip("0") if whole.isdecimal() else fold_name(text)
 
@@ -95,25 +95,27 @@ class _ConceptTableReader:
         self.languages = self._first("language")
 
     def _first(self, role: str) -> list[str]:
+        """Return the cells of the first column with this role, or blanks if there is none."""
         if not self.columns[role]:
             return [""] * len(self.table.rows)
         return [cell.strip() for cell in self.table.column(self.columns[role][0][0])]
 
     def _cells(self, role: str) -> Iterator[tuple[int, str, str]]:
-        """The row, text and language of each filled cell."""
+        """Yield the row, text and language of each filled cell in the columns with this role."""
         for index, language in self.columns[role]:
             for row, cell in enumerate(self.table.column(index)):
                 if cell and (text := cell.strip()):
                     yield row, text, language or self.languages[row]
 
     def _values(self, role: str) -> list[tuple[int, str, str]]:
-        """Without placeholders: `NA` is a name of one concept, but where several have it, it means none."""
+        """Return `_cells` without placeholders. `NA` is a name in one row, and a missing value in several."""
         cells = list(self._cells(role))
         counts = Counter(text for _, text, _ in cells if text.lower() in PLACEHOLDERS)
         missing = {text for text, count in counts.items() if count > 1 or not text.isalpha()}
         return [cell for cell in cells if cell[1] not in missing]
 
     def read_concepts(self) -> None:
+        """Give each row an id, and each id an entry."""
         ids, labels = self._first("id"), self._first("label")
         if self.columns["level"] or (self.columns["path"] and not self.columns["parent"]):
             self._read_paths(ids, labels)
@@ -135,6 +137,7 @@ class _ConceptTableReader:
             self.draft.entries[self.ids[-1]]
 
     def _read_paths(self, ids: list[str], labels: list[str]) -> None:
+        """Make a concept of each step of each row's path, under the step before it."""
         if self.columns["level"]:
             paths = join_levels([self.table.column(index) for index, _ in self.columns["level"]])
         else:
@@ -171,6 +174,7 @@ class _ConceptTableReader:
                 child = parent
 
     def _label(self, row: int, own: str, text: str, language: str) -> None:
+        """Label the concept `own`. Refuse a second, different label in one language."""
         labels = self.draft.entries[own].labels
         for other, tag in labels:
             if tag == language and fold_name(other) == fold_name(text):
@@ -211,6 +215,7 @@ class _ConceptTableReader:
             )
 
     def read_links(self) -> None:
+        """Read the columns of links. A linked name without a row becomes a concept, unless it is a typo."""
         entries, unknown = self.draft.entries, []
         for role, (field, is_reversed) in LINKS.items():
             for row, text, _ in self._cells(role):
@@ -232,7 +237,7 @@ class _ConceptTableReader:
             )
 
     def _check_spelling(self, unknown: list[tuple[int, str]]) -> None:
-        """Refuse a linked name without a row that is a synonym, or nearly the name or id, of another concept.
+        """Refuse a linked name without a row if it is another concept's synonym, or a typo of its name or id.
 
         Where no root has a row, such names are expected, and only one near another parent is suspect.
         """
@@ -269,6 +274,7 @@ class _ConceptTableReader:
                     )
 
     def _linked(self, row: int, name: str) -> str | None:
+        """Return the id that a name in this row's links means, or None. Refuse an ambiguous name."""
         found = self._find(name)
         if len(found) > 1 and len(found := found - {self.ids[row]}) > 1:
             raise HiernumError(
@@ -278,7 +284,7 @@ class _ConceptTableReader:
         return next(iter(found), None)
 
     def _split_links(self, text: str) -> list[str]:
-        """A mark separates links unless it is part of a known name."""
+        """Split a cell into linked names, at separators that are not part of a known name."""
         if self._find(text):
             return [text]
         if (listed := _written_list(text)) is not None:
@@ -290,6 +296,7 @@ class _ConceptTableReader:
         return text.split() if all(part in self.draft.entries for part in text.split()) else [text]
 
     def _find(self, name: str) -> set[str]:
+        """Return the ids that a name may mean: as an id, else as a label, else as a loosely written id."""
         if name in self.draft.entries:
             return {name}
         if not self.by_loose_id:

@@ -11,12 +11,13 @@ _LINE = re.compile(r"\s*+([^\s|]++(?:\|[^\s|]++)*+)\s*+\|\|(\s*+[^\s|].*)")
 
 
 def is_dictionary(text: str) -> bool:
+    """Tell whether the first lines have the form `ID||NAME`."""
     head = filled(table_lines(text[:4096]))[:3]
     return bool(head) and all(map(_LINE.match, head[:-1] or head))
 
 
 def read_dictionary(text: str, origin: str) -> Draft:
-    """An id that comes again gets more synonyms."""
+    """Read a dictionary into a draft. An id that comes again gets more synonyms."""
     draft = Draft()
     for number, line in enumerate(table_lines(text), 1):
         if not line.strip():

@@ -20,11 +20,12 @@ def _is_path(cell: str) -> bool:
 
 
 def holds_paths(column: Sequence[str]) -> bool:
+    """Tell whether at least a quarter of the filled cells are paths."""
     return 4 * sum(map(_is_path, column)) >= len(filled(column)) > 0
 
 
 def as_list(text: str, origin: str, is_header: HeaderTest) -> Table | None:
-    """The text as one column of paths, if it is a plain list, in which a comma is part of a name."""
+    """Return a plain list of paths as a table of one column, in which commas stay. Else return None."""
     # A spreadsheet pads its lines with separators.
     lines = [line.rstrip(",;\t ") for line in table_lines(text)]
     table = Table(origin, list(zip(lines)), range(1, len(lines) + 1), header=("path",))
@@ -41,7 +42,7 @@ def as_list(text: str, origin: str, is_header: HeaderTest) -> Table | None:
 
 
 def _below_title(table: Table) -> Table:
-    """A title is above no other line, and either lacks the id that they have or stands apart."""
+    """Drop a title: a first line that starts no other path, and lacks their id or stands apart."""
     (first,), *rest = table.rows
     if not rest or _is_path(first) or _LISTED_ID.fullmatch(first):
         return table
@@ -53,7 +54,7 @@ def _below_title(table: Table) -> Table:
 
 
 def split_ids(table: Table, cells: list[str]) -> tuple[list[str], list[str]]:
-    """The ids and the paths of lines such as `12 - A > B`. The ids are empty where lines have none."""
+    """Split lines such as `12 - A > B` into ids and paths. The ids are empty where lines have none."""
     matches = list(map(_LISTED_ID.fullmatch, cells))
     listed = [match for match in matches if match]
     if 2 * len(listed) <= len(cells):
@@ -68,7 +69,7 @@ def split_ids(table: Table, cells: list[str]) -> tuple[list[str], list[str]]:
 
 
 def split_paths(cells: list[str]) -> list[list[str]]:
-    """Each cell's names. Among arrows with spaces, the sign in `Spirits >40%` is part of a name."""
+    """Split each cell into names. Among arrows with spaces, the sign in `Spirits >40%` is part of a name."""
     cells = [" ".join(cell.split()) for cell in cells]
     if any(" > " in cell for cell in cells) and not any(map(_TIGHT_ARROW.search, cells)):
         arrow = _SPACED_ARROW
@@ -80,7 +81,7 @@ def split_paths(cells: list[str]) -> list[list[str]]:
 
 
 def join_levels(columns: list[list[str]]) -> list[list[str]]:
-    """A level left blank before a filled one repeats the row above, as in an indented sheet."""
+    """Make a path of each row's levels. Leading blanks repeat the row above, as in an indented sheet."""
     paths: list[list[str]] = []
     for cells in zip(*columns, strict=True):
         names = [cell.strip() for cell in cells]

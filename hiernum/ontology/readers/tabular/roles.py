@@ -1,4 +1,4 @@
-"""Which row of a table of concepts is the header, and what each column says about them."""
+"""Finding the header of a table of concepts, and each column's role: id, label, parent and so on."""
 
 import logging
 import re
@@ -63,7 +63,7 @@ _LANGUAGE = re.compile(r"(.+) ((?!id|of|no)[a-z]{2})")
 
 
 def _role(cell: str) -> tuple[str | None, str]:
-    """A column's role, and its language if it is named like `label_ru`."""
+    """Return the role that a column's name gives it, and its language if it is named like `label_ru`."""
     name = plain_name(cell)
     tagged = _LANGUAGE.fullmatch(name)
     for stem, language in ([tagged.groups()] if tagged else []) + [(name, "")]:
@@ -97,11 +97,13 @@ def parse_columns(choice: ColumnChoice) -> Chosen:
 
 
 def header_test(chosen: Chosen) -> HeaderTest:
+    """Return a test that passes a row with the chosen columns' names, or one that `is_header` passes."""
     wanted = [column for _, _, column in chosen if column]
     return lambda row, below: has_names(row, wanted) or is_header(row, below)
 
 
 def is_header(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row names two or more roles, or is the heading of a list of paths."""
     kinds = [kind for kind in map(_role, filled(row)) if kind[0]]
     roles = [role for role, _ in kinds]
     if len(filled(row)) == len(roles) == 1 and all(len(filled(other)) == 1 for other in below):
@@ -201,7 +203,7 @@ def is_own_table(table: Table) -> bool:
 
 
 def _plainest(table: Table, found: list[tuple[int, str]], role: str) -> list[tuple[int, str]]:
-    """Of `id` and `external id`, or of `parent id` and `parent name`, only the first says what is needed."""
+    """Keep the best columns for a role: `id` over `external id`, and `parent id` over `parent name`."""
     names = {column: plain_name(table.name(column[0])).split() for column in found}
     if role == "parent":
         return [column for column in found if {"id", "ids", "code"} & set(names[column])] or found
@@ -211,7 +213,7 @@ def _plainest(table: Table, found: list[tuple[int, str]], role: str) -> list[tup
 
 
 def _guess_roles(table: Table, columns: Columns) -> None:
-    """With no header, the order is id, label, parent, synonyms; or label, parent; or id, path."""
+    """Give roles by position, without a header: id, label, parent, synonyms; label, parent; or id, path."""
     used = [(index, "") for index, column in enumerate(table.sample) if filled(column)]
     if len(used) > 2 or (len(used) == 2 and holds_codes(table.sample[used[0][0]])):
         columns["id"].append(used.pop(0))
@@ -221,7 +223,7 @@ def _guess_roles(table: Table, columns: Columns) -> None:
 
 
 def _guess_hierarchy(table: Table, columns: Columns) -> None:
-    """A column of another name holds the hierarchy if it has paths, or mostly names other rows."""
+    """Take a column of unknown name for the hierarchy if it has paths, or mostly names other rows."""
     keys = [table.column(index) for index, _ in columns["id"] + columns["label"]]
     known = {cell.strip() for column in keys for cell in column}
     for column in columns["other"] or columns["label"]:

@@ -1,4 +1,4 @@
-"""Finding the names that are one slip of the keyboard away from others."""
+"""Finding names that are one typo apart, by the symmetric deletion method."""
 
 import re
 from collections import defaultdict
@@ -21,7 +21,7 @@ def near_names(wanted: Collection[str], names: Iterable[str]) -> Iterator[tuple[
     for name in wanted:
         for key in _keys(name):
             index[key].add(name)
-    # One slip leaves one end of a name as it was, which rules most names out at once.
+    # Speed trick: one typo leaves one end of a name as it was, which rules most names out at once.
     starts, ends = {name[:2] for name in wanted}, {name[-2:] for name in wanted}
     for name in names:
         if name[:2] in starts or name[-2:] in ends:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Encoder", "HierNum", "HiernumError", "Ontology", "Tagger", "align", "evaluate", "fuse", "train"]
 
-# Imported on first use, so that `import hiernum` costs neither torch nor NumPy.
+# Speed trick: imported on first use, so that `import hiernum` costs neither torch nor NumPy.
 _MODULES = {
     "Encoder": "encoding",
     "Ontology": "ontology",
@@ -29,7 +29,7 @@ _MODULES = {
     "align": "alignment",
     "evaluate": "evaluation",
     "fuse": "fusion",
-    "train": "sources.teaching",
+    "train": "training",
 }
 
 
@@ -45,5 +45,5 @@ def __dir__() -> list[str]:
 
 @wrapt.when_imported("transformers")
 def _register_with_transformers(_: object) -> None:
-    """Registering takes seconds, so it waits for a program that has a use for it."""
+    """Register the model classes. That takes seconds, so it waits until transformers is imported."""
     import_module("hiernum.modeling")

@@ -1,4 +1,4 @@
-"""`hiernum train`."""
+"""The `hiernum train` command."""
 
 import logging
 import sys
@@ -50,7 +50,7 @@ def train(
     teacher: Annotated[
         str | None,
         typer.Option(
-            metavar="SOURCE", help="A source to imitate, such as a fused one, on --text or its words."
+            metavar="SOURCE", help="A source to distil, such as a fused one, on --text or its words."
         ),
     ] = None,
     config: Annotated[str | None, typer.Option(metavar="TOML", help="A recipe of further settings.")] = None,
@@ -87,14 +87,15 @@ def train(
     pair_columns, roles = split_columns(columns)
     with ExitStack() as stack:
         with protecting([ontology, config], outputs=[out]):
-            own = roles if teacher is None or (ontology and may_be_table(ontology)) else None
-            loaded = load_ontology(ontology, language, relations, individuals, reason, branches, own)
+            # With a teacher, the roles may be meant for the teacher's table alone.
+            own_roles = roles if teacher is None or (ontology and may_be_table(ontology)) else None
+            loaded = load_ontology(ontology, language, relations, individuals, reason, branches, own_roles)
 
         from accelerate import PartialState
 
+        from hiernum import training
         from hiernum.encoding.persistence import REPORT_FILE
         from hiernum.reports import write_training_report
-        from hiernum.sources import teaching
         from hiernum.training.recipe import make_recipe
         from hiernum.training.run_folder import default_folder
 
@@ -102,7 +103,7 @@ def train(
         stem = Path("models", loaded.name.partition(".")[0] or "model")
         folder = out or stack.enter_context(default_folder(stem, resume))
         stack.enter_context(redirect_stdout(sys.stderr if as_json else sys.stdout))
-        encoder = teaching.train(
+        encoder = training.train(
             loaded,
             pairs=pairs,
             columns=pair_columns if teacher is None else columns,

@@ -1,4 +1,4 @@
-"""The state of an unfinished run, from which it goes on exactly as if it had never stopped."""
+"""Checkpoints, from which a run resumes exactly as if it had never stopped."""
 
 import json
 import shutil
@@ -19,7 +19,13 @@ FOLDER = ".hiernum-checkpoints"
 
 @dataclass
 class Progress:
-    """`validation` holds a step and the quality there, for each time that it was measured."""
+    """How far a run has come.
+
+    Attributes:
+        losses: The loss of each step so far.
+        validation: The step and the quality of each validation.
+        scaler: The state of the gradient scaler, if float16 is in use.
+    """
 
     losses: list[float] = field(default_factory=list)
     validation: list[tuple[int, float]] = field(default_factory=list)
@@ -27,7 +33,7 @@ class Progress:
 
     @property
     def best_step(self) -> int:
-        """The latest of the best; the last if there was nothing to validate on."""
+        """The step that validated best, the latest in a tie. Without validation, the last step."""
         return (
             max(self.validation, key=lambda one: (one[1], one[0]))[0] if self.validation else len(self.losses)
         )
@@ -41,13 +47,16 @@ class Checkpoint:
         self.path = user_path(output_dir) / FOLDER / f"{fingerprint}.safetensors"
 
     def check_resumable(self) -> None:
+        """Refuse to resume if the folder has only the checkpoints of other runs."""
         if not self.path.exists() and any(self.path.parent.glob("*.safetensors")):
             raise HiernumError(
                 f"The unfinished run in {self._output_dir} had other data, settings or another number of "
-                "processes. Give the same ones to resume it, or leave --resume out to start again."
+                "processes. Give the same ones to resume it, or leave --resume out to start again (resume= "
+                "in Python)."
             )
 
     def save(self, tensors: dict[str, Tensor], progress: Progress) -> None:
+        """Replace the checkpoint atomically, with a checksum."""
         with replacing(self.path) as scratch:
             try:
                 save_file(tensors, scratch, {"progress": json.dumps(vars(progress))} | UNSEALED)
@@ -56,7 +65,8 @@ class Checkpoint:
             seal(scratch)
 
     def load(self) -> tuple[dict[str, Tensor], Progress]:
-        advice = "Leave --resume out to start again."
+        """Return what `save` was given. Refuse a damaged file."""
+        advice = "Leave --resume out to start again (resume= in Python)."
         try:
             verify_seal(self.path, advice)
             # Not memory-mapped: the optimizer keeps these tensors, and Windows cannot replace a mapped file.

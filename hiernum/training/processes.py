@@ -9,7 +9,7 @@ from accelerate.utils import AutocastKwargs, broadcast_object_list
 
 from hiernum.errors import HiernumError
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 def make_accelerator(mixed_precision: bool) -> Accelerator:
@@ -33,7 +33,7 @@ def choose_device(accelerator: Accelerator, wanted: str | torch.device | None) -
     return own
 
 
-def on_main_process(function: Callable[[], Result]) -> Result:
+def on_main_process(function: Callable[[], Returned]) -> Returned:
     """Call a function in the main process only. Every process returns its result, or raises its error."""
     outcome: list = [None, None]
     if Accelerator().is_main_process:

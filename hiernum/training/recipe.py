@@ -21,14 +21,17 @@ class Recipe:
     Attributes:
         base: The folder or Hugging Face id of the model to start from. None chooses by language.
         max_steps: How many steps to take. None chooses from the amount of data; 0 leaves the weights alone.
+        seed: Decides the splits, the examples and the tag dropout.
         batch_size: Examples a step on each process.
-        learning_rate: For the base's layers. The added layers learn `new_layer_factor` times as fast.
+        learning_rate: The peak rate of the base's layers.
+        new_layer_factor: The added layers' learning rate, as a multiple of that.
         tag_dropout: The share of mentions hidden from the model, so that it copes when the tagger misses one.
-        mix: How often each kind of the ontology's examples comes. A kind that is left out does not.
-        anchor: The share of the starting weights that is mixed back in, to keep what the base knew.
+        mix: The sampling weight of each kind of the ontology's examples. A kind that is left out has 0.
+        anchor: Weight interpolation: the share of the initial weights that is mixed into the trained ones, to
+            keep what the base knew.
         lora_rank: Above 0, the base's layers learn through adapters of this rank, merged at the end.
         mixed_precision: Whether to multiply in bfloat16, where the hardware can.
-        routes: None starts from the defaults, and fits their weights on the validation data.
+        routes: The routes' settings. None takes the defaults, and fits their weights on validation data.
     """
 
     base: StrPath | None = None
@@ -79,26 +82,26 @@ def _is_mix(mix: object) -> bool:
     )
 
 
-def make_recipe(config: StrPath | None, taught: bool = False, /, **overrides: Any) -> Recipe:
-    """The settings of a TOML file, if any, under those overrides that are not None.
+def make_recipe(config: StrPath | None, has_teacher: bool = False, /, **overrides: Any) -> Recipe:
+    """Read a recipe from the TOML file `config`, if any, and apply the overrides that are not None.
 
-    With a teacher, whose every step has thousands of pairs, the default rate is higher.
+    With a teacher the default learning rate is higher, since each step then has thousands of pairs.
     """
-    settings: dict[str, Any] = {"learning_rate": TEACHER_RATE} if taught else {}
+    settings: dict[str, Any] = {"learning_rate": TEACHER_RATE} if has_teacher else {}
     if config is not None:
         text = decode(read_bytes(config), config)
         try:
             settings |= tomllib.loads(text)
             if isinstance(settings.get("routes"), dict):
-                settings["routes"] = _checked(Routes, settings["routes"])
-            _checked(Recipe, settings)
+                settings["routes"] = _build(Routes, settings["routes"])
+            _build(Recipe, settings)
         except (tomllib.TOMLDecodeError, HiernumError) as error:
             raise HiernumError(f"The recipe {config} is not right: {error}") from error
     _check_names(Recipe, overrides)
     return Recipe(**settings | {name: value for name, value in overrides.items() if value is not None})
 
 
-def _checked(kind: type, settings: dict[str, Any]) -> Any:
+def _build(kind: type, settings: dict[str, Any]) -> Any:
     _check_names(kind, settings)
     return kind(**settings)
 

@@ -45,12 +45,14 @@ def has_finished(output_dir: StrPath, fingerprint: str) -> bool:
     if not checkpoint.path.exists() and (user_path(output_dir) / CONFIG_FILE).exists():
         raise HiernumError(
             f"{output_dir} holds a finished model that was made with other data or settings, and no run to "
-            "resume. Choose another --out or, to replace that model, leave --resume out."
+            "resume. Choose another --out or, to replace that model, leave --resume out (output_dir= and "
+            "resume= in Python)."
         )
     return False
 
 
 def _latest_unfinished(stem: Path) -> Path | None:
+    """Return the highest-numbered of `stem`, `stem-2` and so on that has a checkpoint folder."""
     numbered = {
         int(number): path
         for path in stem.parent.glob(f"{glob.escape(stem.name)}-*")
@@ -77,6 +79,7 @@ def _new_folder(stem: Path) -> Iterator[Path]:
 
 @contextmanager
 def _locked(output_dir: StrPath, resume: bool) -> Iterator[None]:
+    """Hold the folder's lock, or refuse if another run has it."""
     # A stopped run has checked its folder already, and a log may have appeared there since.
     if not (resume and (user_path(output_dir) / FOLDER).is_dir()):
         persistence.check_output(output_dir)
@@ -118,9 +121,10 @@ def _remove_if_empty(path: Path) -> None:
 
 @contextmanager
 def _writing(path: StrPath) -> Iterator[None]:
+    """Turn an `OSError` within the block into a `HiernumError` that names the path."""
     try:
         yield
     except OSError as error:
         raise HiernumError(
-            f"Cannot write {path}: {error.strerror or error}. Choose another --out."
+            f"Cannot write {path}: {error.strerror or error}. Choose another --out (output_dir= in Python)."
         ) from error

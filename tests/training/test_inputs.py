@@ -13,8 +13,9 @@ from datasets import ClassLabel, Dataset
 from hiernum import Encoder, HiernumError, Ontology, train
 from hiernum.common.default_bases import DEFAULT_BASE, MULTILINGUAL_BASE
 from hiernum.training import entry, losses, trainer
-from hiernum.training.data.splits import Example, Material
-from hiernum.training.data.user_pairs import read_examples, without_texts
+from hiernum.training.data.examples import PositivePair
+from hiernum.training.data.splits import Splits
+from hiernum.training.data.user_pairs import read_training_pairs, without_texts
 
 CASES = Path(__file__).parents[1] / "faults" / "cases"
 NLI = ["entailment", "neutral", "contradiction"]
@@ -25,7 +26,7 @@ def table(header, values):
 
 
 def scores(source, columns=None):
-    return [example.score for example in read_examples(source, columns)]
+    return [example.score for example in read_training_pairs(source, columns)]
 
 
 def test_a_distance_is_turned_round():
@@ -62,7 +63,7 @@ def test_two_named_nli_classes():
 )
 def test_numbers_that_may_be_classes_or_ranks_are_refused(header, values, columns, message):
     with pytest.raises(HiernumError, match=message):
-        read_examples(table(header, values), columns)
+        read_training_pairs(table(header, values), columns)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +95,7 @@ def test_ids_on_either_side_are_labels(cell):
     weaknesses = Ontology.load(CASES / "weaknesses.csv")
     for row in (("a bad query", cell), (cell, "a bad query", 1), {"text": "a bad query", "concept_id": cell}):
         with pytest.raises(HiernumError, match="--labelled"):
-            read_examples([row], None, weaknesses)
+            read_training_pairs([row], None, weaknesses)
 
 
 def test_ids_that_are_names_are_texts(tiny_base, tmp_path):
@@ -104,8 +105,8 @@ def test_ids_that_are_names_are_texts(tiny_base, tmp_path):
 
 
 def test_examples_end_if_all_are_withheld():
-    examples = iter([Example("hound", "dog")] * 10_000 + [Example("never", "reached")])
-    assert list(islice(without_texts(Material(examples, 5), frozenset(["hound"])).examples, 1)) == []
+    examples = iter([PositivePair("hound", "dog")] * 10_000 + [PositivePair("never", "reached")])
+    assert list(islice(without_texts(Splits(examples, 5), frozenset(["hound"])).examples, 1)) == []
 
 
 RUSSIAN = ["собака спит на полу", "кошка ест рыбу дома", "волк бежит по лесу"]

@@ -5,8 +5,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from hiernum import Encoder
 from hiernum.modeling import MODELS, packing
 from hiernum.routes.hids import Tokens
-from hiernum.training.data.splits import Example
-from hiernum.training.losses import _rivals, contrastive, ranking
+from hiernum.training.data.examples import PositivePair
+from hiernum.training.losses import _in_batch_negatives, cosent_loss, info_nce_loss
 
 TEXTS = ["a guide dog and no cat", "", "war", "hello there", "peace", "wolf " * 9, "the dog"]
 
@@ -14,22 +14,24 @@ TEXTS = ["a guide dog and no cat", "", "war", "hello there", "peace", "wolf " * 
 def test_the_losses_equal_their_definitions():
     cosines = torch.rand(3, 4, generator=torch.manual_seed(0), dtype=torch.float64) / 4
     e = (20 * cosines).exp()
-    rivals = torch.ones(3, 4, dtype=torch.bool)
-    rivals[0, 1] = False
-    kept = e * rivals
+    negatives = torch.ones(3, 4, dtype=torch.bool)
+    negatives[0, 1] = False
+    kept = e * negatives
     expected = -((e.diag() / kept.sum(1)).log().mean() + (e.diag() / kept.sum(0)[:3]).log().mean()) / 2
-    torch.testing.assert_close(contrastive(cosines, rivals & ~torch.eye(3, 4, dtype=torch.bool)), expected)
+    torch.testing.assert_close(
+        info_nce_loss(cosines, negatives & ~torch.eye(3, 4, dtype=torch.bool)), expected
+    )
     expected = (1 + e[1, 1] / e[0, 0] + e[2, 2] / e[0, 0]).log()
-    torch.testing.assert_close(ranking(cosines.diag(), torch.tensor([5, 1, 1])), expected)
+    torch.testing.assert_close(cosent_loss(cosines.diag(), torch.tensor([5, 1, 1])), expected)
 
 
-def test_another_right_answer_is_no_rival():
+def test_another_right_answer_is_no_negative():
     examples = [
-        Example("hound", "dog", "1"),
-        Example("a pet", "canis", "1"),
-        Example("war", "fight", "2", "dog"),
+        PositivePair("hound", "dog", "1"),
+        PositivePair("a pet", "canis", "1"),
+        PositivePair("war", "fight", "2", "dog"),
     ]
-    assert _rivals(examples, ["dog", "canis", "fight", "dog"]).int().tolist() == [
+    assert _in_batch_negatives(examples, ["dog", "canis", "fight", "dog"]).int().tolist() == [
         [0, 0, 1, 0],
         [0, 0, 1, 0],
         [1, 1, 0, 1],

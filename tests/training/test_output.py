@@ -9,7 +9,7 @@ import pytest
 from hiernum import Encoder, HiernumError, train
 from hiernum.training.checkpoint import FOLDER
 from hiernum.training.run_folder import default_folder
-from hiernum.training.trainer import Run
+from hiernum.training.trainer import Trainer
 
 
 @pytest.fixture
@@ -17,14 +17,14 @@ def meanwhile(monkeypatch):
     """Have a function called during the next run, before its first step."""
 
     def arrange(action):
-        finish = Run.finish
+        finish = Trainer.train
 
         def interrupted(*given):
-            monkeypatch.setattr(Run, "finish", finish)
+            monkeypatch.setattr(Trainer, "train", finish)
             action()
             return finish(*given)
 
-        monkeypatch.setattr(Run, "finish", interrupted)
+        monkeypatch.setattr(Trainer, "train", interrupted)
 
     return arrange
 

@@ -19,24 +19,24 @@ def by_letter(place):
     return Vectors(WORDS, noise + [[word[place] == letter for letter in "abcdefgh"] for word in WORDS])
 
 
-def test_the_pupil_follows_its_teacher_on_words_that_it_was_not_taught(zoo, tiny_base):
+def test_the_student_follows_its_teacher_on_words_that_it_was_not_taught(zoo, tiny_base):
     encoder = train(zoo, tiny_base(), teacher=by_letter(0), max_steps=60, batch_size=12, learning_rate=3e-3)
     (result,) = encoder.record.results
     assert result.task == "agrees with the teacher" and result.trained > result.base + 0.3
 
 
 @pytest.mark.parametrize("quick", [True, False])
-def test_held_out_texts_are_in_no_lesson(zoo, tiny_base, monkeypatch, quick):
+def test_held_out_texts_are_in_no_batch(zoo, tiny_base, monkeypatch, quick):
     monkeypatch.setitem(distillation.GROUP, True, 200)
     source = as_source(by_letter(0) if quick else lambda a, b: len(set(a) & set(b)))
     texts = WORDS if quick else [f"{word} {n}" for n, word in enumerate(WORDS)]
-    course = distillation.Course.of(source, texts, zoo, 0)
-    material = distillation.lessons(course, Encoder.from_ontology(zoo, tiny_base()), 40, 0, False)
-    examples = list(islice(material.examples, 4000))
-    held = {text for task in (*material.validation, *material.test) for text in task.first}
-    assert len(held) > 10 and held.isdisjoint(one.first for one in examples)
-    lesson = [one.first for one in examples[:40]]
-    targets, scores = np.array([one.targets for one in examples[:40]]), source.score_matrix(lesson, lesson)
+    dataset = distillation.DistillationSet.of(source, texts, zoo, 0)
+    splits = distillation.split_distillation(dataset, Encoder.from_ontology(zoo, tiny_base()), 40, 0, False)
+    examples = list(islice(splits.examples, 4000))
+    held = {text for task in (*splits.validation, *splits.test) for text in task.first}
+    assert len(held) > 10 and held.isdisjoint(one.text for one in examples)
+    batch = [one.text for one in examples[:40]]
+    targets, scores = np.array([one.targets for one in examples[:40]]), source.score_matrix(batch, batch)
     known = ~np.isnan(targets)
     assert (np.diff(targets[known][scores[known].argsort()]) > -1e-5).all()
 

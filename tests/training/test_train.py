@@ -79,7 +79,7 @@ def test_the_weights_that_validated_best_are_kept_even_the_first(tiny_base, monk
         seen.append(self._encoder.encode("an attack"))
         return float(len(seen) - 1 == best)
 
-    monkeypatch.setattr(trainer.Run, "_validate", validate)
+    monkeypatch.setattr(trainer.Trainer, "_validate", validate)
     encoder = train(base=tiny_base(), max_steps=4, learning_rate=1e-3)
     assert encoder.record.best_step == best
     assert [np.allclose(encoder.encode("an attack"), one, atol=1e-5) for one in seen] == [
@@ -100,20 +100,20 @@ def test_the_ontology_does_not_judge_a_run_on_a_few_pairs(tiny_base):
 
 def test_pairs_and_the_ontology_hold_back_from_each_other(tiny_base, monkeypatch):
     news, made = Ontology.load(), []
-    monkeypatch.setattr(trainer.Run, "finish", lambda self, *_: made.append(self) or self._encoder)
+    monkeypatch.setattr(trainer.Trainer, "train", lambda self, *_: made.append(self._data))
     pairs = [(name, concept.label) for concept in news.values() for name in concept.synonyms[1:]]
     train(news, tiny_base(), pairs=pairs, verbose=False)
-    (own,) = made
+    (data,) = made
     trained = {
-        one.first for batch in islice(own._batches(), 200) for one in batch if "list" not in one.subject
+        one.first for batch in islice(data.batches(0, 1), 200) for one in batch if "list" not in one.subject
     }
-    asked = [task.first for task in (*own._pairs.test, own._own.test[0])]
+    asked = [task.first for task in (*data.pairs.test, data.ontology.test[0])]
     assert [len(trained & set(queries)) for queries in asked] == [0, 0]
 
 
 @pytest.mark.parametrize("validated", [False, True])
 def test_an_anchor_mixes_the_starting_weights_back_in(zoo, tiny_base, monkeypatch, validated):
-    monkeypatch.setattr(trainer.Run, "_validate", lambda _: 0.0)
+    monkeypatch.setattr(trainer.Trainer, "_validate", lambda _: 0.0)
     ontology = Ontology.load() if validated else zoo
     start, free, anchored = (
         train(

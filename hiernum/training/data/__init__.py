@@ -1,1 +1,1 @@
-"""The examples that a run learns from, and the tasks that it holds out."""
+"""A run's training examples and held-out tasks."""

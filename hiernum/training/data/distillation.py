@@ -1,26 +1,34 @@
-"""Learning from a teacher: anything that scores every text of one list against every text of another.
+"""Distillation data: a teacher's scores of texts, as targets for the student's cosines.
 
-The texts are cut into groups of related ones, and the teacher scores each group once. A step then takes some
-clusters of neighbours from a group, and learns from all the pairs among them.
+The texts are cut into groups of related ones, and the teacher scores each group once. A batch takes some
+clusters of neighbours from a group, and the student learns from all the pairs among them.
 """
+
+from __future__ import annotations
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
+from hiernum.common.arrays import top_k
 from hiernum.encoding import Encoder
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
-from hiernum.training.data.splits import Correlation, Example, Material, Task, hold_out
+from hiernum.training.data.examples import DistillationExample
+from hiernum.training.data.held_out import CorrelationTask, HeldOutTask
+from hiernum.training.data.splits import Splits, hold_out
+
+if TYPE_CHECKING:
+    from hiernum.sources import Source
 
 logger = logging.getLogger(__name__)
 
-# By whether the teacher has a quick matrix: the most texts that it is given, and the most in a group.
+# Keyed by the teacher's `quick_matrix`: the most texts that it scores, and the most in a group.
 MOST_TEXTS = {True: 40_000, False: 5000}
 GROUP = {True: 2500, False: 32}
 OWN_TEXTS = 20_000
@@ -30,26 +38,15 @@ NEAREST, FROM_TEACHER, FROM_BASE = 10, 4, 1
 _PROBES = 16
 
 
-class Teacher(Protocol):
-    """A `Source` is one. A higher score means more alike, and NaN that the pair is not covered."""
+class DistillationSet(NamedTuple):
+    """A teacher, and the distinct texts that it scores."""
 
-    name: str
-    quick_matrix: bool
-
-    def objects(self, limit: int) -> list[str]: ...
-
-    def score_matrix(self, rows: Sequence[str], columns: Sequence[str]) -> NDArray: ...
-
-
-class Course(NamedTuple):
-    """A teacher, and the distinct texts that it is asked about."""
-
-    teacher: Teacher
+    teacher: Source
     texts: list[str]
 
     @classmethod
-    def of(cls, teacher: Teacher, texts: list[str], ontology: Ontology, seed: int) -> "Course":
-        """The user's texts or, with none, the teacher's own words and the ontology's labels."""
+    def of(cls, teacher: Source, texts: list[str], ontology: Ontology, seed: int) -> DistillationSet:
+        """Sample the user's texts or, if there are none, the teacher's words and the ontology's labels."""
         most, rng = MOST_TEXTS[teacher.quick_matrix], random.Random(seed)
         if not texts:
             texts = teacher.objects(min(most, OWN_TEXTS))
@@ -61,27 +58,32 @@ class Course(NamedTuple):
         return cls(teacher, rng.sample(distinct, min(most, len(distinct))))
 
     def signature(self) -> list[object]:
-        """Enough to tell it from another course."""
+        """Return the texts and a few of the teacher's scores, for the run's fingerprint."""
         probes = self.texts[:_PROBES]
         return [self.texts, self.teacher.score_matrix(probes, probes).round(2).tolist()]
 
 
 class _Group(NamedTuple):
-    """Texts, as their places in the course, and their (texts, texts) scores."""
+    """Some texts, as indices into the distillation set, and their scores, each of shape (texts, texts)."""
 
     places: NDArray[np.int64]
     teacher: NDArray[np.float32]
     base: NDArray[np.float32]
 
 
-def lessons(course: Course, pupil: Encoder, size: int, seed: int, verbose: bool) -> Material:
-    """Each `size` examples in a row are one lesson. Held-out texts take part in none."""
-    teacher, texts = course
+def split_distillation(
+    dataset: DistillationSet, student: Encoder, size: int, seed: int, verbose: bool
+) -> Splits:
+    """Have the teacher score the texts, and split them. Held-out texts are in no training batch.
+
+    Each `size` consecutive examples are one batch, and must be used together.
+    """
+    teacher, texts = dataset
     rng = np.random.default_rng(seed)
     logger.info("Asking %s about %s texts", teacher.name, f"{len(texts):,}")
-    vectors = pupil.parts(texts, progress=verbose, check_script=False).text
-    parts = list(_related(vectors, np.arange(len(texts)), GROUP[teacher.quick_matrix]))
-    # Groups drawn by chance say how far apart the topics are.
+    vectors = student.parts(texts, progress=verbose, check_script=False).text
+    parts = list(_bisect(vectors, np.arange(len(texts)), GROUP[teacher.quick_matrix]))
+    # Random groups show the student how far apart the topics are.
     if len(parts) > 1:
         parts += np.array_split(rng.permutation(len(texts)), len(parts))[: -(-len(parts) // 8)]
     groups = []
@@ -95,15 +97,15 @@ def lessons(course: Course, pupil: Encoder, size: int, seed: int, verbose: bool)
     tested, validated, trained = hold_out(list(range(len(texts))), HELD_OUT_SHARE, MOST_HELD_OUT)
     validation = _tasks(groups, texts, validated, tested, rng)
     test = _tasks(groups, texts, tested, validated, rng)
-    kept = [_only(group, np.isin(group.places, trained)) for group in groups]
+    kept = [_restrict(group, np.isin(group.places, trained)) for group in groups]
     kept = [group for group in kept if len(group.places)]
     if not kept:
         raise _too_few(teacher.name)
-    return Material(_examples(kept, texts, size, rng), len(trained), validation, test)
+    return Splits(_examples(kept, texts, size, rng), len(trained), validation, test)
 
 
-def _related(vectors: NDArray, places: NDArray, most: int) -> Iterator[NDArray]:
-    """Halve along the principal direction, until the parts are small enough."""
+def _bisect(vectors: NDArray, places: NDArray, most: int) -> Iterator[NDArray]:
+    """Halve the texts along their first principal component, until no part has more than `most`."""
     if len(places) <= most:
         yield places
         return
@@ -113,11 +115,11 @@ def _related(vectors: NDArray, places: NDArray, most: int) -> Iterator[NDArray]:
         direction = centred @ direction @ centred
         direction /= np.abs(direction).max() or 1
     for half in np.array_split(places[(centred @ direction).argsort(kind="stable")], 2):
-        yield from _related(vectors, half, most)
+        yield from _bisect(vectors, half, most)
 
 
 def _to_cosines(groups: list[_Group], name: str) -> None:
-    """Give the teacher's scores the distribution of the base's cosines, so that only their order counts."""
+    """Map the teacher's scores onto the base's cosines by quantile, so that only their order counts."""
     given = np.sort(np.concatenate([group.teacher[~np.isnan(group.teacher)] for group in groups]))
     if not len(given) or given[0] == given[-1]:
         raise _too_few(name)
@@ -133,40 +135,43 @@ def _to_cosines(groups: list[_Group], name: str) -> None:
 def _too_few(name: str) -> HiernumError:
     return HiernumError(
         f"The teacher {name} puts no two pairs of the texts in order. Give texts that it covers as --text "
-        "(text= in Python) or, if it is a table of scores, give it as --pairs."
+        "(text= in Python) or, if it is a table of scores, give it as --pairs (pairs=)."
     )
 
 
-def _only(group: _Group, wanted: NDArray[np.bool_]) -> _Group:
-    """The wanted texts that the teacher scores with another wanted one."""
+def _restrict(group: _Group, wanted: NDArray[np.bool_]) -> _Group:
+    """Keep the wanted texts that the teacher scores with another wanted one."""
     rows = np.flatnonzero(wanted & (~np.isnan(group.teacher) & wanted).any(axis=1))
     return _Group(group.places[rows], *(scores[np.ix_(rows, rows)] for scores in group[1:]))
 
 
 def _nearest(scores: NDArray) -> NDArray[np.int64]:
+    """Return the indices of a text's nearest neighbours, from its scores of shape (texts,)."""
     count = min(NEAREST, len(scores) - 1)
-    return np.argpartition(-scores, count, axis=-1)[..., :count]
+    return top_k(scores, count)
 
 
 def _examples(
     groups: list[_Group], texts: list[str], size: int, rng: np.random.Generator
-) -> Iterator[Example]:
+) -> Iterator[DistillationExample]:
+    """Yield batches of `size` for ever. A pair of texts from different draws has no target."""
     while True:
-        targets, lesson = np.full((size, size), np.nan, np.float32), list[str]()
-        while room := size - len(lesson):
+        targets, batch = np.full((size, size), np.nan, np.float32), list[str]()
+        while room := size - len(batch):
             group = groups[rng.integers(len(groups))]
             rows = _clusters(group, room, rng)
-            span = slice(len(lesson), len(lesson) + len(rows))
+            span = slice(len(batch), len(batch) + len(rows))
             targets[span, span] = group.teacher[np.ix_(rows, rows)]
-            lesson += [texts[place] for place in group.places[rows]]
-        yield from (Example(text, text, targets=row) for text, row in zip(lesson, targets, strict=True))
+            batch += [texts[place] for place in group.places[rows]]
+        yield from (DistillationExample(text, row) for text, row in zip(batch, targets, strict=True))
 
 
 def _clusters(group: _Group, count: int, rng: np.random.Generator) -> list[int]:
+    """Draw up to `count` rows of a group: random texts, each with some of its neighbours."""
     rows: dict[int, None] = {}
     for row in rng.permutation(len(group.places)):
-        liked, mistaken = (rng.permutation(_nearest(scores[row])) for scores in group[1:])
-        rows |= dict.fromkeys([row, *liked[:FROM_TEACHER], *mistaken[:FROM_BASE]])
+        by_teacher, by_base = (rng.permutation(_nearest(scores[row])) for scores in group[1:])
+        rows |= dict.fromkeys([row, *by_teacher[:FROM_TEACHER], *by_base[:FROM_BASE]])
         if len(rows) >= count:
             break
     return list(rows)[:count]
@@ -174,8 +179,8 @@ def _clusters(group: _Group, count: int, rng: np.random.Generator) -> list[int]:
 
 def _tasks(
     groups: list[_Group], texts: list[str], asked: list[int], withheld: list[int], rng: np.random.Generator
-) -> list[Task]:
-    """Each asked text with a neighbour by the teacher, one by the base, and a text by chance."""
+) -> list[HeldOutTask]:
+    """Pair each asked text with a neighbour by the teacher, one by the base, and a random text."""
     pairs = {}
     for group in groups:
         allowed = ~np.isin(group.places, withheld)
@@ -187,4 +192,4 @@ def _tasks(
     if len(set(pairs.values())) < 2:
         return []
     first, second = map(list, zip(*pairs, strict=True))
-    return [Correlation("agrees with the teacher", first, second, list(pairs.values()))]
+    return [CorrelationTask("agrees with the teacher", first, second, list(pairs.values()))]

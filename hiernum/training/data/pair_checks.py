@@ -12,7 +12,7 @@ from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.tables import Pairs
 from hiernum.tables.cells import holds_phrases
-from hiernum.training.data.splits import Example
+from hiernum.training.data.examples import Pair, ScoredPair
 
 _SAMPLE = 300
 # Scores are refused if their correlation with the cosines is below this,
@@ -34,7 +34,7 @@ def check_not_labelled(pairs: Pairs, ontology: Ontology | None) -> None:
                 f"The pairs have a column of ids, such as {ids[0]!r:.60}, which would be learnt as text. "
                 "Texts labelled with concepts are not pairs, and training from them (--labelled) is not "
                 "available yet. For now, replace each id with its concept's label and give that as --pairs, "
-                "or give the texts alone as --text."
+                "or give the texts alone as --text (pairs= and text= in Python)."
             )
 
 
@@ -58,16 +58,16 @@ def _unknown_ids(cells: list[str], ontology: Ontology) -> list[str]:
     return [match[0] for match in found] if varied and 2 * most > len(cells) else []
 
 
-def check_direction(examples: Sequence[Example], encoder: Encoder) -> None:
+def check_direction(pairs: Sequence[Pair], encoder: Encoder) -> None:
     """Refuse scores that clearly fall as the untrained encoder's cosines rise."""
-    scored = [example for example in examples if example.score is not None]
+    scored = [pair for pair in pairs if isinstance(pair, ScoredPair)]
     rows = random.Random(0).sample(scored, min(len(scored), _SAMPLE))
     if not rows:
         return
     first, second = [row.first for row in rows], [row.second for row in rows]
     vectors = encoder.parts(first + second, check_script=False).text
     cosines = (vectors[: len(rows)] * vectors[len(rows) :]).sum(axis=1)
-    correlation = spearman(cosines, [row.score or 0.0 for row in rows]) or 0.0
+    correlation = spearman(cosines, [row.score for row in rows]) or 0.0
     # Pairs that share a text are not independent evidence.
     size = min(len(set(first)), len(set(second)))
     # Fisher's transformation, which has a standard error of 1 / sqrt(size - 3).

@@ -1,4 +1,4 @@
-"""The user's pairs and triplets: telling which they are, and holding some back."""
+"""Reading the user's scored pairs, positive pairs or triplets, and splitting them."""
 
 import logging
 import random
@@ -10,30 +10,35 @@ from itertools import count, islice
 from os import PathLike
 from typing import Any
 
-from datasets import Dataset
+import numpy as np
 
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.tables import Pairs, read_pairs
 from hiernum.tables.cells import is_id_name, is_number, plain_name
 from hiernum.tables.gold_scores import NLI_SCORES, as_similarities
+from hiernum.training.data.examples import DistillationExample, Example, Pair, PositivePair, ScoredPair
+from hiernum.training.data.held_out import CorrelationTask, HeldOutTask, RetrievalTask
 from hiernum.training.data.pair_checks import check_not_labelled
-from hiernum.training.data.splits import Correlation, Example, Material, Retrieval, Task, hold_out
+from hiernum.training.data.splits import Splits, hold_out
 
 logger = logging.getLogger(__name__)
 
 HELD_OUT_SHARE = 0.15
 MOST_HELD_OUT = 500
-# Held-out texts look for their partners among this many more, lest the task be too easy to tell models apart.
-RIVALS = 500
-_ROUNDS = 20
+# A retrieval task gets this many training texts as negatives, or it would be too easy to tell models apart.
+EXTRA_NEGATIVES = 500
+_MOST_EPOCHS_SKIPPED = 20
 _NEGATIVE = re.compile(r"(?:hard )?neg(?:atives?)?\b")
 
 
-def read_examples(
+def read_training_pairs(
     source: Any, columns: str | Sequence[str | int] | None, ontology: Ontology | None = None
-) -> list[Example]:
-    """Scored pairs if there are scores, triplets if a column is named `negative`, and else positive pairs."""
+) -> list[Pair]:
+    """Read scored pairs if there are scores, triplets if a column is `negative`, else positive pairs.
+
+    With `ontology`, a column of its concept ids is refused.
+    """
     if isinstance(source, list | tuple) and source and all(map(_is_triplet, source)) and _varied(source):
         source = [dict(zip(("anchor", "positive", "negative"), row, strict=True)) for row in source]
     named = columns.split(",") if isinstance(columns, str) else list(columns or ())
@@ -46,7 +51,7 @@ def read_examples(
                 f"All the scores in {name} are equal, so they teach nothing. Give both alike and unlike "
                 "pairs or, if every pair is alike, leave the scores out."
             )
-        return [Example(*pair, score=score) for pair, score in zip(texts, pairs.scores.tolist(), strict=True)]
+        return [ScoredPair(*pair, score) for pair, score in zip(texts, pairs.scores.tolist(), strict=True)]
 
     negatives = {
         header: column for header, column in pairs.extra.items() if _NEGATIVE.match(plain_name(header))
@@ -64,7 +69,7 @@ def read_examples(
     )
     # A cell that held a list has its items joined by bars.
     return [
-        Example(first, second, first, negative.strip())
+        PositivePair(first, second, first, negative.strip())
         for header, column in negatives.items() or [("", [""] * len(texts))]
         for (first, second), cell in zip(texts, column, strict=True)
         for negative in (cell.split("|") if plain_name(header) in ("neg", "negatives") else [cell])
@@ -72,6 +77,7 @@ def read_examples(
 
 
 def _read(source: Any, columns: Sequence[str | int], ontology: Ontology | None) -> Pairs:
+    """Read the table, with scores that rise with similarity if it has any."""
     try:
         pairs = read_pairs(source, scores=False if len(columns) == 2 else None, columns=columns)
     except HiernumError as error:
@@ -102,7 +108,7 @@ def _is_triplet(row: object) -> bool:
 
 
 def _varied(rows: Sequence[Sequence[str]]) -> bool:
-    """A few words over and over, such as "yes" and "no", are labels and not negatives."""
+    """Return whether the third cells are varied enough to be negatives, not labels such as "yes"."""
     distinct = {row[2] for row in rows}
     return (
         len(distinct) > min(10, len(rows) // 2)
@@ -110,62 +116,66 @@ def _varied(rows: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def split_examples(examples: list[Example], seed: int) -> Material:
-    """A pair that is repeated in either order, or a query with all its answers, stays on one side."""
-    groups: dict[frozenset[str], list[Example]] = {}
+def split_pairs(examples: list[Pair], seed: int) -> Splits:
+    """Split the pairs. A pair repeated in either order, or a query with its answers, stays together."""
+    groups: dict[frozenset[str], list[Pair]] = {}
     for example in examples:
-        groups.setdefault(_pair(example), []).append(example)
-    if examples[0].score is None:
-        by_query: dict[frozenset[str], list[Example]] = {}
+        groups.setdefault(_pair_key(example), []).append(example)
+    if isinstance(examples[0], PositivePair):
+        by_query: dict[frozenset[str], list[Pair]] = {}
         for group in groups.values():
             by_query.setdefault(frozenset([group[0].first.casefold()]), []).extend(group)
         groups = by_query
     shuffled = random.Random(seed).sample(list(groups.values()), len(groups))
     tested, validated, trained = hold_out(shuffled, HELD_OUT_SHARE, MOST_HELD_OUT)
     kept = [example for group in trained for example in group]
-    table = Dataset.from_dict(dict(zip(Example._fields, zip(*kept, strict=True), strict=True)))
-    rivals = [group[0].second for group in trained[:RIVALS]]
-    tasks = _tasks(validated, rivals), _tasks(tested, rivals)
+    negatives = [group[0].second for group in trained[:EXTRA_NEGATIVES]]
+    tasks = _tasks(validated, negatives), _tasks(tested, negatives)
     withheld = frozenset(example.first.casefold() for group in tested + validated for example in group)
-    return Material(_epochs(table, seed), len(kept), *tasks, withheld)
+    return Splits(_epochs(kept, seed), len(kept), *tasks, withheld)
 
 
-def without_texts(material: Material, withheld: frozenset[str]) -> Material:
+def without_texts(splits: Splits, withheld: frozenset[str]) -> Splits:
     """Drop the examples that have a withheld text: the user's pairs may be the ontology's synonyms too.
 
-    The examples end if none is left, which shows when they have come round many times without one.
+    The examples end if many epochs pass without one that is allowed.
     """
 
     def allowed() -> Iterator[Example]:
-        while found := next(filter(is_allowed, islice(material.examples, _ROUNDS * material.size)), None):
+        while found := next(
+            filter(is_allowed, islice(splits.examples, _MOST_EPOCHS_SKIPPED * splits.size)), None
+        ):
             yield found
 
     def is_allowed(example: Example) -> bool:
-        return len(pair := _pair(example)) == 1 or pair.isdisjoint(withheld)
+        if isinstance(example, DistillationExample):
+            return True
+        return len(pair := _pair_key(example)) == 1 or pair.isdisjoint(withheld)
 
-    return material._replace(examples=allowed())
+    return splits._replace(examples=allowed())
 
 
-def _pair(example: Example) -> frozenset[str]:
+def _pair_key(example: Pair) -> frozenset[str]:
     return frozenset((example.first.casefold(), example.second.casefold()))
 
 
-def _epochs(table: Dataset, seed: int) -> Iterator[Example]:
+def _epochs(pairs: list[Pair], seed: int) -> Iterator[Pair]:
+    """Yield the pairs for ever, shuffled anew for each epoch."""
     for epoch in count():
-        for batch in table.shuffle(seed=seed + epoch).iter(1024):
-            yield from map(Example, *batch.values())
+        order = np.random.default_rng(seed + epoch).permutation(len(pairs))
+        yield from map(pairs.__getitem__, order.tolist())
 
 
-def _tasks(groups: list[list[Example]], rivals: list[str]) -> list[Task]:
+def _tasks(groups: list[list[Pair]], negatives: list[str]) -> list[HeldOutTask]:
+    """Make a correlation task of held-out scored pairs, or a retrieval task of positive pairs."""
     if not groups:
         return []
-    if groups[0][0].score is not None:
-        rows = [(row.first, row.second, row.score) for group in groups for row in group]
+    if rows := [row for group in groups for row in group if isinstance(row, ScoredPair)]:
         first, second, scores = map(list, zip(*rows, strict=True))
-        return [Correlation("scored pairs", first, second, scores)] if len(set(scores)) > 1 else []
-    asked = [group[0] for group in groups]
+        return [CorrelationTask("scored pairs", first, second, scores)] if len(set(scores)) > 1 else []
+    asked = [row for row, *_ in groups if isinstance(row, PositivePair)]
     queries = {row.first for row in asked}
-    others = [text for text in (*(row.negative for row in asked), *rivals) if text and text not in queries]
+    others = [text for text in (*(row.negative for row in asked), *negatives) if text and text not in queries]
     documents = list(dict.fromkeys([row.second for row in asked] + others))
     right = [documents.index(row.second) for row in asked]
-    return [Retrieval("text finds its partner", [row.first for row in asked], documents, right)]
+    return [RetrievalTask("text finds its partner", [row.first for row in asked], documents, right)]

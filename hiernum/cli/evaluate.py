@@ -1,4 +1,4 @@
-"""`hiernum evaluate`, `hiernum geometry` and `hiernum save-scores`."""
+"""The commands `hiernum evaluate`, `hiernum geometry` and `hiernum save-scores`."""
 
 import logging
 from typing import Annotated

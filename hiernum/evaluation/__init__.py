@@ -1,4 +1,4 @@
-"""How well sources agree with people, and what shape their spaces have."""
+"""Evaluating sources on similarity and retrieval benchmarks, and measuring their geometry."""
 
 from hiernum.evaluation.benchmarks import Benchmark, Retrieval, as_benchmark, save_scores
 from hiernum.evaluation.evaluator import evaluate

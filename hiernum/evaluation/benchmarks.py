@@ -38,7 +38,7 @@ class Benchmark:
 
 @dataclass(frozen=True, eq=False)
 class Retrieval:
-    """Queries, each with the places of its right answers in `documents`."""
+    """A retrieval benchmark. `right` has, for each query, the indices of its relevant `documents`."""
 
     name: str
     queries: list[str]
@@ -50,10 +50,16 @@ class Retrieval:
 def as_benchmark(
     benchmark: Any, *, name: str | None = None, columns: Any = None, data: StrPath | None = None
 ) -> Benchmark | Retrieval:
-    """From a published benchmark's name, a table in any form that `read_pairs` takes, or a folder.
+    """Load a benchmark of scored pairs, or one of retrieval.
 
-    A table of two texts and no score asks for retrieval: each first text must find its second among all the
-    second texts. So does a folder with the tables `queries` and `corpus`, where an answer has its query's id.
+    A table of two texts and no score is for retrieval: each first text must find its second among all the
+    second texts. So is a folder with the tables `queries` and `corpus`, where an answer has its query's id.
+
+    Args:
+        benchmark: A published benchmark's name, a table in any form that `read_pairs` takes, or a folder.
+        name: What to call it in results. By default its file's name. A published one keeps its own.
+        columns: The names or positions of a table's two texts and score, if they cannot be told.
+        data: A folder that holds the published benchmarks' files, so that nothing is downloaded.
     """
     if isinstance(benchmark, Benchmark | Retrieval):
         return benchmark
@@ -93,10 +99,18 @@ def save_scores(
     header: bool | None = None,
     encoding: str | None = None,
 ) -> int:
-    """Write a source's scores as a table that is a benchmark, and a source too. Returns the count of rows.
+    """Write a source's scores as a table, which serves as a benchmark or a source. Return its row count.
 
-    `pairs` is a benchmark's name or a table, whose own scores are left out. So are the pairs that the source
-    does not cover. The keywords are those of `evaluate`.
+    Args:
+        source: Anything that `as_source` takes. Pairs that it does not cover are left out.
+        pairs: A published benchmark's name, or a table. Its own scores are left out.
+        path: The table to write, such as scores.tsv.
+        columns: The columns of the pairs, or of an ontology's table, as for `evaluate`.
+        data: A folder that holds the published benchmarks' files, so that nothing is downloaded.
+        distance: How to compare vectors, as for `as_source`.
+        case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
+        header: Whether a table's first row is a header, where its names do not show that.
+        encoding: The encoding of files that are not UTF-8.
     """
     check_ending(path)
     with protecting([source, pairs], outputs=[path]), using_encoding(encoding), using_header(header):
@@ -120,12 +134,13 @@ def save_scores(
 
 
 def _published(benchmark: Any) -> Published | None:
-    """A file of the user's comes before a published benchmark of the same name."""
+    """Return the published benchmark of this name, unless the user has a file of the same name."""
     published = find_published(benchmark) if isinstance(benchmark, str) else None
     return published if published and not Path(benchmark).is_file() else None
 
 
 def _read(table: Any, columns: Any, data: StrPath | None, read: Callable[..., Pairs]) -> Pairs:
+    """Fetch a published benchmark's pairs, or read a user's table with `read`."""
     if published := _published(table):
         runs = (published.runs or {}).items()
         extra = {name: [value for value, count in run.items() for _ in range(count)] for name, run in runs}
@@ -139,6 +154,7 @@ def _read(table: Any, columns: Any, data: StrPath | None, read: Callable[..., Pa
 
 
 def _as_retrieval(pairs: Pairs, name: str) -> Retrieval:
+    """Make each distinct first text a query, whose relevant documents are its second texts."""
     documents = {text: place for place, text in enumerate(dict.fromkeys(pairs.second))}
     rows = defaultdict(list)
     for row, query in enumerate(pairs.first):

@@ -1,4 +1,4 @@
-"""Intervals and paired tests, from drawing a benchmark's rows again with replacement."""
+"""Bootstrap confidence intervals and paired tests, over a benchmark's rows."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,11 +15,12 @@ Interval = tuple[float, float]
 
 
 def resampled_spearman(reference: Floats, sides: Sequence[Floats], seed: int) -> Floats:
-    """(sides, resamples): each side's correlation with the reference, all on the same resamples.
+    """Return each side's Spearman correlation with the reference, of shape (sides, resamples).
 
-    A resample only changes how often each row counts, so its ranks follow from counts, with no sorting.
-    One in which a side is constant gives 0.
+    The reference and each side have the shape (rows,). All sides get the same resamples. A resample in which
+    a side is constant gives 0.
     """
+    # Speed trick: a resample only changes how often each row counts, so its ranks need no sorting.
     groups = [np.unique(values, return_inverse=True)[1] for values in (reference, *sides)]
     blocks = []
     for counts in _counts(len(reference), seed):
@@ -30,7 +31,7 @@ def resampled_spearman(reference: Floats, sides: Sequence[Floats], seed: int) ->
 
 
 def resampled_mean(sides: Sequence[Floats], seed: int) -> Floats:
-    """(sides, resamples): each side's mean, all on the same resamples."""
+    """Return each side's mean on the same resamples, of shape (sides, resamples)."""
     values = np.array(sides)
     return np.concatenate([values @ counts.T for counts in _counts(len(sides[0]), seed)], axis=1) / len(
         sides[0]
@@ -38,13 +39,16 @@ def resampled_mean(sides: Sequence[Floats], seed: int) -> Floats:
 
 
 def interval(resampled: Floats) -> Interval:
-    """The middle 95%."""
+    """Return the 95% percentile interval."""
     low, high = np.percentile(resampled, [2.5, 97.5])
     return float(low), float(high)
 
 
 def p_value(difference: float, resampled: Floats, rows: int) -> float:
-    """Two-sided, from the difference over its standard error. Counting resamples has too high a floor."""
+    """Return the two-sided p of a t-test with the bootstrap's standard error.
+
+    Counting resamples could give no p below 1 / `RESAMPLES`.
+    """
     from scipy.special import stdtr
 
     if abs(difference) < 1e-12:
@@ -53,7 +57,7 @@ def p_value(difference: float, resampled: Floats, rows: int) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjustment, after which the chance of any false finding among all the tests is as stated.
+    """Adjust p-values by Holm's method, which controls the family-wise error rate.
 
     >>> holm([0.04, 0.01, 0.03])
     [0.06, 0.03, 0.06]
@@ -64,21 +68,25 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _counts(rows: int, seed: int) -> Iterator[Floats]:
-    """Blocks of (resamples, rows): how often each row is drawn."""
-    random, step = np.random.default_rng(seed), max(1, _CELLS_AT_ONCE // rows)
+    """Yield how often each row is drawn, in blocks of shape (resamples, rows)."""
+    rng, step = np.random.default_rng(seed), max(1, _CELLS_AT_ONCE // rows)
     for start in range(0, RESAMPLES, step):
-        yield _tally(random.integers(rows, size=(min(step, RESAMPLES - start), rows)), None, rows)
+        yield _tally(rng.integers(rows, size=(min(step, RESAMPLES - start), rows)), None, rows)
 
 
 def _tally(bins: NDArray, weights: Floats | None, width: int) -> Floats:
-    """`np.bincount` for each row."""
+    """Apply `np.bincount` to each row of `bins`, giving the shape (rows, width)."""
     flat = (bins + width * np.arange(len(bins))[:, None]).ravel()
     totals = np.bincount(flat, None if weights is None else weights.ravel(), len(bins) * width)
     return totals.reshape(-1, width).astype(np.float64, copy=False)
 
 
 def _standard_ranks(groups: NDArray, counts: Floats) -> Floats:
-    """Each row's midrank in each resample, centred and scaled so that the counted squares sum to 1."""
+    """Return each row's midrank in each resample, of shape (resamples, rows).
+
+    `groups` numbers the rows' distinct values in rising order. The ranks are centred, and scaled so that
+    their squares, weighted by `counts`, sum to 1.
+    """
     sizes = _tally(np.broadcast_to(groups, counts.shape), counts, groups.max() + 1)
     ranks = sizes.cumsum(axis=1) - (sizes + len(groups)) / 2
     ranks /= np.sqrt(np.einsum("ij,ij,ij->i", ranks, ranks, sizes)).clip(min=1e-12)[:, None]

@@ -37,17 +37,20 @@ def evaluate(
     """Compare one source or a list of them on one benchmark or a list of them.
 
     Args:
-        source: As for `hiernum.sources.as_source`, as are `distance`, `case_sensitive`, `header` and
-            `encoding`.
-        benchmark: As for `as_benchmark`: a published one's name, a path or a table.
-        by: A further column of the benchmarks, for each of whose values there are results too.
+        source: Anything that `hiernum.sources.as_source` takes, or a list of such.
+        benchmark: A published benchmark's name, a path or a table, or a list of such.
+        by: A further column of the benchmarks. The results are also broken down by its values.
+        distance: How to compare vectors, as for `as_source`, or a list of distances to try.
+        case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
         columns: The names or positions of a table's two texts and score, if they cannot be told; or an
             ontology's columns, as for `as_source`; or a list with both.
+        header: Whether a table's first row is a header, where its names do not show that.
+        encoding: The encoding of files that are not UTF-8.
         data: A folder that holds the published benchmarks' files, so that nothing is downloaded.
-        seed: For the bootstrap.
+        seed: The seed of the bootstrap's resamples.
 
     Raises:
-        HiernumError: Also if there is no figure at all, as when a lone source covers no pair.
+        HiernumError: For bad input, and if there is no figure at all, as when a lone source covers no pair.
 
     >>> pairs = [("ship", "shop", 1), ("ship", "ships", 9), ("sea", "seaside", 5), ("sea", "boat", 3)]
     >>> round(evaluate(lambda a, b: b.startswith(a), pairs).spearman, 3)
@@ -76,63 +79,70 @@ def evaluate(
 
 
 class _Comparison:
-    """Sources side by side on some of a task's rows."""
+    """Compares sources on some of a task's rows. `values` has each source's output of `Task.run`."""
 
     def __init__(self, task: Task, values: dict[str, Floats], rows: Rows, seed: int) -> None:
         self._task, self._values, self._rows, self._seed = task, values, rows, seed
-        self._counted = {name: task.counted(own, rows) for name, own in values.items()}
-        self._obstacles = {name: task.obstacle(values[name], own) for name, own in self._counted.items()}
-        self._judged = [name for name, obstacle in self._obstacles.items() if not obstacle]
+        self._counted = {name: task.counted_rows(own, rows) for name, own in values.items()}
+        self._reasons = {name: task.why_unscorable(values[name], own) for name, own in self._counted.items()}
+        self._scorable = [name for name, reason in self._reasons.items() if not reason]
         self._resamples: dict[bytes, dict[str, Floats]] = {}
 
     def results(self, benchmark: str, group: str | None) -> list[Result]:
-        size, shared, results = len(self._rows), self._common(self._judged), []
-        cover_differently = any(len(self._counted[name]) > len(shared) for name in self._judged)
+        """Return each source's metrics, interval and coverage."""
+        size, shared, results = len(self._rows), self._common(self._scorable), []
+        cover_differently = any(len(self._counted[name]) > len(shared) for name in self._scorable)
         for name, values in self._values.items():
             covered, rows = int(np.count_nonzero(~np.isnan(values[self._rows]))), self._counted[name]
-            figures: dict[str, Any] = {"note": self._obstacles[name]}
-            if name in self._judged:
-                figures |= self._task.figures(values, rows)
+            fields: dict[str, Any] = {"note": self._reasons[name]}
+            if name in self._scorable:
+                fields |= self._task.metrics(values, rows)
                 if len(rows) >= LEAST_ROWS:
-                    figures["interval"] = interval(self._resampled(name, rows))
-                    figures["note"] = _REVERSED if figures["interval"][1] < -0.2 else None
-                if cover_differently and not self._task.obstacle(values, shared):
-                    figures |= {
+                    fields["interval"] = interval(self._resampled(name, rows))
+                    fields["note"] = _REVERSED if fields["interval"][1] < -0.2 else None
+                if cover_differently and not self._task.why_unscorable(values, shared):
+                    fields |= {
                         "shared_size": len(shared),
-                        "shared_spearman": self._task.main(values, shared),
+                        "shared_spearman": self._task.main_metric(values, shared),
                     }
-            results.append(Result(name, benchmark, group, size, covered, covered / size, **figures))
+            results.append(Result(name, benchmark, group, size, covered, covered / size, **fields))
         return results
 
     def differences(self, benchmark: str) -> list[Difference]:
+        """Run a paired bootstrap test for each two sources, with Holm's adjustment."""
         found = []
-        for names in combinations(self._judged, 2):
+        for names in combinations(self._scorable, 2):
             rows, sides = self._common(list(names)), [self._values[name] for name in names]
-            if len(rows) >= LEAST_ROWS and not any(self._task.obstacle(side, rows) for side in sides):
-                gain = self._task.main(sides[1], rows) - self._task.main(sides[0], rows)
+            if len(rows) >= LEAST_ROWS and not any(self._task.why_unscorable(side, rows) for side in sides):
+                gain = self._task.main_metric(sides[1], rows) - self._task.main_metric(sides[0], rows)
                 gains = self._resampled(names[1], rows) - self._resampled(names[0], rows)
                 p = p_value(gain, gains, len(rows))
                 found.append(Difference(benchmark, *names, len(rows), gain, interval(gains), p))
         return [replace(one, p=p) for one, p in zip(found, holm([one.p for one in found]), strict=True)]
 
     def _common(self, names: list[str]) -> Rows:
+        """Return the rows that count for all of these sources."""
         rows = self._rows
         for name in names:
-            rows = self._task.counted(self._values[name], rows)
+            rows = self._task.counted_rows(self._values[name], rows)
         return rows
 
     def _resampled(self, name: str, rows: Rows) -> Floats:
-        """The same rows always get the same resamples, so all sources that cover them go at once."""
+        """Return a source's main metric on each resample of the rows, of shape (resamples,)."""
+        # Speed trick: the same rows get the same resamples, so all sources that cover them go at once.
         if (key := rows.tobytes()) not in self._resamples:
             names = [
-                one for one in self._judged if len(self._task.counted(self._values[one], rows)) == len(rows)
+                one
+                for one in self._scorable
+                if len(self._task.counted_rows(self._values[one], rows)) == len(rows)
             ]
-            figures = self._task.resampled([self._values[one] for one in names], rows, self._seed)
-            self._resamples[key] = dict(zip(names, figures, strict=True))
+            resampled = self._task.resampled([self._values[one] for one in names], rows, self._seed)
+            self._resamples[key] = dict(zip(names, resampled, strict=True))
         return self._resamples[key][name]
 
 
 def read_benchmarks(given: list[Any], columns: Any, data: StrPath | None) -> list[Benchmark | Retrieval]:
+    """Load each benchmark, and give them distinct names."""
     if not given:
         raise HiernumError("Give at least one benchmark: a name such as SimLex-999, or a table of pairs.")
     read = [
@@ -145,7 +155,7 @@ def read_benchmarks(given: list[Any], columns: Any, data: StrPath | None) -> lis
 
 
 def _groupings(benchmarks: list[Benchmark | Retrieval], by: str | int | None) -> list[dict[str, list[int]]]:
-    """For each benchmark, its rows under each value of the column. One that lacks the column has none."""
+    """Group each benchmark's rows by their value in the column `by`. One without it gets no groups."""
     groupings = []
     for benchmark in benchmarks:
         columns = {fold_name(name): cells for name, cells in benchmark.extra.items()}

@@ -12,9 +12,15 @@ _SLACK, _ZERO = 1e-5, 1e-9
 
 @dataclass(frozen=True)
 class Axiom:
-    """`cases` counts the objects, pairs or triples whose distances are known.
+    """The result of testing one axiom.
 
-    `worst` spells out the greatest violation, and `objects` are those in it.
+    Attributes:
+        name: The axiom, such as "symmetry".
+        cases: How many objects, pairs or triples with known distances it was tested on.
+        violations: How many of them violate it.
+        rate: Their share of the cases.
+        worst: The greatest violation, written out.
+        objects: The objects in that violation.
     """
 
     name: str
@@ -26,19 +32,19 @@ class Axiom:
 
 
 def check_axioms(d: NDArray[np.float64], names: Sequence[str]) -> list[Axiom]:
-    """`d[i, j]` is the distance from `names[i]` to `names[j]`, or NaN if it is not known."""
+    """Test each axiom on distances of shape (names, names), in which NaN means unknown."""
     scale = np.nanmax(np.abs(d)) or 1.0
     slack, same = _SLACK * scale, np.eye(len(d), dtype=bool)
     apart = np.where(same, np.nan, d)
     # With no object's distance to itself, where zero lies is only assumed and cannot be tested.
     from_zero = np.nan if np.isnan(d.diagonal()).all() else 0
 
-    def said(i: int, j: int) -> str:
+    def describe(i: int, j: int) -> str:
         return f"d({_short(names[i])}, {_short(names[j])}) = {d[i, j]:z.4g}"
 
     def of_pairs(name: str, excess: NDArray, both_ways: bool = False) -> Axiom:
         cases, violations, (i, j) = _tally(excess)
-        worst = f"{said(i, j)}, but {said(j, i)}" if both_ways else said(i, j)
+        worst = f"{describe(i, j)}, but {describe(j, i)}" if both_ways else describe(i, j)
         return _axiom(name, cases, violations, worst, (names[i], names[j]))
 
     cases, violations, greatest, (a, b, c) = 0, 0, 0.0, (0, 0, 0)
@@ -48,7 +54,7 @@ def check_axioms(d: NDArray[np.float64], names: Sequence[str]) -> list[Axiom]:
         cases, violations = cases + tested, violations + broken
         if broken and excess[i, j] > greatest:
             greatest, (a, b, c) = excess[i, j], (i, via, j)
-    detour = f"{said(a, c)}, but {said(a, b)} and {said(b, c)}"
+    detour = f"{describe(a, c)}, but {describe(a, b)} and {describe(b, c)}"
     return [
         of_pairs("non-negativity", from_zero - d - slack),
         of_pairs("zero to itself", np.where(same, np.abs(d), np.nan) - slack),
@@ -59,7 +65,7 @@ def check_axioms(d: NDArray[np.float64], names: Sequence[str]) -> list[Axiom]:
 
 
 def _tally(excess: NDArray) -> tuple[int, int, tuple[int, int]]:
-    """How many entries are known, how many are above zero, and where the greatest is."""
+    """Return how many entries are known, how many are above zero, and the index of the greatest."""
     known = ~np.isnan(excess)
     place = divmod(int(np.where(known, excess, -np.inf).argmax()), len(excess))
     return int(np.count_nonzero(known)), int(np.count_nonzero(excess > 0)), place

@@ -1,4 +1,4 @@
-"""The benchmarks that have names: where they come from, and getting their files."""
+"""The published benchmarks, and fetching their files."""
 
 import hashlib
 import os
@@ -19,7 +19,11 @@ _SENTENCES = (
 
 
 class Published(NamedTuple):
-    """`runs` restores a column that the file leaves out: by its name, each value and its count of rows."""
+    """A published benchmark's names, address and checksum.
+
+    `runs` restores columns that the file leaves out. It maps a column's name to its run-length encoding: each
+    value, in order, and its number of rows.
+    """
 
     name: str
     aliases: tuple[str, ...]
@@ -82,7 +86,7 @@ PUBLISHED = [
 
 
 def find_published(name: str) -> Published | None:
-    """In any letter case, with or without hyphens."""
+    """Look a benchmark up by its name or an alias, ignoring letter case and hyphens."""
 
     def plain(text: str) -> str:
         return re.sub(r"[-_ ]", "", text.lower())
@@ -91,7 +95,7 @@ def find_published(name: str) -> Published | None:
 
 
 def fetch(benchmark: Published, data: StrPath | None = None) -> Path:
-    """The benchmark's file: from under the folder `data` if one is named, else from the cache or the web."""
+    """Return the benchmark's file: from `data` or HIERNUM_DATA if set, else from the cache or the web."""
     if folder := data or os.environ.get("HIERNUM_DATA"):
         return _find(benchmark, folder)
     import pooch
@@ -100,7 +104,7 @@ def fetch(benchmark: Published, data: StrPath | None = None) -> Path:
     fix = f"Get {benchmark.file} another way, and name its folder with --data (data= in Python)."
     try:
         return Path(pooch.retrieve(benchmark.url, f"sha256:{benchmark.sha256}", benchmark.file, cache))
-    except OSError as error:  # which those of requests are too
+    except OSError as error:  # The errors of requests are OSErrors too.
         cause = error.strerror or type(error).__name__
         raise HiernumError(f"Cannot download {benchmark.url} into {cache} ({cause}). {fix}") from error
     except ValueError as error:
@@ -108,6 +112,7 @@ def fetch(benchmark: Published, data: StrPath | None = None) -> Path:
 
 
 def _find(benchmark: Published, folder: StrPath) -> Path:
+    """Search a folder and its subfolders for the benchmark's file, with the right checksum."""
     wrong = None
     for file in user_path(folder).rglob(benchmark.file):
         if hashlib.sha256(read_bytes(file)).hexdigest() == benchmark.sha256:

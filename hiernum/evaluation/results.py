@@ -16,7 +16,7 @@ SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True)
 class Result:
-    """One source on one benchmark, or on one group of its rows.
+    """The metrics of one source on one benchmark, or on one group of its rows.
 
     Scored pairs give `spearman`, `pearson` and `kendall`, and retrieval gives `mrr` and `hits`. Where there
     is no figure, `note` says why.
@@ -46,9 +46,9 @@ class Result:
 
 @dataclass(frozen=True)
 class Difference:
-    """Spearman or MRR of `second` less that of `first`, on the `size` rows on which both are judged.
+    """A paired test: Spearman or MRR of `second` less that of `first`, on `size` rows that count for both.
 
-    `p` is adjusted for the number of comparisons on the benchmark.
+    `p` has Holm's adjustment for the number of comparisons on the benchmark.
     """
 
     benchmark: str
@@ -65,7 +65,9 @@ class Difference:
         return None if self.p >= SIGNIFICANCE else self.second if self.difference > 0 else self.first
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
+    """One table of an evaluation, ready to print or to put in a report."""
+
     title: str
     header: list[str]
     rows: list[list[object]]
@@ -73,13 +75,14 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """`print` shows it as tables. `evaluation[source, benchmark]` is one `Result`, by their names.
+    """The results of `evaluate`. `print` shows them as tables.
 
+    `evaluation[source, benchmark]` looks one `Result` up by the two names.
     With one source and one benchmark it also has that result's attributes, such as `spearman`.
 
     Attributes:
         groups: The results for each value of the column that the breakdown is by.
-        values: By the names of source and benchmark: each pair's score, or each query's place.
+        values: Each pair's score or each query's rank, keyed by the names of source and benchmark.
     """
 
     sources: list[Source]
@@ -107,23 +110,25 @@ class Evaluation:
 
     @property
     def notes(self) -> list[str]:
+        """The results' notes as sentences, such as why a source has no figure."""
         return [
             f"{one.source} on {one.benchmark}{f' ({one.group})' if one.group else ''}: {one.note}."
             for one in self.results + self.groups
             if one.note
         ]
 
-    def tables(self) -> Iterator[Table]:
-        searches = {one.name for one in self.benchmarks if isinstance(one, Retrieval)}
+    def tables(self) -> Iterator[ResultTable]:
+        """Yield the tables of results, of results by group, and of differences."""
+        retrievals = {one.name for one in self.benchmarks if isinstance(one, Retrieval)}
         for suffix, results in (("", self.results), (" by group", self.groups)):
-            for title, searching in (("Correlation", False), ("Retrieval", True)):
-                if chosen := [one for one in results if (one.benchmark in searches) == searching]:
-                    yield _table(title + suffix, [_cells(one, searching) for one in chosen])
+            for title, is_retrieval in (("Correlation", False), ("Retrieval", True)):
+                if chosen := [one for one in results if (one.benchmark in retrievals) == is_retrieval]:
+                    yield _table(title + suffix, [_cells(one, is_retrieval) for one in chosen])
         if self.differences:
             yield _table("Differences (second less first)", list(map(_difference_cells, self.differences)))
 
     def as_dict(self) -> dict[str, Any]:
-        """As JSON values."""
+        """Return the results, groups and differences as JSON values."""
         return {
             "results": list(map(asdict, self.results)),
             "groups": list(map(asdict, self.groups)),
@@ -135,13 +140,13 @@ class Evaluation:
         return "\n\n".join(filter(None, [*tables, "\n".join(map(printable, self.notes))]))
 
 
-def _cells(result: Result, searching: bool) -> dict[str, object]:
+def _cells(result: Result, is_retrieval: bool) -> dict[str, object]:
     cells: dict[str, object] = {"benchmark": result.benchmark, "group": result.group, "source": result.source}
-    if searching:
-        cells |= {"MRR": result.mrr, "95% interval": _span(result.interval)}
+    if is_retrieval:
+        cells |= {"MRR": result.mrr, "95% interval": _format_interval(result.interval)}
         cells |= {f"Hits@{k}": result.hits and result.hits[k] for k in HITS}
     else:
-        cells |= {"Spearman": result.spearman, "95% interval": _span(result.interval)}
+        cells |= {"Spearman": result.spearman, "95% interval": _format_interval(result.interval)}
         cells |= {"Pearson": result.pearson, "Kendall": result.kendall}
     cells["covered"] = f"{result.covered:,} of {result.size:,}"
     shared = result.shared_spearman is not None and f"{result.shared_spearman:z.3f} on {result.shared_size:,}"
@@ -155,19 +160,19 @@ def _difference_cells(one: Difference) -> dict[str, object]:
         "second": one.second,
         "rows": f"{one.size:,}",
         "difference": f"{one.difference:+z.3f}",
-        "95% interval": _span(one.interval),
+        "95% interval": _format_interval(one.interval),
         "p": one.p if one.p >= 0.001 else "<0.001",
         "better": one.better or "(too close to tell)",
     }
 
 
-def _span(interval: Interval | None) -> str | None:
+def _format_interval(interval: Interval | None) -> str | None:
     return interval and f"{interval[0]:z.3f} to {interval[1]:z.3f}"
 
 
-def _table(title: str, rows: list[dict[str, object]]) -> Table:
-    """Without the columns that are empty throughout."""
+def _table(title: str, rows: list[dict[str, object]]) -> ResultTable:
+    """Make a table, without the columns that are empty throughout."""
     header = [name for name in rows[0] if any(row[name] is not None for row in rows)]
-    return Table(
+    return ResultTable(
         title, header, [["-" if row[name] is None else row[name] for name in header] for row in rows]
     )

@@ -25,13 +25,13 @@ _PROBES, _PROBES_AT_ONCE = 2000, 250
 
 @dataclass(frozen=True, repr=False)
 class Geometry:
-    """`print` shows it as tables. The dimensions are None for a source with no vectors.
+    """The result of `geometry`, which `print` shows as tables. A source with no vectors has no dimensions.
 
     Attributes:
         vectors: How many vectors the dimensions are measured on.
         nominal: Their width.
         pca: For each share of the variance, how many principal components hold it.
-        intrinsic: The dimension of the surface on which they lie; None if there are too few distinct ones.
+        intrinsic: The dimension of the manifold on which they lie; None if too few are distinct.
         objects: How many objects the axioms are tested on.
         ceiling: The score that counts as distance 0: a distance is this less the score.
     """
@@ -47,12 +47,13 @@ class Geometry:
 
     @property
     def is_metric(self) -> bool | None:
-        """On these objects. None if no axiom is violated but one could not be tested."""
+        """Whether all axioms hold on these objects. None if none is violated but one was not testable."""
         if any(axiom.violations for axiom in self.axioms):
             return False
         return all(axiom.cases for axiom in self.axioms) or None
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the fields and `is_metric` as JSON values."""
         return asdict(self) | {"is_metric": self.is_metric}
 
     def __repr__(self) -> str:
@@ -88,9 +89,17 @@ def geometry(
     header: bool | None = None,
     encoding: str | None = None,
 ) -> Geometry:
-    """Measure a source on a sample of `texts`, a file or a list; by default on its own words or names.
+    """Estimate a source's dimension, and test whether its distance is a metric.
 
-    `column` names the texts' column in a table. The other keywords are those of `as_source`.
+    Args:
+        source: Anything that `as_source` takes.
+        texts: A file or a list of texts to sample from. By default the source's own words or names.
+        column: The name or position of the texts' column, if they are in a table.
+        distance: How to compare vectors, as for `as_source`.
+        case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
+        columns: The columns of a source that is a table, as for `as_source`.
+        header: Whether a table's first row is a header, where its names do not show that.
+        encoding: The encoding of files that are not UTF-8.
     """
     with using_encoding(encoding), using_header(header):
         if texts is not None:
@@ -125,6 +134,7 @@ def geometry(
 
 
 def pca_dimensions(vectors: NDArray) -> dict[float, int]:
+    """Return how many principal components of (count, width) vectors hold each share of the variance."""
     centred = vectors - vectors.mean(axis=0, dtype=np.float64)
     gram = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
     held = np.concatenate([[0], np.linalg.eigvalsh(gram)[::-1].clip(min=0).cumsum()])
@@ -132,9 +142,10 @@ def pca_dimensions(vectors: NDArray) -> dict[float, int]:
 
 
 def intrinsic_dimension(vectors: NDArray) -> float | None:
-    """Levina and Bickel's estimate from how fast the Euclidean distances to the nearest neighbours grow.
+    """Return Levina and Bickel's maximum-likelihood estimate, for vectors of shape (count, width).
 
-    Like all such estimates it runs low where the dimension is above about 15, as samples are then sparse.
+    It comes from how fast the Euclidean distances to the nearest neighbours grow, and is None for too few
+    vectors. Like all such estimates it runs low above about 15 dimensions, where samples are sparse.
     """
     points = np.unique(vectors, axis=0).astype(np.float64)
     if len(points) <= 2 * NEIGHBOURS:
@@ -153,6 +164,6 @@ def intrinsic_dimension(vectors: NDArray) -> float | None:
 
 
 def _ceiling(scores: NDArray) -> float:
-    """The highest score of an object with itself or, where there are none, of any pair."""
+    """Return the highest score of an object with itself or, if none is known, of any pair."""
     own = scores.diagonal()
     return float(np.nanmax(scores if np.isnan(own).all() else own))

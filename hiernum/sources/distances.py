@@ -14,7 +14,14 @@ Scorer = Callable[[NDArray, NDArray], NDArray[np.float64]]
 
 
 class Distance(NamedTuple):
-    """`paired` scores two matrices row by row, and `crossed` each row of one with each row of the other."""
+    """A way to score vectors.
+
+    Attributes:
+        name: Its name, as in a source's name and a saved fusion.
+        ceiling: The score of a vector with itself.
+        paired: Scores two arrays of shape (n, width) row by row, giving (n,).
+        crossed: Scores (n, width) against (m, width), giving (n, m).
+    """
 
     name: str
     ceiling: float
@@ -23,6 +30,7 @@ class Distance(NamedTuple):
 
 
 def _unit(vectors: NDArray) -> NDArray[np.float64]:
+    """Normalise the rows in double precision, with no floor on their length that a float32 could reach."""
     wide = vectors.astype(np.float64)
     return wide / np.linalg.norm(wide, axis=1, keepdims=True).clip(min=1e-300)
 
@@ -55,11 +63,12 @@ _STOCK = {
 
 
 def is_stock(distance: Distance) -> bool:
+    """Return whether this is a built-in distance, and not a user's function."""
     return _STOCK.get(distance.name) is distance
 
 
 def as_distance(distance: Any) -> Distance:
-    """From a stock name, a function of two vectors that gives their distance, or its `module:function`."""
+    """Make a `Distance` from a built-in one's name, a function of two vectors, or its `module:function`."""
     if isinstance(distance, str) and distance.lower() in _STOCK:
         return _STOCK[distance.lower()]
     function = find_function(distance) if isinstance(distance, str) else distance

@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 
 
 def find_function(address: str) -> Callable[..., Any] | None:
-    """What `module:function` or `file.py:function` names; None if the address has neither form."""
+    """Import the function at `module:function` or `file.py:function`. Return None for any other form."""
     if not (match := _ADDRESS.fullmatch(address)):
         return None
     place, name = match.groups()
@@ -48,7 +48,7 @@ def name_of(function: Callable[..., Any]) -> str:
 def call_each(
     function: Callable[..., Any], first: Iterable[Any], second: Iterable[Any]
 ) -> NDArray[np.float64]:
-    """The function's value for each pair; NaN where it gives None or NaN."""
+    """Call the function on each pair, and return its values, of shape (pairs,). None becomes NaN."""
     values = []
     for a, b in zip(first, second, strict=True):
         try:

@@ -27,11 +27,15 @@ _WORD = re.compile(rf"\w{LETTER}*")
 
 
 def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vectors:
-    """A vector for every name, and for every word in a name or a definition, the most used first.
+    """Return a vector for every name, and for every word in a name or definition, the most used first.
 
-    A concept is the sum of the words that describe it, its parents and its children. With `start`, those
-    words have its vectors. Without, they start at random, and over some rounds become the sum of the concepts
-    that they name. A name is the sum of its concepts.
+    A concept is the IDF-weighted sum of the words that describe it, its parents and its children. A name is
+    the sum of its concepts.
+
+    Args:
+        ontology: The ontology whose names, definitions and links are used.
+        start: The source of the describing words' vectors. Without one they start at random (random
+            indexing), and over some rounds become the sum of the concepts that they name.
     """
     names = [_WORD.findall(fold_name(" ".join(name[0] for name in own))) for own in ontology.contents.names]
     definitions = [_WORD.findall(fold_name(text)) for text in ontology.contents.definitions]
@@ -48,22 +52,24 @@ def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vect
         _incidence([{term_of[word] for word in own} for own in texts], len(terms))
         for texts in (names, definitions)
     )
-    rarity = sparse.diags_array(np.log((len(ontology) + 1) / (named + defined > 0).sum(axis=0), dtype="f4"))
-    named = _unit(named @ rarity)
-    described = _unit(named + _unit(defined @ rarity))
+    idf = sparse.diags_array(np.log((len(ontology) + 1) / (named + defined > 0).sum(axis=0), dtype="f4"))
+    named = _sparse_unit_rows(named @ idf)
+    described = _sparse_unit_rows(named + _sparse_unit_rows(defined @ idf))
     links = np.vstack(list(ontology.contents.links.values()))
     parents = sparse.csr_array((np.ones(len(links), "f4"), links.T), (len(ontology),) * 2)
-    described = _unit(
-        described + PARENT_WEIGHT * _unit(parents @ described) + CHILD_WEIGHT * _unit(parents.T @ described)
+    described = _sparse_unit_rows(
+        described
+        + PARENT_WEIGHT * _sparse_unit_rows(parents @ described)
+        + CHILD_WEIGHT * _sparse_unit_rows(parents.T @ described)
     )
 
     if start is None:
-        rng = np.random.default_rng(0).standard_normal((len(terms), min(WIDTH, len(terms))), "f4")
-        concepts = _spread(described @ rng)
+        initial = np.random.default_rng(0).standard_normal((len(terms), min(WIDTH, len(terms))), "f4")
+        concepts = _whiten(described @ initial)
         for _ in range(ROUNDS):
-            concepts = _spread(described @ unit_rows(named.T @ concepts))
+            concepts = _whiten(described @ unit_rows(named.T @ concepts))
     else:
-        concepts = _spread(described @ _start(start, list(commonest.values()), ontology))
+        concepts = _whiten(described @ _initial_vectors(start, list(commonest.values()), ontology))
 
     senses = ontology.rows_by_name
     by_stem: dict[str, set[int]] = {}
@@ -79,30 +85,32 @@ def gloss_vectors(ontology: Ontology, start: VectorSource | None = None) -> Vect
     return Vectors(vocabulary, unit_rows(matrix))
 
 
-def _start(source: VectorSource, words: list[str], ontology: Ontology) -> NDArray[np.float32]:
+def _initial_vectors(source: VectorSource, words: list[str], ontology: Ontology) -> NDArray[np.float32]:
+    """Return the source's whitened vectors, of shape (words, width). An unknown word gets zeros."""
     vectors = unit_rows(source.encode(words))
     known = ~np.isnan(vectors[:, 0])
     if not known.any():
         raise HiernumError(
             f"{source.name} has no word of {ontology.name}. Give vectors of the same language."
         )
-    vectors[known] = _spread(vectors[known])
+    vectors[known] = _whiten(vectors[known])
     return np.nan_to_num(vectors)
 
 
-def _spread(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Unit rows, with less of what all of them share."""
+def _whiten(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Centre, partly whiten and normalise the rows, which weakens the directions that all of them share."""
     vectors = unit_rows(vectors)
     vectors -= vectors.mean(axis=0)
     return unit_rows(vectors @ whitening(vectors, WHITENING))
 
 
 def _incidence(rows: Sequence[Iterable[int]], width: int) -> Any:
+    """Return a sparse matrix of shape (rows, width), with 1 in each row's listed columns."""
     columns = [sorted(set(row)) for row in rows]
     flat = np.array([column for row in columns for column in row], np.int32)
     starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
     return sparse.csr_array((np.ones(len(flat), "f4"), flat, starts), (len(rows), width))
 
 
-def _unit(matrix: Any) -> Any:
+def _sparse_unit_rows(matrix: Any) -> Any:
     return sparse.diags_array(1 / np.sqrt((matrix * matrix).sum(axis=1)).clip(min=1e-12)) @ matrix

@@ -1,4 +1,4 @@
-"""From whatever a user gives to a `Source`. Each kind's libraries are imported only when it is met."""
+"""Turning whatever a user gives into a `Source`. Each kind's libraries are imported only when it is met."""
 
 import os
 import re
@@ -15,7 +15,8 @@ from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.contents import find_snapshot
 from hiernum.ontology.readers.detect import ENDINGS
-from hiernum.sources import saving
+from hiernum.sources.restoring import load_fusion
+from hiernum.sources.saving import holds_fusion
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance
 from hiernum.sources.functions import find_function, name_of
@@ -37,7 +38,7 @@ _EXPECTED = (
 
 
 class _Columns(NamedTuple):
-    """The columns that the user named, and the reading of each kind of table with them."""
+    """The columns that the user named, for a table of scores (`pairs`) and for an ontology (`roles`)."""
 
     pairs: Any
     roles: Any
@@ -76,7 +77,7 @@ def as_source(
         columns: A table's columns, where they cannot be told: "A,B,SCORE" for scored pairs, and
             "id=NAME,label=NAME,parent=NAME" or such a mapping for an ontology.
         header: Whether a table's first row is a header, where its names do not show that.
-        encoding: That of files which are not UTF-8.
+        encoding: The encoding of files that are not UTF-8.
 
     >>> source = as_source({"cat": [1, 0], "dog": [3, 4]})
     >>> source.score(["Cat", "cat"], ["dog", "yak"]).tolist()
@@ -94,10 +95,15 @@ def as_sources(
     columns: Any = None,
     with_pairs: bool = False,
 ) -> list[Source]:
-    """Load one or several sources, with distinct names. Each with vectors appears once for each distance.
+    """Load one or several sources, and give them distinct names.
 
-    `with_pairs` says that A,B,SCORE in `columns` is meant for another table, such as a benchmark. A table of
-    scores then uses it only if its own columns cannot be told.
+    Args:
+        sources: Anything that `as_source` takes, or a list of such.
+        distance: As for `as_source`, or a list. A source with vectors is returned once for each distance.
+        case_sensitive: Whether word vectors and tables tell "Apple" from "apple".
+        columns: A table's columns, as for `as_source`.
+        with_pairs: Whether A,B,SCORE in `columns` is meant for another table, such as a benchmark. A table of
+            scores then uses it only if its own columns cannot be told.
     """
     choice = _Columns(*split_columns(columns), with_pairs)
     distances = [as_distance(one) for one in several([] if distance is None else distance)]
@@ -119,7 +125,7 @@ def as_sources(
 
 
 def several(value: Any) -> list[Any]:
-    """A list as it is, and anything else as a list of one. The rows of a table are one thing."""
+    """Return a list as it is, and wrap anything else in one. A list of a table's rows counts as one item."""
     if isinstance(value, Set) and value and all(map(_is_row, value)):
         return [sorted(value, key=repr)]
     check_ordered(**{"sources, benchmarks and distances": value})
@@ -134,7 +140,7 @@ def _is_row(value: Any) -> bool:
 
 
 def short_names(given: Sequence[Any]) -> list[str | None]:
-    """For each path or id, as few of its last parts as tell it from the others; None for an object."""
+    """Name each path or id by as few of its last parts as tell it from the others. An object gets None."""
     paths = {str(one): _parts(str(one)) for one in given if isinstance(one, str | os.PathLike)}
     names = {}
     for path, parts in paths.items():
@@ -145,7 +151,7 @@ def short_names(given: Sequence[Any]) -> list[str | None]:
 
 
 def _parts(address: str) -> tuple[str, ...]:
-    """A kind before a path stays with the file's name."""
+    """Split a path into its parts. A prefix such as `vectors:` moves to the file's name."""
     kind, _, rest = address.partition(":")
     if kind == "glosses" and "+" in rest:
         return (f"{kind}:" + "+".join(Path(part).name for part in rest.split("+")),)
@@ -155,7 +161,8 @@ def _parts(address: str) -> tuple[str, ...]:
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """
+    """Make names distinct by numbering the repeats.
+
     >>> numbered(["a", "b", "a"])
     ['a', 'b', 'a #2']
     """
@@ -168,11 +175,12 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 
 def _load(source: Any, name: str | None, case_sensitive: bool, columns: _Columns) -> Source:
+    """Wrap an object in the class of source that suits it, after opening it if it is a path or an id."""
     if is_path := isinstance(source, str | os.PathLike):
         source = _open(os.fspath(source), name or os.fspath(source), columns)
     if isinstance(source, Source):
         return source
-    # By name, so that no other kind of source costs the import of torch.
+    # Speed trick: models are told by their class's name, so that other sources do not import torch.
     if _MODEL_TYPES & {kind.__name__ for kind in type(source).__mro__}:
         from hiernum.sources.models import model_source
 
@@ -196,6 +204,7 @@ def _load(source: Any, name: str | None, case_sensitive: bool, columns: _Columns
 
 
 def _open(address: str, name: str, columns: _Columns) -> Any:
+    """Return the vectors, ontology, pairs, function, fusion or model that an address names."""
     kind, _, rest = address.partition(":")
     if kind == "glosses" and not _exists(address):
         return _glosses(rest, columns)
@@ -210,8 +219,8 @@ def _open(address: str, name: str, columns: _Columns) -> Any:
             raise HiernumError(f"There is no file or folder {address!r}. Give {_EXPECTED}.")
     elif not path.is_dir():
         return _read_any(address, columns)
-    elif saving.holds_fusion(path):
-        return saving.load(path).named(name)
+    elif holds_fusion(path):
+        return load_fusion(path).named(name)
     elif not any((path / file).is_file() for file in _MODEL_FILES):
         return Ontology.load(address)
     from hiernum.sources.models import load_model
@@ -220,7 +229,7 @@ def _open(address: str, name: str, columns: _Columns) -> Any:
 
 
 def _glosses(address: str, columns: _Columns) -> Vectors:
-    """From `ONTOLOGY`, or from `ONTOLOGY+SOURCE`, whose vectors then stand for the words of the glosses."""
+    """Make gloss vectors from `ONTOLOGY`, or from `ONTOLOGY+SOURCE`, whose vectors they start from."""
     from hiernum.sources.glosses import gloss_vectors
 
     cuts = [sign.start() for sign in re.finditer(r"\+", address) if _exists(address[: sign.start()])]
@@ -267,7 +276,7 @@ def _read_any(path: str, columns: _Columns) -> Vectors | Ontology | Pairs:
         pairs = columns.read_scores(path)
     except HiernumError as error:
         faults.append(f"As a table of scores: {error}")
-    # Whole numbers may be the ids of parents, so only fractions settle it.
+    # Whole numbers may be the ids of parents, so only fractions prove that a column holds scores.
     has_fractions = pairs is not None and pairs.scores is not None and (pairs.scores % 1).any()
     if columns.roles or not has_fractions:
         try:

@@ -1,7 +1,7 @@
-"""Where a new pair stands in a vote that is already over.
+"""Scoring new pairs by rank aggregation against a fixed reference set, the panel.
 
-Voting ranks items against each other, so a pair's result would depend on the rest of the call. A panel is a
-fixed set of pairs' scores, and each new pair is ranked against those alone.
+Voting ranks items against each other, so a pair's result would depend on the rest of the call. A panel holds
+the voters' scores of a fixed set of pairs, and each new pair is ranked against those alone.
 """
 
 from dataclasses import dataclass
@@ -26,14 +26,20 @@ _ROUNDING = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`scores` is (voters, pairs). For Kemeny the pairs stand in its order, the least alike first."""
+    """The reference scores of a vote.
+
+    Attributes:
+        method: One of `VOTING_METHODS`.
+        weights: Shape (voters,).
+        scores: Shape (voters, pairs). For Kemeny the pairs are in the consensus order, the least alike first.
+    """
 
     method: str
     weights: NDArray[np.float64]
     scores: NDArray[np.float64]
 
     def standing(self, scores: Floats) -> NDArray[np.float64]:
-        """(voters, items) to (items,); NaN for an item that no voter covers."""
+        """Fuse scores of shape (voters, items) into (items,). An item that no voter covers gets NaN."""
         if self.method in POINT_METHODS:
             # Rounded, so that equal sums of different points tie.
             return weighted_mean(self.points(scores), self.weights).round(12)
@@ -46,7 +52,7 @@ class Panel:
         return np.where(np.isnan(scores[whole > 0]).all(axis=0), np.nan, result / size)
 
     def points(self, scores: Floats) -> NDArray[np.float64]:
-        """(voters, items): what each voter gives each item, by one of `POINT_METHODS`."""
+        """Turn scores of shape (voters, items) into Borda, z-score or reciprocal-rank points."""
         by_voter = standardised if self.method == "zscore" else _share_below
         points = np.array(list(map(by_voter, scores, self.scores)))
         if self.method != "rrf":
@@ -56,7 +62,10 @@ class Panel:
 
 
 def _share_below(scores: Floats, reference: Floats) -> NDArray[np.float64]:
-    """From 0 to 1. It rises between the reference's scores and beyond them, so it makes no new ties."""
+    """Return each score's quantile in the reference, from 0 to 1.
+
+    It keeps rising between the reference's scores and beyond them, so it makes no new ties.
+    """
     values, counts = np.unique(reference[~np.isnan(reference)], return_counts=True)
     if not values.size:
         return np.full(len(scores), np.nan)
@@ -67,7 +76,10 @@ def _share_below(scores: Floats, reference: Floats) -> NDArray[np.float64]:
 
 
 def _snapped(scores: Floats, reference: Floats) -> Floats:
-    """A model's last digits change with its batch, which must not break a pair's tie with its own record."""
+    """Round each score to the nearest of the reference's, if the two differ only by rounding.
+
+    A model's last digits change with its batch, which must not break a pair's tie with itself in the panel.
+    """
     values = np.unique(reference[~np.isnan(reference)])
     if not values.size:
         return scores
@@ -76,11 +88,15 @@ def _snapped(scores: Floats, reference: Floats) -> Floats:
 
 
 def _wins(votes: NDArray) -> Floats:
+    """Return each item's Copeland score, from margins of shape (items, pairs). A tie is half a win."""
     return (votes.shape[1] + np.sign(votes).sum(axis=1)) / 2
 
 
 def _best_gap(votes: NDArray) -> Floats:
-    """How many pairs are below the gap that the fewest votes disagree with; of several, the mean."""
+    """Return where each item is best inserted in the Kemeny order, from margins of shape (items, pairs).
+
+    That is the position that the fewest votes disagree with or, if there are several, their mean.
+    """
     gains = np.pad(votes, ((0, 0), (1, 0))).cumsum(axis=1)
     best = gains == gains.max(axis=1, keepdims=True)
     return best @ np.arange(best.shape[1]) / best.sum(axis=1)

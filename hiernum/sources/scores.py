@@ -1,10 +1,12 @@
 """Sources with no vectors and no model: a table of scores, and a function of two texts."""
 
+import json
 import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -22,15 +24,25 @@ logger = logging.getLogger(__name__)
 
 
 class TableSource(Source):
-    """A pair is looked up as it is, then turned round, then in any letter case. Repeats are averaged."""
+    """A table of scores. A pair is looked up as given, then swapped, then in any letter case.
+
+    Repeated pairs are averaged.
+    """
+
+    stored_kind = "scores"
 
     def __init__(self, pairs: Pairs, name: str, *, case_sensitive: bool = False) -> None:
         self.name, self.pairs, self.case_sensitive = name, pairs, case_sensitive
         forms: list[Callable[[str], str]] = [str] if case_sensitive else [str, fold_name]
         self._indexes = [(form, _index(pairs, form)) for form in forms]
 
+    def write_data(self, folder: Path) -> dict[str, Any]:
+        (folder / "pairs.json").write_text(json.dumps([self.pairs.first, self.pairs.second]))
+        np.save(folder / "scores.npy", np.asarray(self.pairs.scores))
+        return {"case_sensitive": self.case_sensitive}
+
     def objects(self, limit: int) -> list[str]:
-        """Those in most pairs, since a table is sparse and they leave the most to compare."""
+        """Return the texts that are in most pairs: a table is sparse, and they leave most to compare."""
         counts = Counter(sorted(self.pairs.first + self.pairs.second))
         return [text for text, _ in counts.most_common(limit)]
 
@@ -46,6 +58,8 @@ class TableSource(Source):
 
 
 class FunctionSource(Source):
+    """A user's function of two texts."""
+
     def __init__(self, function: Callable[[str, str], Any], name: str) -> None:
         self.function, self.name = function, name
 
@@ -58,13 +72,13 @@ def read_similarities(table: Any, columns: Any = None, *, required: bool = False
     named = len(columns.split(",") if isinstance(columns, str) else columns or ()) == 3
     pairs = as_similarities(read_pairs(table, scores=required or None, columns=columns), table, named)
     if pairs.scores is None and pairs.extra and not columns:
-        # Another column may be scores gone wrong, so this raises the error that says why.
+        # Another column may hold malformed scores, so this raises the error that says why.
         return read_similarities(table, required=True)
     return pairs
 
 
 def without_tags(pairs: Pairs) -> Pairs:
-    """MEN's lemma form ends every word in its part of speech, as in `berry-n`. Those move to a column."""
+    """Move part-of-speech suffixes, as in MEN's `berry-n`, to a column POS, if every word has one."""
     if not all(map(_TAGGED.fullmatch, pairs.first + pairs.second)):
         return pairs
     logger.info("Every word ends in -n, -v or -j, which is read as its part of speech (the column POS).")

@@ -18,12 +18,12 @@ Floats = NDArray[np.floating]
 # Reciprocal-rank fusion's usual constant, which keeps the very first places from deciding alone.
 RECIPROCAL_OFFSET = 60
 _FINEST_WEIGHT = 1 << 20
-# So many comparisons at a time stay in the processor's cache.
+# Speed trick: this many comparisons at a time stay in the processor's cache.
 _BLOCK_CELLS = 1 << 18
 
 
 def as_weights(weights: Any, count: int) -> NDArray[np.float64]:
-    """One for each voter; all 1 if there are none."""
+    """Check that there is one weight for each of `count` voters, and return them. None gives all 1."""
     try:
         values = np.ones(count) if weights is None else np.array(weights, np.float64)
     except (TypeError, ValueError):
@@ -37,7 +37,7 @@ def as_weights(weights: Any, count: int) -> NDArray[np.float64]:
 
 
 def whole_weights(weights: Floats) -> NDArray[np.int64]:
-    """In the same proportions, so that a tied vote is exactly tied.
+    """Return integer weights in the same proportions, so that a tied vote is exactly tied.
 
     >>> whole_weights(np.array([0.1, 0.2, 0.3])).tolist()
     [1, 2, 3]
@@ -48,12 +48,12 @@ def whole_weights(weights: Floats) -> NDArray[np.int64]:
 
 
 def orders(scores: Floats) -> bool:
-    """Whether one voter puts any item above another."""
+    """Return whether one voter's scores, of shape (items,), rank any item above another."""
     return len(np.unique(scores[~np.isnan(scores)])) > 1
 
 
 def weighted_mean(points: Floats, weights: Floats) -> NDArray[np.float64]:
-    """(items,): over the voters that cover each item; NaN if none does."""
+    """Average points of shape (voters, items) over the voters that cover each item. NaN if none does."""
     whole = whole_weights(weights)
     known = ~np.isnan(points)
     terms = np.where(known, points, 0) * whole[:, None]
@@ -63,7 +63,7 @@ def weighted_mean(points: Floats, weights: Floats) -> NDArray[np.float64]:
 
 
 def standardised(scores: Floats, reference: Floats) -> NDArray[np.float64]:
-    """One voter's scores, in standard deviations from the mean of those it gave to `reference`."""
+    """Return one voter's z-scores, by the mean and standard deviation of its `reference` scores."""
     known = np.sort(reference[~np.isnan(reference)])
     if not known.size or known[0] == known[-1]:
         return np.where(np.isnan(scores), np.nan, 0.0)
@@ -71,12 +71,16 @@ def standardised(scores: Floats, reference: Floats) -> NDArray[np.float64]:
 
 
 def reciprocal(below: Floats, count: int) -> Floats:
-    """The points of items that have so many of `count` items below them."""
+    """Return the reciprocal-rank points of items that each outrank `below` of `count` items."""
     return 1 / (RECIPROCAL_OFFSET + count - below)
 
 
 def margins(left: Floats, right: Floats, whole: NDArray[np.int64]) -> NDArray[np.signedinteger]:
-    """(left items, right items): the weight that prefers the left item, less that which prefers the right."""
+    """Return the pairwise margins, of shape (left items, right items).
+
+    `left` and `right` are scores of shape (voters, items), and `whole` has the voters' integer weights. A
+    margin is the weight that prefers the left item, less the weight that prefers the right one.
+    """
     kind = np.min_scalar_type(-1 - int(whole.sum()))
     total = np.zeros((left.shape[1], right.shape[1]), kind)
     for own, others, weight in zip(left[:, :, None], right, whole.astype(kind), strict=True):
@@ -86,6 +90,6 @@ def margins(left: Floats, right: Floats, whole: NDArray[np.int64]) -> NDArray[np
 
 
 def blocks(rows: int, columns: int) -> Iterator[slice]:
-    """Runs of rows whose `margins` take a bounded amount of memory."""
+    """Cut the rows into slices whose `margins` take a bounded amount of memory."""
     size = max(1, _BLOCK_CELLS // max(columns, 1))
     return (slice(start, min(start + size, rows)) for start in range(0, rows, size))

@@ -1,8 +1,11 @@
 """Word vectors as a source."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +19,13 @@ _WORD = re.compile(rf"\w{LETTER}*(?:['-]\w{LETTER}*)*")
 
 
 class WordSource(VectorSource):
-    """A text's vector is its own entry or, for several words, the mean of those that have one.
+    """Static word vectors. A text takes its own entry or, if it has several words, their mean.
 
-    Unless `case_sensitive`, the first entry that differs only in letter case stands for all, as in gensim:
-    files list words by frequency.
+    Words without an entry are skipped. Unless `case_sensitive`, the first of the entries that differ only in
+    letter case stands for all of them, as in gensim, since files list words by frequency.
     """
+
+    stored_kind = "vectors"
 
     def __init__(self, vectors: Vectors, name: str, *, case_sensitive: bool = False) -> None:
         self.vectors, self.name, self.case_sensitive = vectors, name, case_sensitive
@@ -29,6 +34,11 @@ class WordSource(VectorSource):
         for word, row in () if case_sensitive else vectors.rows.items():
             if (folded := fold_name(word)) != word:
                 self._variants.setdefault(folded, row)
+
+    def write_data(self, folder: Path) -> dict[str, Any]:
+        (folder / "words.json").write_text(json.dumps(self.vectors.words))
+        np.save(folder / "vectors.npy", self.vectors.matrix)
+        return {"case_sensitive": self.case_sensitive}
 
     def objects(self, limit: int) -> list[str]:
         return spread_sample(list(self._words()), limit)
@@ -40,6 +50,7 @@ class WordSource(VectorSource):
         return bool(self._rows(text))
 
     def _words(self) -> Iterator[str]:
+        """Yield the vocabulary in the file's order, without the entries that an earlier one stands for."""
         return (word for word, row in self.vectors.rows.items() if self._row(word) == row)
 
     def _encode(self, texts: list[str]) -> NDArray[np.float32]:
@@ -51,6 +62,7 @@ class WordSource(VectorSource):
         return result
 
     def _rows(self, text: str) -> list[int]:
+        """Return the rows of the matrix to average for a text: its own, or else those of its words."""
         parts = text.split()
         for entry in (text, "_".join(parts)):
             if (row := self._row(entry)) is not None:

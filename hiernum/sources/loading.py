@@ -15,12 +15,12 @@ from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.contents import find_snapshot
 from hiernum.ontology.readers.detect import ENDINGS
-from hiernum.sources.restoring import load_fusion
-from hiernum.sources.saving import holds_fusion
 from hiernum.sources.concepts import ConceptSource
 from hiernum.sources.distances import as_distance
 from hiernum.sources.functions import find_function, name_of
 from hiernum.sources.protocol import Source, VectorSource
+from hiernum.sources.restoring import load_fusion
+from hiernum.sources.saving import holds_fusion
 from hiernum.sources.scores import FunctionSource, TableSource, read_similarities, without_tags
 from hiernum.sources.words import WordSource
 from hiernum.tables import Pairs

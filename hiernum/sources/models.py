@@ -34,6 +34,7 @@ class SentenceSource(VectorSource):
     def write_data(self, folder: Path) -> dict[str, Any]:
         _save_model(self.model, folder)
         return {}
+
     def _encode(self, texts: list[str]) -> NDArray[np.float32]:
         # Speed trick: a batch is padded to its longest text, so short texts can go in far larger batches.
         size = int(np.clip(4096 // max([1, *map(len, texts)]), 32, 256))
@@ -52,6 +53,7 @@ class CrossSource(Source):
     def write_data(self, folder: Path) -> dict[str, Any]:
         _save_model(self.model, folder)
         return {}
+
     def _score(self, first: list[str], second: list[str]) -> Scores:
         pairs = list(zip(first, second, strict=True))
         return np.asarray(self.model.predict(pairs, show_progress_bar=_shows_progress(first)), np.float64)

@@ -7,6 +7,8 @@ from scipy.spatial import distance as scipy_distance
 
 from hiernum import HiernumError, Ontology
 from hiernum.sources import Source, as_source, as_sources
+from hiernum.sources.saving import check_savable
+from hiernum.sources.words import WordSource
 from hiernum.vectors import Vectors
 
 VECTORS = {"Apple": [1, 0, 0], "apple": [0, 1, 0], "pear": [1, 1, 0], "new_york": [0, 2, 5], "nil": [0, 0, 0]}
@@ -205,3 +207,14 @@ sys.exit("torch" in sys.modules)
 def test_words_keep_their_vowel_signs():
     source = as_source({"काली": [1, 0], "बिल्ली": [1, 0], "ब": [0, 1]})
     assert source.score(["काली बिल्ली!"], ["काली"]).tolist() == [1]
+
+
+def test_a_subclass_of_a_savable_source_is_refused_as_the_users_code():
+    class Louder(WordSource):
+        def _encode(self, texts):
+            return 2 * super()._encode(texts)
+
+    vectors = as_source({"cat": [1, 0], "dog": [3, 4]}).vectors
+    check_savable(WordSource(vectors, "plain"))
+    with pytest.raises(HiernumError, match="louder, which runs your own code"):
+        check_savable(Louder(vectors, "louder"))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hiernum.cli.options import Column, Columns, Encoding, Header
+from hiernum.cli.options import Column, Columns, Data, Encoding, Header
 from hiernum.cli.output import AsJson, print_json
 from hiernum.common.outputs import protecting
 
@@ -22,10 +22,6 @@ OneSource = Annotated[str, typer.Argument(help=_SOURCE)]
 Distance = Annotated[str | None, typer.Option(metavar="NAME", help=_DISTANCE)]
 CaseSensitive = Annotated[
     bool, typer.Option("--case-sensitive", help="Tell Apple from apple in word vectors and tables.")
-]
-Data = Annotated[
-    str | None,
-    typer.Option(metavar="DIR", help="Read named benchmarks from under this folder, and download nothing."),
 ]
 
 

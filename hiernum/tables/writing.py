@@ -57,12 +57,6 @@ def write_table(
         stream.write(data)
 
 
-def write_bytes(path: StrPath, data: bytes) -> None:
-    """Gzipped after `.gz`, whole or not at all."""
-    with writing_bytes(path) as stream:
-        stream.write(data)
-
-
 def _value(cell: Any) -> Value:
     if type(cell) is str:
         return well_formed(cell)

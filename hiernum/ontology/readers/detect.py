@@ -3,9 +3,8 @@
 import json
 import os
 import re
-from pathlib import Path
 
-from hiernum.common.files import StrPath, decode, read_bytes, user_path
+from hiernum.common.files import StrPath, decode, ending, read_bytes, user_path
 from hiernum.errors import HiernumError
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.readers.rdf.triples import OWL, Graph
@@ -60,7 +59,7 @@ def read_file(
         refuse_columns(path, columns)
         return _read_folder(path)
     data = read_bytes(path)
-    syntax = "table" if columns and ending(path) in ("csv", "tsv") else _syntax(data, path)
+    syntax = "table" if columns and ending(path)[1:] in ("csv", "tsv") else _syntax(data, path)
     if syntax not in ("table", "JSON"):
         refuse_columns(path, columns)
     match syntax:
@@ -99,10 +98,6 @@ def read_file(
     return None
 
 
-def ending(path: StrPath) -> str:
-    return Path(str(path).lower().removesuffix(".gz")).suffix[1:]
-
-
 def _syntax(data: bytes, path: StrPath) -> str:
     """Return a key of `_SYNTAXES` or "table", from the file's start. Refuse what can be no ontology."""
     for mark, kind in _NOT_ONTOLOGIES.items():
@@ -132,7 +127,7 @@ def _syntax(data: bytes, path: StrPath) -> str:
     if _LATE_START.search(start):
         raise HiernumError(f"{found} before the ontology starts. Remove what is no part of it.")
     rows = sum(bool(re.search(r"[,;\t|>]", row)) for row in head[:_HEAD].splitlines())
-    if rows < 2 and ending(path) in ENDINGS:
+    if rows < 2 and ending(path)[1:] in ENDINGS:
         raise HiernumError(f"{found} and no concepts. Expected {FORMATS}.")
     return "table"
 
@@ -143,7 +138,7 @@ def _read_folder(path: StrPath) -> Draft:
     folder = user_path(path)
     if files := database_files(folder):
         return read_database(files)
-    inside = sorted(file.name for file in folder.glob("*") if ending(file) in (*OWN_ENDINGS, "xml"))
+    inside = sorted(file.name for file in folder.glob("*") if ending(file)[1:] in (*OWN_ENDINGS, "xml"))
     fix = f"Give one of its files, such as {inside[0]}." if inside else "Give an ontology's file."
     raise HiernumError(f"{path} is a folder, but neither a WordNet database nor a saved model. {fix}")
 

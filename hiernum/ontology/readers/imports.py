@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from hiernum.common.files import peek_bytes, read_bytes
-from hiernum.ontology.readers.detect import ENDINGS, OWN_ENDINGS, ending
+from hiernum.common.files import ending, peek_bytes, read_bytes
+from hiernum.ontology.readers.detect import ENDINGS, OWN_ENDINGS
 from hiernum.ontology.readers.shared import is_file
 from hiernum.ontology.readers.xmlfile import XML, XmlFile
 
@@ -88,7 +88,7 @@ class Folder:
         """The files here, by the IRIs that they give themselves near their start."""
         found: dict[str, list[Path]] = {}
         for file in sorted(self.path.glob("*.*")):
-            if ending(file) in ENDINGS and is_file(file):
+            if ending(file)[1:] in ENDINGS and is_file(file):
                 for iris in _OWN_IRI.findall(peek_bytes(file, _HEAD) or b""):
                     for iri in filter(None, iris):
                         found.setdefault(bare(iri.decode(errors="replace")), []).append(file)
@@ -111,4 +111,4 @@ def _within(folder: Path, reference: str) -> Iterator[Path]:
 
 def _stem(name: str) -> str:
     name = name.removesuffix(".gz")
-    return name.rpartition(".")[0] if ending(name) in ENDINGS else name
+    return name.rpartition(".")[0] if ending(name)[1:] in ENDINGS else name

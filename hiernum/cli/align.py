@@ -1,4 +1,4 @@
-"""`hiernum align`."""
+"""`hiernum align`: match the entities of two ontologies or knowledge graphs."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -82,7 +82,7 @@ def align(
         if out is not None:
             check_target(out, predicate)
         graphs = read_graphs(left, right, kind, columns, left_columns, right_columns)
-        # Read now, so that a fault in it shows before the work.
+        # Read the reference first, so that an error in it is reported before the slow part.
         links = None if reference is None else read_links(reference, *graphs)
         found = alignment.align(
             *graphs,

@@ -1,4 +1,4 @@
-"""`hiernum encode`."""
+"""`hiernum encode`: embed a file of texts."""
 
 import os
 from collections.abc import Iterable
@@ -40,15 +40,15 @@ def encode(
         sample, blocks = first_two[0], first_two
     else:
         sample, blocks = sample_texts(chain(first_two, blocks)), stream_texts(file, column=column)
-    processes = None
+    accelerator = None
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         from accelerate import Accelerator
 
-        processes = Accelerator()
+        accelerator = Accelerator()
     encoder = Encoder.from_pretrained(model, backend=backend)
     encoder.check_readable(sample)
-    count = encode_to_file(encoder, blocks, out, prompt, processes)
-    if processes and not processes.is_main_process:
+    count = encode_to_file(encoder, blocks, out, prompt, accelerator)
+    if accelerator and not accelerator.is_main_process:
         return
     if as_json:
         print_json({"out": str(out), "texts": count, "width": encoder.width})

@@ -1,4 +1,4 @@
-"""`hiernum export`."""
+"""`hiernum export`: write an ONNX or static version of a model."""
 
 import logging
 from pathlib import Path

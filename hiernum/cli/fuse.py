@@ -1,4 +1,4 @@
-"""`hiernum fuse`."""
+"""`hiernum fuse`: make one source out of several."""
 
 import logging
 import re
@@ -17,11 +17,11 @@ _VECTOR_FILE = re.compile(r".*\.(vec|txt|bin|w2v)(\.gz)?", re.IGNORECASE | re.DO
 _OTHER_FILE = re.compile(r".*\.(csv|tsv|xlsx|parquet|jsonl?|np[yz]|html|gz|zip)", re.IGNORECASE | re.DOTALL)
 
 
-def _number(text: str, least: int) -> Any:
+def _integer_option(text: str, least: int) -> Any:
     return typer.Option(metavar="N", min=least, help=text)
 
 
-def _tables(name: str, text: str) -> Any:
+def _tables_option(name: str, text: str) -> Any:
     return typer.Option(*name.split(), metavar="NAME|FILE", help=f"{text} Repeatable.")
 
 
@@ -37,7 +37,7 @@ def fuse(
         bool, typer.Option("--search", help="Choose the weights on the benchmarks, and cross-validate that.")
     ] = False,
     benchmarks: Annotated[
-        list[str] | None, _tables("--benchmark -b", "Compare the result with its sources on this.")
+        list[str] | None, _tables_option("--benchmark -b", "Compare the result with its sources on this.")
     ] = None,
     out: Annotated[
         str | None,
@@ -50,32 +50,32 @@ def fuse(
     ] = False,
     pairs: Annotated[
         list[str] | None,
-        _tables("--pairs", "The pairs to vote on. By default the benchmarks', or made ones."),
+        _tables_option("--pairs", "The pairs to vote on. By default the benchmarks', or sampled ones."),
     ] = None,
     words: Annotated[
         str | None, typer.Option(metavar="FILE", help="The words to make vectors of, one a line.")
     ] = None,
-    width: Annotated[int | None, _number("The width of the vectors.", 2)] = None,
+    width: Annotated[int | None, _integer_option("The width of the vectors.", 2)] = None,
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="For Kemeny's exact order. By default 60.")
     ] = None,
     published: Annotated[bool, typer.Option("--published", help="Correct just as the paper does.")] = False,
-    quadruplets: Annotated[int | None, _number("Quadruplets of each kind.", 1)] = None,
-    runs: Annotated[int | None, _number("Runs of the correction's first step.", 1)] = None,
+    quadruplets: Annotated[int | None, _integer_option("Quadruplets of each kind.", 1)] = None,
+    runs: Annotated[int | None, _integer_option("Runs of the correction's first step.", 1)] = None,
     threshold: Annotated[
         float | None, typer.Option(metavar="SHARE", help="The share of the runs that corrects a quadruplet.")
     ] = None,
-    tune_on: Annotated[list[str] | None, _tables("--tune-on", "Choose the threshold on this.")] = None,
+    tune_on: Annotated[list[str] | None, _tables_option("--tune-on", "Choose the threshold on this.")] = None,
     columns: Columns = None,
     column: Column = None,
     encoding: Encoding = None,
     header: Header = None,
     data: Data = None,
-    seed: Annotated[int, _number("The random seed.", 0)] = 0,
+    seed: Annotated[int, _integer_option("The random seed.", 0)] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Make one source, or one set of vectors, out of several."""
-    from hiernum.cli.fuse_job import Job
+    from hiernum.cli.fuse_job import FuseJob
     from hiernum.sources import saving
     from hiernum.vectors import write_vectors
 
@@ -89,7 +89,7 @@ def fuse(
     elif not benchmarks and not compare:
         raise HiernumError("Say what to do with the fusion: give --out, --benchmark or --compare.")
     settings = {
-        "weights": weights and _numbers(weights),
+        "weights": weights and _parse_weights(weights),
         "search": search or None,
         "compare": compare or None,
         "pairs": pairs,
@@ -107,7 +107,7 @@ def fuse(
     with protecting(inputs, outputs=[out]):
         if out is not None and not as_vectors:
             saving.check_folder(out)
-        job = Job(method.lower(), given, benchmarks or [], data, seed, as_vectors, columns, column)
+        job = FuseJob(method.lower(), given, benchmarks or [], data, seed, as_vectors, columns, column)
         source = job.run(sources, to_save=out is not None and not as_vectors)
     if out is not None:
         if as_vectors:
@@ -124,7 +124,7 @@ def fuse(
         print("\n\n".join(map(str, job.reports.values())))
 
 
-def _numbers(text: str) -> list[float]:
+def _parse_weights(text: str) -> list[float]:
     try:
         return [float(part) for part in text.split(",")]
     except ValueError:

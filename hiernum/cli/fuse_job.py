@@ -1,4 +1,4 @@
-"""What `hiernum fuse` does: the steps that its options call for, and a report from each."""
+"""The steps of `hiernum fuse`: checking its options, fusing, and collecting a report from each step."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,11 +7,11 @@ from hiernum.common.checks import check_method
 from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
 from hiernum.evaluation import as_benchmark, evaluate
-from hiernum.fusion.consensus import MOST_COMPARED_PAIRS, compare_methods, vote
+from hiernum.fusion.arguments import read_options
+from hiernum.fusion.consensus import MAX_COMPARED_PAIRS, compare_methods, vote
 from hiernum.fusion.embedding import gnmds
-from hiernum.fusion.items import read_options
 from hiernum.fusion.methods import METHODS
-from hiernum.fusion.quadruplets import correct, vectors_of
+from hiernum.fusion.quadruplets import correct, covered_vectors
 from hiernum.fusion.weight_search import search
 from hiernum.sources import Source, as_sources
 from hiernum.sources.fused import CorrectedSource, shared_objects
@@ -22,15 +22,21 @@ from hiernum.sources.saving import check_savable
 from hiernum.sources.words import WordSource
 from hiernum.vectors import Vectors
 
-ALL_WORDS, MOST_ENCODED_WORDS = 10**9, 50_000
+ALL_WORDS, MAX_ENCODED_WORDS = 10**9, 50_000
 _CORRECTION = ("weights", "words", "width", "published", "quadruplets", "runs", "threshold", "tune_on")
 _VOTE = ("weights", "search", "compare", "pairs", "time_limit")
 _SCALING = ("words", "width")
 
 
 @dataclass
-class Job:
-    """`options` has those that were given. `as_vectors` turns a vote into vectors, by GNMDS."""
+class FuseJob:
+    """One run of `hiernum fuse`.
+
+    Attributes:
+        options: The method's options that the user gave, by their Python names.
+        as_vectors: Whether the output is a file of vectors, in which case GNMDS follows a vote.
+        reports: What each step found, by the step's name, for the command to print.
+    """
 
     method: str
     options: dict[str, Any]
@@ -44,14 +50,14 @@ class Job:
 
     def __post_init__(self) -> None:
         check_method(self.method, METHODS)
-        self._scales = self.as_vectors or self.method == "gnmds"
-        allowed = _CORRECTION if self.method == "quadruplet" else _VOTE + _SCALING * self._scales
+        self._runs_gnmds = self.as_vectors or self.method == "gnmds"
+        allowed = _CORRECTION if self.method == "quadruplet" else _VOTE + _SCALING * self._runs_gnmds
         if unused := self.options.keys() - allowed:
             raise HiernumError(
                 f"--{min(unused).replace('_', '-')} does nothing with --method {self.method}"
                 f"{' unless --out is a file of vectors' if min(unused) in _SCALING else ''}. Leave it out."
             )
-        if "search" in self.options and (not self.benchmarks or self._chosen("weights", "pairs")):
+        if "search" in self.options and (not self.benchmarks or self._given_options("weights", "pairs")):
             raise HiernumError(
                 "--search takes its weights and pairs from --benchmark. Give that, and not them."
             )
@@ -62,6 +68,7 @@ class Job:
         self.options = read_options(self.options, self.columns, self.column, self.data)
 
     def run(self, sources: list[Any], *, to_save: bool) -> Source:
+        """Load and fuse the sources. With `to_save`, first refuse a vote's member that cannot be saved."""
         self._sources = as_sources(sources, columns=self.columns, with_pairs=True)
         if to_save and self.method in VOTING_METHODS:
             for one in self._sources:
@@ -72,7 +79,10 @@ class Job:
             )
             return found.source
         method = "borda" if self.method == "gnmds" else self.method
-        pairs, timing = self.options.get("pairs") or self.benchmarks or None, self._chosen("time_limit")
+        pairs, timing = (
+            self.options.get("pairs") or self.benchmarks or None,
+            self._given_options("time_limit"),
+        )
         if "search" in self.options:
             self.reports["search"] = best = search(
                 self._sources, self.benchmarks, method, seed=self.seed, **timing
@@ -80,32 +90,38 @@ class Job:
             source = best.source
         else:
             source = vote(
-                self._sources, method, pairs=pairs, data=self.data, **self._chosen("weights"), **timing
+                self._sources, method, pairs=pairs, data=self.data, **self._given_options("weights"), **timing
             )
         if "compare" in self.options:
             scores = source.panel.scores
-            some = spread_sample(range(scores.shape[1]), MOST_COMPARED_PAIRS)
-            self.reports["comparison"] = compare_methods(scores[:, some], source.panel.weights, **timing)
-        if not self._scales:
+            sample = spread_sample(range(scores.shape[1]), MAX_COMPARED_PAIRS)
+            self.reports["comparison"] = compare_methods(scores[:, sample], source.panel.weights, **timing)
+        if not self._runs_gnmds:
             return source
         self.reports["gnmds"] = scaling = gnmds(
-            source, pairs=pairs, data=self.data, seed=self.seed, **self._chosen(*_SCALING)
+            source, pairs=pairs, data=self.data, seed=self.seed, **self._given_options(*_SCALING)
         )
         return scaling.source
 
     def vectors(self, source: Source) -> Vectors:
+        """Return the word vectors to write for the source that `run` gave."""
         if isinstance(source, WordSource):
             return source.vectors
         assert isinstance(source, CorrectedSource)
         if "words" in self.options:
-            return vectors_of(source, self.options["words"])
+            return covered_vectors(source, self.options["words"])
         quick = all(isinstance(member, WordSource) for member in source.members)
-        return vectors_of(source, shared_objects(self._sources, ALL_WORDS if quick else MOST_ENCODED_WORDS))
+        return covered_vectors(
+            source, shared_objects(self._sources, ALL_WORDS if quick else MAX_ENCODED_WORDS)
+        )
 
     def evaluate(self, source: Source) -> None:
-        """A search has given its own figures. Those of its choice on the same pairs would flatter it."""
+        """Compare the result with its sources, unless a search already gave cross-validated figures.
+
+        Evaluating the search's choice on the pairs that it was chosen on would be optimistic.
+        """
         if self.benchmarks and "search" not in self.options:
             self.reports["evaluation"] = evaluate([*self._sources, source], self.benchmarks, seed=self.seed)
 
-    def _chosen(self, *names: str) -> dict[str, Any]:
+    def _given_options(self, *names: str) -> dict[str, Any]:
         return {name: self.options[name] for name in names if name in self.options}

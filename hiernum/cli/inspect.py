@@ -26,7 +26,7 @@ from hiernum.common.terminal import printable
 logger = logging.getLogger(__name__)
 
 # Concepts of one name may list each other as equivalents, so describing them all is quadratic.
-_MOST_DESCRIBED = 500
+_MAX_DESCRIBED = 500
 
 
 def inspect(
@@ -85,7 +85,7 @@ def inspect(
     if plot:
         draw_network(plot, ontology, [concept.id for concept in concepts])
         logger.info("Drew the network in %s.", plot)
-    if len(concepts) > max(_MOST_DESCRIBED, limit):
+    if len(concepts) > max(_MAX_DESCRIBED, limit):
         logger.warning(
             "The terms name %d concepts. Showing the first %d; --limit shows more.", len(concepts), limit
         )
@@ -102,10 +102,11 @@ def inspect(
         return
     for place, description in enumerate(result):
         print(end="\n" * bool(place))
-        _print(description)
+        _print_description(description)
 
 
-def _print(description: dict[str, Any]) -> None:
+def _print_description(description: dict[str, Any]) -> None:
+    """Print a description's fields, one value a line, and then its tree."""
     tree = description.pop("tree", [])
     description |= {
         key: ", ".join(description[key]) for key in description.keys() & {"languages", "relations"}

@@ -1,4 +1,4 @@
-"""`hiernum link`."""
+"""`hiernum link`: rank concepts for mentions."""
 
 import logging
 from dataclasses import asdict
@@ -69,7 +69,7 @@ def link(
 
 
 def _without_long(mentions: list[str]) -> list[str]:
-    """Blank the few rows that are too long for a mention. If most are, they are texts, and are refused."""
+    """Replace overlong mentions by "". If most are overlong, the input is running text, and is refused."""
     from hiernum.grounding.linking import LONGEST_MENTION, cleaned
 
     long = {row for row, text in enumerate(mentions, 1) if len(" ".join(text.split())) > LONGEST_MENTION}

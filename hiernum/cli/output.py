@@ -1,4 +1,4 @@
-"""Results on standard output: a table for people, JSON for programs."""
+"""Printing results on standard output: a table for people, JSON for programs."""
 
 import json
 from collections.abc import Iterable, Sequence

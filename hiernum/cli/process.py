@@ -1,4 +1,4 @@
-"""The command's process: its standard streams, its signals, and the message that it ends with."""
+"""Process-level handling for the command line: standard streams, signals and the final error message."""
 
 import os
 import re
@@ -90,7 +90,7 @@ def unwinding_on_signals() -> Iterator[None]:
             raise KeyboardInterrupt
 
     known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # One that is ignored, as under nohup, stays so.
+    # A signal that is ignored, as under nohup, stays ignored.
     numbers = [number for number in known if signal.getsignal(number) is signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, interrupt)
@@ -118,6 +118,7 @@ def reporting_errors() -> Iterator[None]:
 
 
 def _message(error: BaseException) -> str | None:
+    """Return the message for an error that the user can fix, or None for a bug."""
     cause = str(error).strip().partition("\n")[0]
     if isinstance(error, HiernumError):
         return str(error)

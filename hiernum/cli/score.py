@@ -1,4 +1,4 @@
-"""`hiernum score`."""
+"""`hiernum score`: score and explain pairs of texts."""
 
 from dataclasses import asdict
 from functools import partial
@@ -70,7 +70,7 @@ def score(
     ).tolist()
     fields, rows = ("first", "second", "score"), list(zip(first, second, scores, strict=True))
     if out is not None:
-        # The input's other columns, such as ids, come along. One that is named like ours is marked.
+        # Copy the input's other columns, such as ids. A name that clashes with ours gets a prefix.
         others = [f"input {name}" if name.casefold() in fields else name for name in extra]
         write_table(out, (*fields, *others), zip(first, second, scores, *extra.values(), strict=True))
     if report is not None:

@@ -1,4 +1,4 @@
-"""`hiernum tag`: the concepts that a text mentions."""
+"""`hiernum tag`: find the concepts that a text mentions."""
 
 import logging
 import os
@@ -85,7 +85,7 @@ def tag(
         if file is None:
             texts = [well_formed(str(text))]
         else:
-            texts = read_texts(file, column=column) if rows else [_whole(str(file))]
+            texts = read_texts(file, column=column) if rows else [_read_text(str(file))]
         onto = load_ontology(
             ontology, language, relations, individuals, reason, branches, ontology_columns(columns)
         )
@@ -116,15 +116,16 @@ def tag(
         )
 
 
-def _whole(file: str) -> str:
+def _read_text(file: str) -> str:
     if file == "-" and sys.stdin is None:
         raise HiernumError("Standard input is closed. Give --file the path of a file.")
     return decode(sys.stdin.buffer.read() if file == "-" else read_bytes(file), file)
 
 
 def _mentions(tagger: "Tagger", texts: list[str], rows: bool) -> Iterator[tuple[Any, ...]]:
-    """Each mention's row among the texts, or else its line in the one text, and then `_FIELDS`."""
+    """Yield a tuple for each mention: its row number (or, without `rows`, its line), then `_FIELDS`."""
 
+    # Speed trick: format each concept's label and number once, however often it is mentioned.
     @cache
     def described(concept: str, negated: bool) -> tuple[str, str, str, bool]:
         number = tagger.ontology[concept].numbers[0]

@@ -1,4 +1,4 @@
-"""`hiernum update`."""
+"""`hiernum update`: put a new release of its ontology into a model."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -45,7 +45,7 @@ def update(
 
     if whole and branches:
         raise HiernumError("--whole keeps all branches, and --branch only some. Leave one out.")
-    # The model is no protected input, since updating it in place is allowed.
+    # The model is not among the protected inputs, since updating it in place is allowed.
     with protecting([ontology], outputs=[out]):
         check_output(out)
         encoder = Encoder.from_pretrained(model)

@@ -1,4 +1,4 @@
-"""Several sources made into one: by voting, by GNMDS, and by the quadruplet correction."""
+"""Fusing several similarity sources into one: by rank aggregation, GNMDS or the quadruplet correction."""
 
 from hiernum.fusion.consensus import Comparison, compare_methods
 from hiernum.fusion.embedding import Scaling, gnmds

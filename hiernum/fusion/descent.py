@@ -1,4 +1,4 @@
-"""Gradient descent on the quadruplet loss, max(0, cos(a, b) - cos(c, d) + margin), in NumPy alone."""
+"""The quadruplet hinge loss, max(0, cos(a, b) - cos(c, d) + margin), and Adam, in NumPy alone."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,11 +10,12 @@ from hiernum.common.arrays import unit_rows
 Array = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
-# The rows gathered for so many pairs stay in the processor's cache.
+# Speed trick: the rows gathered for this many pairs stay in the CPU's cache.
 _PAIRS_AT_ONCE = 256
 
 
 def cosines(units: Array, pairs: Indices) -> Array:
+    """Return the cosines, (pairs,), of unit vectors (words, width) at the indices `pairs` (pairs, 2)."""
     result = np.empty(len(pairs), np.float32)
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         first, second = pairs[start : start + _PAIRS_AT_ONCE].T
@@ -25,27 +26,36 @@ def cosines(units: Array, pairs: Indices) -> Array:
 def hinge_gradient(
     vectors: Array, pairs: Indices, lower: Indices, higher: Indices, margin: float | Array
 ) -> Array:
-    """The gradient of the mean loss. `lower` and `higher` give each quadruplet's two places in `pairs`."""
+    """Return the gradient of the mean hinge loss with respect to `vectors`, as (words, width).
+
+    Args:
+        vectors: (words, width), of any length.
+        pairs: (pairs, 2) indices into `vectors`.
+        lower: (quadruplets,) the index into `pairs` of the pair that should be less similar.
+        higher: (quadruplets,) the same for the pair that should be more similar.
+        margin: One number, or (quadruplets,).
+    """
     from scipy.sparse import csr_array
 
     units = unit_rows(vectors)
-    found = cosines(units, pairs)
-    broken = found[lower] - found[higher] + margin > 0
-    pulls = np.bincount(lower[broken], minlength=len(pairs)) - np.bincount(
-        higher[broken], minlength=len(pairs)
+    similarities = cosines(units, pairs)
+    violated = similarities[lower] - similarities[higher] + margin > 0
+    net_violations = np.bincount(lower[violated], minlength=len(pairs)) - np.bincount(
+        higher[violated], minlength=len(pairs)
     )
-    (first, second), forces = pairs[pulls != 0].T, (pulls[pulls != 0] / len(lower)).astype(np.float32)
-    links = csr_array((np.tile(forces, 2), (np.r_[first, second], np.r_[second, first])), (len(units),) * 2)
+    (first, second), slopes = (
+        pairs[net_violations != 0].T,
+        (net_violations[net_violations != 0] / len(lower)).astype(np.float32),
+    )
+    links = csr_array((np.tile(slopes, 2), (np.r_[first, second], np.r_[second, first])), (len(units),) * 2)
     gradient = links @ units
     gradient -= np.vecdot(gradient, units)[:, None] * units
     gradient /= np.vecdot(vectors, units).clip(min=1e-6)[:, None]
     return gradient
 
 
-def descend(
-    weights: Sequence[Array], gradients: Callable[[], Sequence[Array]], steps: int, rate: float
-) -> None:
-    """Adam, in place, at a rate that falls to 0."""
+def adam(weights: Sequence[Array], gradients: Callable[[], Sequence[Array]], steps: int, rate: float) -> None:
+    """Update `weights` in place by Adam (betas 0.8 and 0.99), with the learning rate decaying linearly."""
     moments = [(np.zeros_like(weight), np.zeros_like(weight)) for weight in weights]
     for step in range(1, steps + 1):
         size = rate * (steps + 1 - step) / steps * (1 - 0.99**step) ** 0.5 / (1 - 0.8**step)

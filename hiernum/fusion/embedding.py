@@ -11,16 +11,15 @@ from hiernum.common.checks import check_whole
 from hiernum.common.files import StrPath
 from hiernum.common.metrics import midranks
 from hiernum.errors import HiernumError
-from hiernum.fusion.descent import Array, Indices, cosines, descend, hinge_gradient
-from hiernum.fusion.items import (
+from hiernum.fusion.arguments import read_unscored, read_words
+from hiernum.fusion.descent import Array, Indices, adam, cosines, hinge_gradient
+from hiernum.fusion.pair_sampling import (
+    default_words,
     distinct_pairs,
     listed_pairs,
-    own_words,
-    read_unscored,
-    read_words,
-    remembering,
     sample_pairs,
     score_pairs,
+    with_cached_vectors,
 )
 from hiernum.fusion.voting import disagreement
 from hiernum.sources import as_source
@@ -29,26 +28,33 @@ from hiernum.sources.words import WordSource
 from hiernum.vectors import Vectors
 
 WIDTH = 300
-OWN_WORDS, MOST_WORDS = 2000, 20_000
-NEAR, FAR = 40, 160
-STEPS, RATE = 200, 0.3
-MOST_LISTED_PAIRS = 1_000_000
-_PAIRS_A_STEP, _LEAST_PASSES = 1 << 17, 40
-# The margin between the first pair and the last. It keeps the cosines from huddling together.
-_SPAN = 0.15
-# Wide vectors can keep the fitted order in many ways. Decay leads to one that also suits the other pairs.
-_DECAY = 0.05
+DEFAULT_WORDS, MAX_WORDS = 2000, 20_000
+NEAR, FAR = 40, 160  # each word's nearest neighbours and random partners
+STEPS, LEARNING_RATE = 200, 0.3
+MAX_LISTED_PAIRS = 1_000_000
+_BATCH_PAIRS, _MIN_EPOCHS = 1 << 17, 40
+# The margin between the most and the least similar pair. It keeps the cosines from collapsing to one value.
+_MAX_MARGIN = 0.15
+# Wide vectors can fit the order in many ways. Weight decay picks one that generalises to other pairs.
+_WEIGHT_DECAY = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """`kept` is the share of all comparisons of two of the `pairs` fitted pairs that is not reversed."""
+    """The result of `gnmds`.
+
+    Attributes:
+        source: The fitted unit vectors, (words, width), as a source.
+        pairs: The number of word pairs that they were fitted to.
+        kept: The share of all comparisons between two of those pairs that the vectors do not reverse.
+    """
 
     source: WordSource
     pairs: int
     kept: float
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the number of words, `pairs` and `kept`, for JSON."""
         return {"words": len(self.source.vectors), "pairs": self.pairs, "kept": self.kept}
 
     def __str__(self) -> str:
@@ -68,28 +74,34 @@ def gnmds(
     data: StrPath | None = None,
     seed: int = 0,
 ) -> Scaling:
-    """Vectors that order pairs as a source does, usually a fused one.
+    """Fit word vectors whose cosines order pairs as a source does, by GNMDS.
 
-    They are for `words` and the texts of `pairs` or, with neither, for the source's commonest words. They are
-    fitted to `pairs`, and to each word with its neighbours and some others.
+    The training pairs are `pairs`, and each word with its nearest neighbours and with random words. With
+    neither `words` nor `pairs`, the words are the source's 2,000 commonest. More than 20,000 are refused.
+
+    Args:
+        source: Anything that `as_source` takes, usually a fused source.
+        width: The dimension of the vectors.
+        words: A list or a file of words that get vectors.
+        pairs: Benchmarks or tables of pairs, whose texts get vectors too. Their scores are not read.
+        data: A folder to read named benchmarks from, in place of downloading them.
+        seed: Seeds the sampling and the initial vectors.
     """
     check_whole(width=(width, 2), seed=(seed, 0))
     loaded = as_source(source)
     given = [] if pairs is None else read_unscored(pairs, data)
     texts = {text for pair in given for text in pair} | set(() if words is None else read_words(words))
-    vocabulary = sorted(texts) or own_words([loaded], OWN_WORDS)
-    if len(vocabulary) > MOST_WORDS:
+    vocabulary = sorted(texts) or default_words([loaded], DEFAULT_WORDS)
+    if len(vocabulary) > MAX_WORDS:
         raise HiernumError(
-            f"GNMDS takes up to {MOST_WORDS:,} words, not {len(vocabulary):,}. "
+            f"GNMDS takes up to {MAX_WORDS:,} words, not {len(vocabulary):,}. "
             "Give fewer, or use the method quadruplet, which gives a vector for any word."
         )
     row = {text: place for place, text in enumerate(vocabulary)}
     listed = [
-        (row[a], row[b])
-        for a, b in given + listed_pairs([loaded], MOST_LISTED_PAIRS)
-        if a in row and b in row
+        (row[a], row[b]) for a, b in given + listed_pairs([loaded], MAX_LISTED_PAIRS) if a in row and b in row
     ]
-    teacher = remembering(loaded, vocabulary)
+    teacher = with_cached_vectors(loaded, vocabulary)
     sampled = sample_pairs([teacher], vocabulary, near=NEAR, far=FAR, seed=seed)
     places = distinct_pairs(np.vstack([sampled, np.array(listed, np.int64).reshape(-1, 2)]), len(row))
     scores = score_pairs(teacher, vocabulary, places)
@@ -106,20 +118,21 @@ def gnmds(
 
 
 def _fit(size: int, pairs: Indices, scores: NDArray, width: int, rng: np.random.Generator) -> Array:
-    shares = (midranks(scores) / len(scores)).astype(np.float32)
-    order = shares.argsort(kind="stable")
+    """Return (size, width) unit vectors whose cosines on `pairs` (pairs, 2) follow `scores` (pairs,)."""
+    quantiles = (midranks(scores) / len(scores)).astype(np.float32)
+    order = quantiles.argsort(kind="stable")
     vectors = rng.standard_normal((size, width), np.float32)
 
     def gradient() -> list[Array]:
-        vectors[:] *= 1 - _DECAY
-        some = order[rng.random(len(order)) < _PAIRS_A_STEP / len(order)]
-        # Each pair meets rivals at every distance in the order: the close ones settle the fine order.
-        gaps = (len(some) ** rng.uniform(0.3, 1, 4 * len(some))).astype(np.int64)
-        own = np.tile(np.arange(len(some)), 4)
-        lower, higher = np.sort([own, (own + gaps) % len(some)], axis=0)
-        margin = _SPAN * (shares[some][higher] - shares[some][lower])
-        # Tied pairs ask nothing of each other.
-        return [hinge_gradient(vectors, pairs[some], lower, higher, np.where(margin > 0, margin, -np.inf))]
+        vectors[:] *= 1 - _WEIGHT_DECAY
+        batch = order[rng.random(len(order)) < _BATCH_PAIRS / len(order)]
+        # Compare each pair with four others, at log-uniform rank gaps. Small gaps settle the fine order.
+        gaps = (len(batch) ** rng.uniform(0.3, 1, 4 * len(batch))).astype(np.int64)
+        own = np.tile(np.arange(len(batch)), 4)
+        lower, higher = np.sort([own, (own + gaps) % len(batch)], axis=0)
+        margin = _MAX_MARGIN * (quantiles[batch][higher] - quantiles[batch][lower])
+        # A margin of -inf leaves tied pairs unconstrained.
+        return [hinge_gradient(vectors, pairs[batch], lower, higher, np.where(margin > 0, margin, -np.inf))]
 
-    descend([vectors], gradient, max(STEPS, _LEAST_PASSES * len(pairs) // _PAIRS_A_STEP), RATE)
+    adam([vectors], gradient, max(STEPS, _MIN_EPOCHS * len(pairs) // _BATCH_PAIRS), LEARNING_RATE)
     return unit_rows(vectors)

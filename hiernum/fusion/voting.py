@@ -1,7 +1,7 @@
-"""Voting over a table of scores.
+"""Rank aggregation over a table of scores.
 
-Each method takes (voters, items) scores, where higher is better and NaN an abstention, and gives (items,)
-scores in the same sense. An item on which every voter abstains gets NaN, and takes no place.
+Each method maps (voters, items) scores to (items,) scores. Higher is better, and NaN is an abstention. An
+item on which every voter abstains gets NaN, and is not ranked.
 """
 
 from dataclasses import dataclass
@@ -24,21 +24,28 @@ from hiernum.sources.votes import (
     whole_weights,
 )
 
-Result = NDArray[np.float64]
+Float64Array = NDArray[np.float64]
 
-MOST_CYCLE_ITEMS = 10_000
+MAX_CYCLE_ITEMS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Ballots:
-    """Checked scores, without the voters of weight 0, and without the items that are not `covered`."""
+    """A validated table of scores, without the voters of weight 0 and the items that nobody covers.
 
-    scores: Result
-    weights: Result
+    Attributes:
+        scores: (voters, covered items).
+        weights: (voters,).
+        covered: (all items,) marks the items that were kept.
+    """
+
+    scores: Float64Array
+    weights: Float64Array
     covered: NDArray[np.bool_]
 
     @classmethod
     def of(cls, scores: Any, weights: ArrayLike | None) -> "Ballots":
+        """Validate a user's scores and weights."""
         try:
             table = np.asarray(scores, np.float64)
         except (TypeError, ValueError):
@@ -60,41 +67,58 @@ class Ballots:
         return self.scores.shape[1]
 
     @cached_property
-    def whole(self) -> NDArray[np.int64]:
+    def integer_weights(self) -> NDArray[np.int64]:
+        """Return the weights as integers, so that majorities are counted exactly."""
         return whole_weights(self.weights)
 
     @cached_property
-    def below(self) -> Result:
-        """How many items each voter puts below each. One that covers few has its places spread over all."""
+    def below(self) -> Float64Array:
+        """Return how many items each voter ranks below each item, as (voters, covered items).
+
+        Ties share their mean rank. The ranks of a voter that covers few items are stretched over the full
+        range.
+        """
         counts = (~np.isnan(self.scores)).sum(axis=1, keepdims=True).clip(min=1)
         return (np.array([midranks(row) for row in self.scores]) - 0.5) * self.size / counts - 0.5
 
     @cached_property
-    def narrow(self) -> Floats:
-        """The same orders in float32, which compares twice as fast, if that can tell the places apart."""
+    def ranks32(self) -> Floats:
+        """Return `below` in float32, unless there are too many items for float32 to tell the ranks apart."""
+        # Speed trick: float32 compares twice as fast.
         return self.below.astype(np.float32) if self.size < 1 << 22 else self.below
 
-    def wins(self) -> Result:
-        """Copeland's scores. Each two items are compared once."""
+    def wins(self) -> Float64Array:
+        """Return Copeland's scores, as (covered items,)."""
         net = np.zeros(self.size, np.int64)
+        # Speed trick: margins are antisymmetric, so each block is compared only with the items from it on.
         for block in blocks(self.size, self.size):
-            votes = np.sign(margins(self.narrow[:, block], self.narrow[:, block.start :], self.whole))
+            votes = np.sign(
+                margins(self.ranks32[:, block], self.ranks32[:, block.start :], self.integer_weights)
+            )
             net[block] += votes.sum(axis=1, dtype=np.int32)
             net[block.stop :] -= votes[:, len(votes) :].sum(axis=0, dtype=np.int32)
         return (self.size - 1 + net) / 2
 
-    def total(self, points: Floats) -> Result:
-        """The weighted sum. A voter that abstains is taken to give what the others give on average."""
-        return self.spread(weighted_mean(points, self.weights) * np.sort(self.weights).sum())
+    def total(self, points: Floats) -> Float64Array:
+        """Sum (voters, covered items) points by weight, as (all items,). An abstention counts as the mean."""
+        return self.with_uncovered(weighted_mean(points, self.weights) * np.sort(self.weights).sum())
 
-    def spread(self, values: Floats) -> Result:
+    def with_uncovered(self, values: Floats) -> Float64Array:
+        """Expand (covered items,) values to (all items,), with NaN for the rest."""
         result = np.full(len(self.covered), np.nan)
         result[self.covered] = values
         return result
 
 
-def borda(scores: ArrayLike, weights: ArrayLike | None = None) -> Result:
-    """Place k of n gets n - k points.
+def borda(scores: ArrayLike, weights: ArrayLike | None = None) -> Float64Array:
+    """Score items by the Borda count: each voter gives n - k points to the item that it ranks k-th of n.
+
+    Args:
+        scores: (voters, items). Higher is better, and NaN means that the voter does not cover the item.
+        weights: (voters,), each 0 or more. By default 1 each.
+
+    Returns:
+        (items,) the weighted sum of the points, or NaN for an item that no voter covers.
 
     >>> borda([[4, 3, 2, 1], [2, 1, 3, 4], [3, 2, 1, 4]]).tolist()
     [6.0, 3.0, 3.0, 6.0]
@@ -103,45 +127,82 @@ def borda(scores: ArrayLike, weights: ArrayLike | None = None) -> Result:
     return ballots.total(ballots.below)
 
 
-def copeland(scores: ArrayLike, weights: ArrayLike | None = None) -> Result:
-    """A point for each item that a majority puts below, and half for each draw. Memory is linear.
+def copeland(scores: ArrayLike, weights: ArrayLike | None = None) -> Float64Array:
+    """Score items by Copeland's method: 1 for each item beaten by a majority, and a half for each draw.
+
+    Time is quadratic in the number of items, and memory is linear.
+
+    Args:
+        scores: (voters, items). Higher is better, and NaN means that the voter does not cover the item.
+        weights: (voters,), each 0 or more. By default 1 each.
+
+    Returns:
+        (items,) the points, or NaN for an item that no voter covers.
 
     >>> copeland([[4, 3, 2, 1], [2, 1, 3, 4], [3, 2, 1, 4]]).tolist()
     [2.0, 1.0, 0.0, 3.0]
     """
     ballots = Ballots.of(scores, weights)
-    return ballots.spread(ballots.wins())
+    return ballots.with_uncovered(ballots.wins())
 
 
-def rrf(scores: ArrayLike, weights: ArrayLike | None = None) -> Result:
-    """Reciprocal-rank fusion: place k gets 1 / (60 + k) points."""
+def rrf(scores: ArrayLike, weights: ArrayLike | None = None) -> Float64Array:
+    """Score items by reciprocal rank fusion: each voter gives 1 / (60 + k) to the item that it ranks k-th.
+
+    Args:
+        scores: (voters, items). Higher is better, and NaN means that the voter does not cover the item.
+        weights: (voters,), each 0 or more. By default 1 each.
+
+    Returns:
+        (items,) the weighted sum of the points, or NaN for an item that no voter covers.
+    """
     ballots = Ballots.of(scores, weights)
     return ballots.total(reciprocal(ballots.below, ballots.size))
 
 
-def zscore(scores: ArrayLike, weights: ArrayLike | None = None) -> Result:
-    """The sum of the standardised scores."""
+def zscore(scores: ArrayLike, weights: ArrayLike | None = None) -> Float64Array:
+    """Score items by summing each voter's standardised scores.
+
+    Args:
+        scores: (voters, items). Higher is better, and NaN means that the voter does not cover the item.
+        weights: (voters,), each 0 or more. By default 1 each.
+
+    Returns:
+        (items,) the weighted sum, or NaN for an item that no voter covers.
+    """
     ballots = Ballots.of(scores, weights)
     return ballots.total(np.array([standardised(row, row) for row in ballots.scores]))
 
 
 def condorcet_cycles(scores: ArrayLike, weights: ArrayLike | None = None) -> int:
-    """How many triples of items have A beat B, B beat C, and C beat A by a majority.
+    """Count the triples of items in which, by a majority, A beats B, B beats C and C beats A.
+
+    More than 10,000 items are refused.
+
+    Args:
+        scores: (voters, items). Higher is better, and NaN means that the voter does not cover the item.
+        weights: (voters,), each 0 or more. By default 1 each.
 
     >>> condorcet_cycles([[3, 2, 1], [1, 3, 2], [2, 1, 3]])
     1
     """
     ballots = Ballots.of(scores, weights)
-    if ballots.size > MOST_CYCLE_ITEMS:
+    if ballots.size > MAX_CYCLE_ITEMS:
         raise HiernumError(
-            f"Cycles are counted in up to {MOST_CYCLE_ITEMS:,} items, not {ballots.size:,}. Give a sample."
+            f"Cycles are counted in up to {MAX_CYCLE_ITEMS:,} items, not {ballots.size:,}. Give a sample."
         )
-    beats = (margins(ballots.narrow, ballots.narrow, ballots.whole) > 0).astype(np.float32)
+    beats = (margins(ballots.ranks32, ballots.ranks32, ballots.integer_weights) > 0).astype(np.float32)
     return int(np.sum(beats @ beats * beats.T, dtype=np.float64)) // 3
 
 
 def disagreement(first: ArrayLike, second: ArrayLike) -> float:
-    """The share of all comparisons of two items that these two results decide in opposite ways.
+    """Return the share of item pairs that two rankings order oppositely: the normalised Kendall distance.
+
+    A tie on either side is no disagreement. Items with a NaN on either side are left out.
+
+    Args:
+        first: (items,) scores.
+        second: (items,) other scores of the same items.
 
     >>> disagreement([1, 2, 3, 4], [1, 1, 4, 3]) == 1 / 6
     True

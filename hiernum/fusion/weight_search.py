@@ -1,4 +1,4 @@
-"""Choosing sources and their weights on some pairs, and scoring the choice on others."""
+"""Choosing sources and their weights by greedy ensemble selection, under nested cross-validation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from hiernum.common.metrics import midranks, pearson, spearman
 from hiernum.common.terminal import format_table
 from hiernum.errors import HiernumError
 from hiernum.evaluation import Benchmark, as_benchmark
-from hiernum.fusion.consensus import MOST_PANEL_PAIRS, make_panel, voted, votes_on
+from hiernum.fusion.consensus import MAX_PANEL_PAIRS, make_panel, make_voted_source, score_table
 from hiernum.fusion.kemeny_solver import TIME_LIMIT
 from hiernum.sources import Source, as_sources
 from hiernum.sources.fused import VotedSource
@@ -27,18 +27,22 @@ from hiernum.text.folding import fold_name
 Indices = NDArray[np.int64]
 
 FOLDS = 5
-MOST_VOTES = 24
-LEAST_PAIRS_A_FOLD = 4
+MAX_VOTES = 24
+MIN_PAIRS_PER_FOLD = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The choice made on all the pairs, and what choosing in that way scores on pairs that it has not seen.
+    """The result of `search`. Printing it shows a table.
+
+    Every correlation gives a pair that is not covered the median score.
 
     Attributes:
-        weights: By the source's name; 0 for one that is left out. `fold_weights` has each fold's own.
-        held_out: Spearman by the benchmark's name, each pair scored by the fold that was chosen without it.
-        alone: The same for each source by itself. Here and there, a pair not covered stands in the middle.
+        source: The fused source, with weights chosen on all the pairs.
+        weights: Those weights by the source's name; 0 for one that is left out.
+        fold_weights: The weights chosen in each outer fold.
+        held_out: Spearman by the benchmark's name, with each pair scored by weights chosen without it.
+        alone: Spearman for each source by itself, by the source's name and then the benchmark's.
     """
 
     source: VotedSource
@@ -49,9 +53,11 @@ class Search:
 
     @property
     def mean(self) -> float:
+        """Return the mean held-out Spearman over the benchmarks."""
         return fmean(self.held_out.values())
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the weights and the correlations, for JSON."""
         return {
             name: getattr(self, name) for name in ("weights", "fold_weights", "held_out", "mean", "alone")
         }
@@ -74,26 +80,38 @@ def search(
     seed: int = 0,
     time_limit: float = TIME_LIMIT,
 ) -> Search:
-    """One set of weights for all the benchmarks, by their mean Spearman, under nested cross-validation.
+    """Choose the sources' weights that maximise the mean Spearman over the benchmarks.
 
-    Votes are handed out one at a time, each to the source that helps most. Inner folds say when to stop, and
-    outer folds score the whole procedure. Copeland and Kemeny take the weights that are best for Borda.
+    Greedy forward selection with replacement adds one vote at a time, up to 24, to the source that helps
+    most. Inner folds choose the number of votes, and outer folds score the whole procedure.
+
+    Args:
+        sources: A list of anything that `as_source` takes.
+        benchmarks: One or more names of benchmarks, or tables of scored pairs.
+        method: "borda", "zscore", "rrf", "copeland" or "kemeny". The last two take the best weights for
+            Borda.
+        folds: The number of outer folds, and of inner ones.
+        data: A folder to read named benchmarks from, in place of downloading them.
+        seed: Seeds the split into folds.
+        time_limit: Seconds to spend on proving each Kemeny order optimal.
     """
     check_method(method, VOTING_METHODS)
     check_whole(folds=(folds, 2), seed=(seed, 0))
     tables = read_scored(benchmarks, data)
     given = as_sources(sources)
     loaded = sorted(given, key=lambda one: one.name)
-    judge = _Judge(loaded, tables, folds, seed)
+    selector = _WeightSelector(loaded, tables, folds, seed)
 
-    held_out, chosen = np.empty(len(judge.gold)), []
-    for seen, unseen in judge.splits(judge.rows):
-        chosen.append(weights := judge.choose(method, seen))
-        panel, _ = make_panel(method, weights[weights > 0], judge.sample(seen)[weights > 0], time_limit)
-        held_out[unseen] = panel.standing(judge.scores[weights > 0][:, unseen])
-    weights = judge.choose(method, judge.rows)
+    held_out, chosen = np.empty(len(selector.gold)), []
+    for train, test in selector.splits(selector.rows):
+        chosen.append(weights := selector.choose(method, train))
+        panel, _ = make_panel(method, weights[weights > 0], selector.sample(train)[weights > 0], time_limit)
+        held_out[test] = panel.standing(selector.scores[weights > 0][:, test])
+    weights = selector.choose(method, selector.rows)
     members = [one for one, weight in zip(loaded, weights, strict=True) if weight]
-    source = voted(members, method, weights[weights > 0], judge.sample(judge.rows)[weights > 0], time_limit)
+    source = make_voted_source(
+        members, method, weights[weights > 0], selector.sample(selector.rows)[weights > 0], time_limit
+    )
 
     def by_source(values: Any) -> dict[str, Any]:
         return {one.name: values[loaded.index(one)] for one in given}
@@ -102,12 +120,13 @@ def search(
         source,
         by_source(weights.astype(int).tolist()),
         [by_source(own.astype(int).tolist()) for own in chosen],
-        judge.figures(held_out),
-        by_source([judge.figures(own) for own in judge.scores]),
+        selector.correlations(held_out),
+        by_source([selector.correlations(own) for own in selector.scores]),
     )
 
 
 def read_scored(benchmarks: Any, data: StrPath | None) -> list[Benchmark]:
+    """Read benchmarks of scored pairs under distinct names. Refuse one whose scores are all equal."""
     given, tables = several(benchmarks), []
     if not given:
         raise HiernumError("A choice needs scored pairs. Give a benchmark's name, or a table of pairs.")
@@ -121,15 +140,16 @@ def read_scored(benchmarks: Any, data: StrPath | None) -> list[Benchmark]:
 
 
 def quality(source: Source, benchmarks: list[Benchmark]) -> float:
+    """Return the source's mean Spearman over the benchmarks."""
     return fmean(_correlation(source.score(one.first, one.second), one.scores) for one in benchmarks)
 
 
 def _correlation(scores: NDArray, gold: NDArray) -> float:
-    """A pair that is not covered stands in the middle, so that nothing is gained by leaving hard ones out."""
-    return spearman(_filled(scores), gold) or 0.0
+    """Return Spearman with uncovered pairs at the median, so that skipping hard pairs gains nothing."""
+    return spearman(_impute_median(scores), gold) or 0.0
 
 
-def _filled(scores: NDArray) -> NDArray:
+def _impute_median(scores: NDArray) -> NDArray:
     missing = np.isnan(scores)
     return (
         np.where(missing, 0 if missing.all() else np.median(scores[~missing]), scores)
@@ -138,8 +158,14 @@ def _filled(scores: NDArray) -> NDArray:
     )
 
 
-class _Judge:
-    """All the benchmarks' rows, in an order that the seed alone decides."""
+class _WeightSelector:
+    """Chooses weights on subsets of the benchmarks' pooled rows. The folds do not depend on the rows' order.
+
+    Attributes:
+        rows: (rows,) the indices of all rows.
+        gold: (rows,) the human scores.
+        scores: (sources, rows) the sources' scores.
+    """
 
     def __init__(self, sources: list[Source], tables: list[Benchmark], folds: int, seed: int) -> None:
         rows = sorted(
@@ -149,63 +175,71 @@ class _Judge:
         )
         keys = {key: place for place, key in enumerate(dict.fromkeys(row[0] for row in rows))}
         for one in tables:
-            if len(one.scores) < LEAST_PAIRS_A_FOLD * folds or len(keys) < LEAST_PAIRS_A_FOLD * folds:
+            if len(one.scores) < MIN_PAIRS_PER_FOLD * folds or len(keys) < MIN_PAIRS_PER_FOLD * folds:
                 raise HiernumError(
-                    f"{one.name} has too few pairs: {folds} folds take {LEAST_PAIRS_A_FOLD * folds} "
+                    f"{one.name} has too few pairs: {folds} folds take {MIN_PAIRS_PER_FOLD * folds} "
                     "different ones. Give more pairs, or fewer folds."
                 )
         self._folds = folds
-        # A pair stays in one fold, whichever way round and wherever it comes again.
-        self._lots = np.random.default_rng(seed).permutation(len(keys))[[keys[row[0]] for row in rows]]
-        self._within = {one.name: np.array([row[1] == one.name for row in rows]) for one in tables}
+        # All occurrences of a pair, in either order and in any benchmark, go into one fold.
+        self._shuffled_pair_ids = np.random.default_rng(seed).permutation(len(keys))[
+            [keys[row[0]] for row in rows]
+        ]
+        self._benchmark_masks = {one.name: np.array([row[1] == one.name for row in rows]) for one in tables}
         self.rows, self.gold = np.arange(len(rows)), np.array([row[4] for row in rows])
-        self.scores = votes_on(sources, [(row[2], row[3]) for row in rows])
-        # A vote for a source that orders nothing costs nothing, and so would win wherever the others do harm.
+        self.scores = score_table(sources, [(row[2], row[3]) for row in rows])
+        # A source that ranks nothing gets no votes. They change nothing, so would win whenever others hurt.
         voters = np.array(list(map(orders, self.scores)))
         self._single_votes = np.eye(len(sources))[voters | ~voters.any()]
 
     def splits(self, rows: Indices) -> list[tuple[Indices, Indices]]:
-        folds = np.unique(self._lots[rows], return_inverse=True)[1] % self._folds
+        """Return the training rows and the test rows of each fold."""
+        folds = np.unique(self._shuffled_pair_ids[rows], return_inverse=True)[1] % self._folds
         return [(rows[folds != n], rows[folds == n]) for n in range(self._folds)]
 
     def sample(self, rows: Indices) -> NDArray:
-        return self.scores[:, spread_sample(rows.tolist(), MOST_PANEL_PAIRS)]
+        """Return the scores of evenly spaced rows, as many as a panel holds: (sources, sampled rows)."""
+        return self.scores[:, spread_sample(rows.tolist(), MAX_PANEL_PAIRS)]
 
-    def figures(self, scores: NDArray) -> dict[str, float]:
-        return {name: _correlation(scores[own], self.gold[own]) for name, own in self._within.items()}
+    def correlations(self, scores: NDArray) -> dict[str, float]:
+        return {
+            name: _correlation(scores[own], self.gold[own]) for name, own in self._benchmark_masks.items()
+        }
 
     def choose(self, method: str, rows: Indices) -> NDArray[np.float64]:
+        """Return whole-number weights, (sources,), chosen on these rows alone."""
         panel = Panel(
             method if method in POINT_METHODS else "borda", np.ones(len(self.scores)), self.sample(rows)
         )
         points = panel.points(self.scores)
-        inner = np.zeros(MOST_VOTES)
-        for seen, unseen in self.splits(rows):
-            inner += self._qualities(self._path(points, seen), self._parts(points, unseen))
-        best = self._path(points, rows)[inner.argmax()].astype(np.int64)
+        inner = np.zeros(MAX_VOTES)
+        for train, test in self.splits(rows):
+            inner += self._summed_spearman(self._greedy_path(points, train), self._by_benchmark(points, test))
+        best = self._greedy_path(points, rows)[inner.argmax()].astype(np.int64)
         return best / np.gcd.reduce(best)
 
-    def _path(self, points: NDArray, rows: Indices) -> NDArray:
-        """(MOST_VOTES, voters): the weights after each vote is handed out."""
-        parts, path = self._parts(points, rows), [np.zeros(len(points))]
-        for _ in range(MOST_VOTES):
+    def _greedy_path(self, points: NDArray, rows: Indices) -> NDArray:
+        """Return the weights after each vote is added, as (MAX_VOTES, sources)."""
+        parts, path = self._by_benchmark(points, rows), [np.zeros(len(points))]
+        for _ in range(MAX_VOTES):
             candidates = path[-1] + self._single_votes
-            path.append(candidates[self._qualities(candidates, parts).argmax()])
+            path.append(candidates[self._summed_spearman(candidates, parts).argmax()])
         return np.array(path[1:])
 
-    def _parts(self, points: NDArray, rows: Indices) -> list[tuple[NDArray, NDArray, NDArray]]:
-        """For each benchmark: the points, which of them are given, and people's ranks."""
-        groups = [own for within in self._within.values() if len(own := rows[within[rows]])]
+    def _by_benchmark(self, points: NDArray, rows: Indices) -> list[tuple[NDArray, NDArray, NDArray]]:
+        """Return each benchmark's points and coverage mask, both (sources, rows), and its gold ranks."""
+        groups = [own for mask in self._benchmark_masks.values() if len(own := rows[mask[rows]])]
         return [
             (np.nan_to_num(points[:, g]), 1.0 - np.isnan(points[:, g]), midranks(self.gold[g]))
             for g in groups
         ]
 
     @staticmethod
-    def _qualities(candidates: NDArray, parts: list[tuple[NDArray, NDArray, NDArray]]) -> NDArray:
+    def _summed_spearman(candidates: NDArray, parts: list[tuple[NDArray, NDArray, NDArray]]) -> NDArray:
+        """Return the sum of the benchmarks' Spearman for each row of (candidates, sources) weights."""
         total = np.zeros(len(candidates))
         for points, given, ranks in parts:
             with np.errstate(invalid="ignore"):
                 fused = (candidates @ points / (candidates @ given)).round(12)
-            total += [pearson(midranks(_filled(own)), ranks) or 0.0 for own in fused]
+            total += [pearson(midranks(_impute_median(own)), ranks) or 0.0 for own in fused]
         return total

@@ -23,7 +23,7 @@ _ZEROED_TAIL = 64
 class StoredModel(LoadingMixin):
     """A mixin that saves weights with their checksum, and refuses damaged ones on loading."""
 
-    @overload  # type: ignore[override]
+    @overload
     @classmethod
     def from_pretrained(
         cls, *args: Any, output_loading_info: Literal[True], **kwargs: Any

@@ -22,7 +22,7 @@ from hiernum.common.runtime import in_threads
 from hiernum.errors import HiernumError
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.nearest import nearest, pack, unpack
-from hiernum.routes.hids import HIds, Senses, h_id  # noqa: F401
+from hiernum.routes.hids import HIds, Senses
 from hiernum.routes.settings import Routes
 
 DEFAULT_MU = 0.5

@@ -20,7 +20,7 @@ from alignment_tasks import FR, RU, ZH, read_split
 from hiernum import align
 from hiernum.alignment import Alignment
 from hiernum.alignment.io.links import read_links
-from hiernum.alignment.sparse import keys
+from hiernum.alignment.sparse import pair_keys
 from hiernum.common.terminal import format_table
 
 GRAPH_HEADER = (
@@ -67,7 +67,7 @@ def doubtful(found: Alignment, links: object) -> str:
     """Of the matches below .9 whose left entity has a link: the mean confidence, and the share right."""
     right = read_links(links, found.left, found.right).pairs
     judged = (found.confidences < 0.9) & np.isin(found.pairs[:, 0], right[:, 0])
-    hits = np.isin(keys(found.pairs[judged]), keys(right))
+    hits = np.isin(pair_keys(found.pairs[judged]), pair_keys(right))
     return f"{found.confidences[judged].mean():.2f}, {hits.mean():.2f} of {len(hits)}" if len(hits) else ""
 
 

@@ -1,6 +1,8 @@
 """Fit the default aligner's weights on the development tasks, and print those tasks' figures.
 
-    python benchmarks/alignment_weights.py DATA graph|ontology --passes 1 --out hiernum/alignment/weights.json
+    python benchmarks/alignment_weights.py DATA graph|ontology --passes 1 --out FILE
+
+The package reads its weights from hiernum/alignment/seu/weights.json.
 
 A pass aligns every task with the weights so far, and keeps the features of some rounds. The new weights
 maximise the likelihood, after Sinkhorn's normalisation, of the known links and of the entities that are known
@@ -20,7 +22,7 @@ from scipy.sparse import block_array, csr_array, eye_array
 from scipy.sparse.linalg import cg
 
 from hiernum.alignment import sparse
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.alignment.io.graph_reader import KINDS
 from hiernum.alignment.seu.matcher import Seu
 from hiernum.alignment.seu.weights import ROWS, Weights
@@ -46,7 +48,7 @@ class Round:
         ends, size = self.pairs + np.array([0, self.shape[0]]), sum(self.shape)
         units = weights.units(self.features)
         logits = units @ weights.table[-1]
-        scales = np.concatenate(sparse.balance(self.pairs, logits, self.shape))
+        scales = np.concatenate(sparse.sinkhorn_log_scales(self.pairs, logits, self.shape))
         logs = logits + scales[ends].sum(axis=1)
         chances = np.exp(logs)
         labels = np.bincount(np.r_[ends[self.right].ravel(), self.alone], minlength=size)
@@ -66,24 +68,28 @@ class Round:
 def run(task: Task, weights: Weights) -> tuple[list[Round], list[object]]:
     links, seeds, alone = task.rows()
     aligner = Seu(
-        task.left, task.right, Names(task.left, task.right, task.by_characters, task.sources), seeds, weights
+        task.left,
+        task.right,
+        EntityNames(task.left, task.right, task.by_characters, task.sources),
+        seeds,
+        weights,
     )
 
     def snapshot(share: float) -> Round:
-        kept = right | sparse.among_best(pairs[:, 0], chances, 2) | sparse.among_best(pairs[:, 1], chances, 2)
-        lost = links[~np.isin(sparse.keys(links), sparse.keys(pairs)), 0]
+        kept = right | sparse.top_k_mask(pairs[:, 0], chances, 2) | sparse.top_k_mask(pairs[:, 1], chances, 2)
+        lost = links[~np.isin(sparse.pair_keys(links), sparse.pair_keys(pairs)), 0]
         single = np.r_[lost, alone[0], alone[1] + len(task.left)]
         features = aligner.features(pairs[kept])
         return Round(pairs[kept], features, aligner.shape, right[kept], single, share * task.share)
 
     rounds = []
     for turn, (pairs, chances) in enumerate(aligner.rounds()):  # noqa: B007
-        right = np.isin(sparse.keys(pairs), sparse.keys(links))
+        right = np.isin(sparse.pair_keys(pairs), sparse.pair_keys(links))
         rounds += [snapshot(EARLY[turn])] if turn in EARLY else []
     known = [np.isin(pairs[:, side], np.r_[links[:, side], alone[side]]) for side in (0, 1)]
     # A match is judged by its left entity, so that right and wrong ones are sampled alike.
     judged = (chances > 0.5) & known[0]
-    hits, firsts = (right & judged).sum(), right & sparse.among_best(pairs[:, 0], chances, 1)
+    hits, firsts = (right & judged).sum(), right & sparse.top_k_mask(pairs[:, 0], chances, 1)
     figures = firsts.sum() / max(1, len(links)), hits / max(1, judged.sum()), hits / max(1, len(links))
     f1 = 2 * hits / max(1, judged.sum() + len(links))
     return [*rounds, snapshot(1)], [

@@ -31,7 +31,7 @@ from hiernum import Ontology, fuse, train
 from hiernum.cli.output import print_table
 from hiernum.common.arrays import unit_rows
 from hiernum.fusion import compare_methods, correct, disagreement, gnmds, quadruplets, search
-from hiernum.fusion.weight_search import quality, read_scored
+from hiernum.fusion.weight_search import mean_spearman, read_scored
 from hiernum.sources import Source, as_source
 from hiernum.sources.fused import shared_objects
 from hiernum.sources.glosses import gloss_vectors
@@ -85,7 +85,7 @@ class Bench:
         return as_source({word: known[word] for word in words})
 
     def row(self, name: str, source: Source) -> tuple:
-        return _row(name, [quality(source, [one]) for one in self.tests])
+        return _row(name, [mean_spearman(source, [one]) for one in self.tests])
 
     def table(self, title: str, rows: list[tuple]) -> None:
         print_table((title, *(one.name for one in self.tests), "mean"), rows)

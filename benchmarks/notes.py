@@ -2,7 +2,7 @@
 
     python benchmarks/notes.py DATA [--dev]
 
-Negation: each row of the NegEx test kit (Chapman et al.) is tagged with its own concept as the whole ontology.
+Negation: each row of the NegEx test kit (Chapman et al.) is tagged with its own concept as the ontology.
 It counts as negated if the mention in capitals is. Rows are split by a hash of their sentence, without letter
 case, into a development half and a test half.
 

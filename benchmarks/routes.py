@@ -27,7 +27,7 @@ from hiernum.common.metrics import mean_reciprocal_rank, spearman
 from hiernum.encoding import Routes
 from hiernum.ontology import Concept
 from hiernum.routes import scoring
-from hiernum.training.data.ontology_examples import Curriculum
+from hiernum.training.data.ontology_examples import ExampleSampler
 
 SETTINGS = {
     "enrichment alone": {"channel_weight": 0, "correction_weight": 0},
@@ -60,7 +60,7 @@ def column(
 
 def curated_lists(ontology: Ontology) -> tuple[list[str], list[str]]:
     """Cases come in families, much-named concepts recur, and each curator sees a part, inexactly."""
-    rng, curriculum = random.Random(5), Curriculum(ontology, seed=5)
+    rng, sampler = random.Random(5), ExampleSampler(ontology, seed=5)
     concepts = sorted(
         ontology.values(),
         key=lambda c: -(1 + len(c.synonyms)) * (1 + bool(c.children)) * rng.lognormvariate(0, 1),
@@ -71,7 +71,7 @@ def curated_lists(ontology: Ontology) -> tuple[list[str], list[str]]:
         return rng.choices(concepts, cum_weights=zipf, k=count)
 
     def near(concept: Concept, steps: int) -> Concept:
-        return near(curriculum.relative(concept), steps - 1) if steps else concept
+        return near(sampler.relative(concept), steps - 1) if steps else concept
 
     def seen(case: list[Concept], count: int) -> dict[Concept, None]:
         return dict.fromkeys(
@@ -112,11 +112,9 @@ def titles(data: Path) -> np.ndarray:
 
 def held_out(path: Path) -> list[np.ndarray]:
     ontology = Ontology.load(path)
-    curriculum = Curriculum(ontology, seed=1)
-    encoder = Encoder.from_ontology(Tagger(ontology, ignore=curriculum.withheld_names))
-    named = [
-        retrieval(encoder, task.first, task.second, task.right) for task in curriculum.material().test[:2]
-    ]
+    sampler = ExampleSampler(ontology, seed=1)
+    encoder = Encoder.from_ontology(Tagger(ontology, ignore=sampler.withheld_names))
+    named = [retrieval(encoder, task.first, task.second, task.right) for task in sampler.splits().test[:2]]
     return [*named, retrieval(encoder, *curated_lists(ontology), list(range(CASES)))]
 
 

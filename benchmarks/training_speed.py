@@ -24,13 +24,13 @@ from speed_inputs import BASES, arguments, seconds, times
 
 from hiernum import Encoder, Ontology, evaluate, train
 from hiernum.cli.output import print_table
-from hiernum.training.data.ontology_examples import Curriculum
-from hiernum.training.data.splits import Example
+from hiernum.training.data.examples import PositivePair
+from hiernum.training.data.ontology_examples import ExampleSampler
 from hiernum.training.loop import WARMUP_SHARE, Plan, optimise
 from hiernum.training.recipe import Recipe
 
 
-def peer(recipe: Recipe, examples: list[Example], bfloat16: bool) -> tuple[SentenceTransformer, float]:
+def peer(recipe: Recipe, examples: list[PositivePair], bfloat16: bool) -> tuple[SentenceTransformer, float]:
     model = SentenceTransformer(recipe.base)
     pairs = Dataset.from_dict(
         {"anchor": [e.first for e in examples], "positive": [e.second for e in examples]}
@@ -59,7 +59,7 @@ def in_order(dataset: Dataset, batch_size: int, **_: object) -> torch.utils.data
     return torch.utils.data.BatchSampler(range(len(dataset)), batch_size, drop_last=False)
 
 
-def ours(hpo: Ontology, recipe: Recipe, examples: list[Example]) -> tuple[Encoder, float]:
+def ours(hpo: Ontology, recipe: Recipe, examples: list[PositivePair]) -> tuple[Encoder, float]:
     encoder, size = Encoder.from_ontology(hpo, recipe.base), recipe.batch_size
     batches = (examples[start : start + size] for start in range(0, len(examples), size))
     plan = Plan(len(examples) // size, batches, None, None, False)
@@ -73,7 +73,7 @@ def main() -> None:
     given = parser.parse_args()
     diseases, file = Diseases.read(given.data), given.data / "ontologies/hp.obo.gz"
     recipe, hpo = Recipe(base=given.base), Ontology.load(file)
-    drawn = islice(Curriculum(hpo, recipe.seed).material().examples, given.steps * recipe.batch_size)
+    drawn = islice(ExampleSampler(hpo, recipe.seed).splits().examples, given.steps * recipe.batch_size)
     examples = [example._replace(negative="") for example in drawn]
 
     # A few steps each first, since the first run in a process pays for loading libraries and kernels.

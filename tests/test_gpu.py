@@ -12,15 +12,15 @@ from sentence_transformers import SentenceTransformer
 from hiernum import Encoder, train
 from hiernum.encoding.backends import pytorch
 from hiernum.modeling import MODELS
-from hiernum.training.data.splits import Example
+from hiernum.training.data.examples import PositivePair, ScoredPair
 from hiernum.training.loop import Plan, optimise
 from hiernum.training.recipe import Recipe
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 TEXTS = [f"{'a dog and no cat ' * (n % 9)}{n} wolves" for n in range(200)]
-EXAMPLES = [Example(f"dog {n}", f"a hound, {n}", str(n)) for n in range(20)]
-EXAMPLES += [Example("war", f"peace {n}", score=n) for n in range(5)]
+EXAMPLES = [PositivePair(f"dog {n}", f"a hound, {n}", str(n)) for n in range(20)]
+EXAMPLES += [ScoredPair("war", f"peace {n}", score=n) for n in range(5)]
 
 
 @contextmanager

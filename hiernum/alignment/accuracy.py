@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import RANKED, Aligner
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.alignment.io.links import Links
 from hiernum.common.terminal import format_table
 from hiernum.errors import HiernumError
@@ -42,7 +42,7 @@ class Scores:
 
 
 def score(
-    links: Links, matches: ndarray, seeds: ndarray, method: str, aligner: Aligner, names: Names
+    links: Links, matches: ndarray, seeds: ndarray, method: str, aligner: Aligner, names: EntityNames
 ) -> Scores:
     """Compute the ranking and matching metrics of an aligner and of the name baselines.
 
@@ -77,7 +77,7 @@ def score(
             (EQUAL_NAMES, _without(names.equal_pairs(), seeds)),
         ):
             count = len(found) - (len(_without(found, gold)) if judged == COVERED else 0)
-            correct = int(np.isin(sparse.keys(found), sparse.keys(gold)).sum())
+            correct = int(np.isin(sparse.pair_keys(found), sparse.pair_keys(gold)).sum())
             metrics = {
                 "precision": correct / max(1, count),
                 "recall": correct / total,
@@ -98,8 +98,8 @@ def ranks_among(pairs: ndarray, scores: ndarray, links: ndarray) -> ndarray:
     [3.0, inf]
     """
     levels = np.unique(-scores, return_inverse=True)[1]
-    is_link = np.isin(sparse.keys(pairs), sparse.keys(links))
-    keys = sparse.keys(np.stack([pairs[:, 0], levels], axis=1))
+    is_link = np.isin(sparse.pair_keys(pairs), sparse.pair_keys(links))
+    keys = sparse.pair_keys(np.stack([pairs[:, 0], levels], axis=1))
     wrong, own = np.sort(keys[~is_link]), keys[is_link]
     ranks = 1.0 + wrong.searchsorted(own, "right") - wrong.searchsorted(pairs[is_link, 0] << 32)
     return np.r_[ranks, np.full(len(links) - len(ranks), np.inf)]

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, hstack
 from hiernum.alignment import sparse
 from hiernum.alignment.graphs import MAX_NAME, Graph
 from hiernum.alignment.spelling import n_grams
-from hiernum.common.arrays import batches, spread, unit_rows
+from hiernum.common.arrays import batches, concat_ranges, unit_rows
 from hiernum.errors import HiernumError
 from hiernum.sources import VectorSource
 from hiernum.text.splitters import letter_digit_splitter
@@ -24,7 +24,7 @@ _NEAREST, _SEARCH_BUDGET = 8, 2500
 _CALIBRATION_RANK, _CALIBRATION_COSINE = 5, 0.4
 
 
-class Names:
+class EntityNames:
     """The names of both graphs in one list, the left graph's first. Entities are numbered in the same way.
 
     Attributes:
@@ -101,7 +101,7 @@ class Names:
         (pairs, 2), with the left row first.
         """
         shifted = queries + side * self.shape[0], targets + (1 - side) * self.shape[0]
-        own, other = (spread(self.starts[rows], self.sizes[rows]) for rows in shifted)
+        own, other = (concat_ranges(self.starts[rows], self.sizes[rows]) for rows in shifted)
         found = [sparse.nearest_dense(vectors[own], vectors[other], count) for vectors, _ in self.vectors]
         if self.by_characters:
             found.append(sparse.nearest(self.searchable[own], self.searchable[other], count, _SEARCH_BUDGET))
@@ -123,7 +123,7 @@ class Names:
         left, right = pairs[:, 0], pairs[:, 1] + self.shape[0]
         counts = self.sizes[left] * self.sizes[right]
         places = np.arange(len(pairs)).repeat(counts)
-        a, b = np.divmod(spread(np.zeros_like(counts), counts), self.sizes[right][places])
+        a, b = np.divmod(concat_ranges(np.zeros_like(counts), counts), self.sizes[right][places])
         return places, np.stack([self.starts[left][places] + a, self.starts[right][places] + b], axis=1)
 
     def in_batches(self, pairs: ndarray) -> list[slice]:

@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from hiernum.alignment.accuracy import Scores, score
 from hiernum.alignment.aligner import Aligner
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.io.links import read_links
 from hiernum.alignment.io.match_writer import Correspondence, write_matches
@@ -38,7 +38,7 @@ class Alignment:
     seeds: ndarray
     method: str
     aligner: Aligner
-    names: Names
+    names: EntityNames
     inputs: Sequence[StrPath] = ()
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ from numpy import ndarray
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import Aligner
 from hiernum.alignment.ancestry import inverting_matches
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.alignment.graphs import Graph, are_ontologies
 from hiernum.alignment.io.folders import read_folder
 from hiernum.alignment.io.graph_reader import read_graph
@@ -95,7 +95,7 @@ def align(
             translate_names(b, _translator(translate_right, columns), translation_prompt),
         )
     logger.info("Aligning %s (%s entities) with %s (%s).", a.name, f"{len(a):,}", b.name, f"{len(b):,}")
-    entity_names = Names(a, b, by_characters, sources)
+    entity_names = EntityNames(a, b, by_characters, sources)
     aligner = _make_aligner(method, a, b, entity_names, known)
     pairs, probabilities = aligner.solve()
     # Rounding keeps floating-point noise from breaking a tie, such as one at 0.5.
@@ -158,7 +158,7 @@ def _name_sources(names: Any, columns: Any) -> tuple[bool, Sequence[VectorSource
     return len(others) < len(given), sources
 
 
-def _make_aligner(method: str, left: Graph, right: Graph, names: Names, seeds: ndarray) -> Aligner:
+def _make_aligner(method: str, left: Graph, right: Graph, names: EntityNames, seeds: ndarray) -> Aligner:
     if method == "seu":
         kind = "ontology" if are_ontologies(left, right) else "graph"
         return Seu(left, right, names, seeds, Weights.fitted(kind))

@@ -73,12 +73,12 @@ def paired_dots(left: csr_array | ndarray, right: csr_array | ndarray, pairs: nd
     return result
 
 
-def among_best(groups: ndarray, scores: ndarray, count: int) -> ndarray:
+def top_k_mask(groups: ndarray, scores: ndarray, count: int) -> ndarray:
     """Mark the top `count` scores of each group. Those that tie across the cut-off are all left out.
 
     `groups`, `scores` and the boolean result have one shape, (items,).
 
-    >>> among_best(np.array([0, 0, 0, 1]), np.array([0.9, 0.5, 0.5, 0.1]), 2).tolist()
+    >>> top_k_mask(np.array([0, 0, 0, 1]), np.array([0.9, 0.5, 0.5, 0.1]), 2).tolist()
     [True, False, False, True]
     """
     if not len(groups):
@@ -121,7 +121,7 @@ def nearest(queries: csr_array, corpus: csr_array, count: int, budget: int) -> n
         # Speed trick: drop weak hits before sorting. Most share just one column with the query, by chance.
         near = np.flatnonzero(dots.data >= (tops / count).repeat(lengths[filled]))
         rows = dots.indptr.searchsorted(near, "right") - 1
-        best = among_best(rows, dots.data[near], count)
+        best = top_k_mask(rows, dots.data[near], count)
         found.append(np.stack([rows[best] + batch.start, dots.indices[near[best]]], axis=1))
     return np.concatenate(found)
 
@@ -142,7 +142,7 @@ def joined(*pairs: ndarray) -> ndarray:
     return pairs_array(np.concatenate(pairs))
 
 
-def keys(pairs: ndarray) -> ndarray:
+def pair_keys(pairs: ndarray) -> ndarray:
     """Pack each row of a (pairs, 2) array into one integer, for set operations."""
     return pairs[:, 0] << 32 | pairs[:, 1]
 
@@ -156,7 +156,7 @@ def sinkhorn(pairs: ndarray, logits: ndarray, shape: tuple[int, int], slack: flo
     >>> sinkhorn(np.array([[0, 0], [1, 0], [2, 1]]), np.array([9.0, 9.0, -3.0]), (3, 2)).round(2).tolist()
     [0.5, 0.5, 0.05]
     """
-    left, right = balance(pairs, logits, shape, slack)
+    left, right = sinkhorn_log_scales(pairs, logits, shape, slack)
     a, b = pairs.T
     probabilities = np.exp(logits + left[a] + right[b])
     # Keep each entity's total at most 1, even if the iteration has not converged.
@@ -165,7 +165,7 @@ def sinkhorn(pairs: ndarray, logits: ndarray, shape: tuple[int, int], slack: flo
     ).clip(min=1)
 
 
-def balance(
+def sinkhorn_log_scales(
     pairs: ndarray, logits: ndarray, shape: tuple[int, int], slack: float = 1
 ) -> tuple[ndarray, ndarray]:
     """Run Sinkhorn's iteration. Return the log scaling factors of the rows and of the columns."""
@@ -181,7 +181,7 @@ def balance(
 
 def mutual_best(pairs: ndarray, scores: ndarray) -> ndarray:
     """Mark the pairs that score strictly highest for both their entities (mutual nearest neighbours)."""
-    return among_best(pairs[:, 0], scores, 1) & among_best(pairs[:, 1], scores, 1)
+    return top_k_mask(pairs[:, 0], scores, 1) & top_k_mask(pairs[:, 1], scores, 1)
 
 
 def first_best(groups: ndarray, scores: ndarray) -> ndarray:

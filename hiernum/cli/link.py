@@ -70,13 +70,13 @@ def link(
 
 def _without_long(mentions: list[str]) -> list[str]:
     """Replace overlong mentions by "". If most are overlong, the input is running text, and is refused."""
-    from hiernum.grounding.linking import LONGEST_MENTION, cleaned
+    from hiernum.grounding.linking import LONGEST_MENTION, clean_mentions
 
     long = {row for row, text in enumerate(mentions, 1) if len(" ".join(text.split())) > LONGEST_MENTION}
     if not long or 2 * len(long) > sum(bool(text.strip()) for text in mentions):
-        return cleaned(mentions)
+        return clean_mentions(mentions)
     logger.warning(
         "Mentions of over %d characters get no concepts: %d here, of which the first is mention %d.",
         *(LONGEST_MENTION, len(long), min(long)),
     )
-    return cleaned("" if row in long else text for row, text in enumerate(mentions, 1))
+    return clean_mentions("" if row in long else text for row, text in enumerate(mentions, 1))

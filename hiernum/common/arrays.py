@@ -22,10 +22,10 @@ def run_starts(keys: ndarray) -> ndarray:
     return is_first.nonzero()[0]
 
 
-def spread(starts: ndarray, sizes: ndarray) -> ndarray:
+def concat_ranges(starts: ndarray, sizes: ndarray) -> ndarray:
     """Concatenate `range(start, start + size)` for each start and size.
 
-    >>> spread(np.array([10, 0, 5]), np.array([2, 0, 3])).tolist()
+    >>> concat_ranges(np.array([10, 0, 5]), np.array([2, 0, 3])).tolist()
     [10, 11, 5, 6, 7]
     """
     shifts = (starts + sizes - sizes.cumsum()).repeat(sizes)
@@ -56,7 +56,7 @@ class Adjacency:
 
     def of(self, sources: ndarray) -> ndarray:
         """Return the targets of all these sources, concatenated."""
-        return self.targets[spread(self.offsets[sources], self.sizes[sources])]
+        return self.targets[concat_ranges(self.offsets[sources], self.sizes[sources])]
 
     def lists(self) -> list[list[int]]:
         """Return the targets of every node, as one Python list per node."""

@@ -13,12 +13,12 @@ from numbers import Integral
 from hiernum.errors import HiernumError
 
 
-def is_count(value: object) -> bool:
+def is_positive_int(value: object) -> bool:
     """Tell whether a value is an `int` of 1 or more. A bool is not."""
     return type(value) is int and value > 0
 
 
-def is_number(value: object, below: float = inf) -> bool:
+def is_non_negative(value: object, below: float = inf) -> bool:
     """Tell whether a value is a finite number with `0 <= value < below`."""
     return isinstance(value, int | float) and isfinite(value) and 0 <= value < below
 
@@ -30,7 +30,7 @@ def check_settings(settings: object, checks: Mapping[str, tuple[bool, str]]) -> 
             raise _invalid(name, expected, getattr(settings, name))
 
 
-def check_whole(**arguments: tuple[object, int]) -> None:
+def check_integers(**arguments: tuple[object, int]) -> None:
     """Refuse an argument, given as `name=(value, minimum)`, that is too small or is not an integer.
 
     NumPy's integers are accepted, and bools are not.

@@ -33,7 +33,7 @@ def in_threads(work: Callable[[Job], object], jobs: Sequence[Job]) -> None:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Pause the cyclic garbage collector within the block.
 
     Speed trick: loading makes millions of lists and no cycles, and scanning them would double its time.

@@ -98,7 +98,7 @@ class Encoder:
             mixed_precision: Whether a GPU works in bfloat16.
             columns, encoding: As for `Ontology.load`.
         """
-        from hiernum.encoding.backends.pytorch import TorchBackend, placed
+        from hiernum.encoding.backends.pytorch import TorchBackend, move_model
         from hiernum.encoding.base_choice import choose_base
         from hiernum.modeling.assembly import build
 
@@ -107,7 +107,7 @@ class Encoder:
         tagger = as_tagger(ontology)
         base = choose_base(tagger.ontology) if base is None else base
         model, tokenizer = build(tagger, base, Routes.of(routes))
-        return cls(TorchBackend(placed(model, device), tokenizer, mixed_precision))
+        return cls(TorchBackend(move_model(model, device), tokenizer, mixed_precision))
 
     @classmethod
     def from_pretrained(
@@ -371,7 +371,9 @@ class Encoder:
             texts: A list of strings.
             prompt_name: As for `encode`.
         """
-        return windows.read(self.backend.fast_tokenizer, self.tagger, texts, self.prompt(prompt_name))
+        return windows.tokenize_texts(
+            self.backend.fast_tokenizer, self.tagger, texts, self.prompt(prompt_name)
+        )
 
     def prompt(self, name: str | None = None) -> str:
         """Return the text that the base puts before each input, which may be empty.

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.common.arrays import batches
-from hiernum.common.runtime import collector_paused
+from hiernum.common.runtime import gc_paused
 from hiernum.encoding.backends.backend import Backend
 from hiernum.routes import channel
 from hiernum.routes.hids import TokenizedText, tokens_without_prompts
 from hiernum.routes.scoring import Encoded
-from hiernum.routes.windows import read
+from hiernum.routes.windows import tokenize_texts
 
 # A chunk has this many texts, or fewer if they are long.
 _CHUNK, _CHUNK_CHARACTERS = 1024, 1 << 20
@@ -58,8 +58,8 @@ def _chunks(
     chunks = batches(sizes.clip(min=_CHUNK_CHARACTERS // _CHUNK), _CHUNK_CHARACTERS)
     for chunk in _with_progress(chunks, len(distinct)) if progress else chunks:
         own = slice(*ranks.searchsorted([chunk.start, chunk.stop]))
-        with collector_paused():
-            tokenized = read(backend.fast_tokenizer, backend.tagger, distinct[chunk], prompt)
+        with gc_paused():
+            tokenized = tokenize_texts(backend.fast_tokenizer, backend.tagger, distinct[chunk], prompt)
         yield places[own], ranks[own] - chunk.start, _encode_chunk(backend, tokenized)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiernum.common.arrays import unit_rows
-from hiernum.common.checks import check_whole
+from hiernum.common.checks import check_integers
 from hiernum.common.files import StrPath
 from hiernum.common.metrics import midranks
 from hiernum.errors import HiernumError
@@ -87,7 +87,7 @@ def gnmds(
         data: A folder to read named benchmarks from, in place of downloading them.
         seed: Seeds the sampling and the initial vectors.
     """
-    check_whole(width=(width, 2), seed=(seed, 0))
+    check_integers(width=(width, 2), seed=(seed, 0))
     loaded = as_source(source)
     given = [] if pairs is None else read_unscored(pairs, data)
     texts = {text for pair in given for text in pair} | set(() if words is None else read_words(words))

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from hiernum.common.arrays import unit_rows, whitening
-from hiernum.common.checks import check_whole, is_number
+from hiernum.common.checks import check_integers, is_non_negative
 from hiernum.common.files import StrPath
 from hiernum.common.metrics import spearman
 from hiernum.common.terminal import format_table
@@ -24,7 +24,7 @@ from hiernum.fusion.arguments import read_words
 from hiernum.fusion.descent import Array, Indices, adam, cosines, hinge_gradient
 from hiernum.fusion.pair_sampling import default_words, sample_pairs, score_pairs, with_cached_vectors
 from hiernum.fusion.voting import zscore
-from hiernum.fusion.weight_search import quality, read_scored
+from hiernum.fusion.weight_search import mean_spearman, read_scored
 from hiernum.sources import Source, VectorSource, as_sources
 from hiernum.sources.fused import CorrectedSource, Layer
 from hiernum.sources.protocol import spread_sample
@@ -153,9 +153,9 @@ def correct(
     settings = replace(
         PUBLISHED if published else IMPROVED, **{name: one for name, one in wanted.items() if one is not None}
     )
-    check_whole(quadruplets=(settings.quadruplets, 1), runs=(settings.runs, 1), seed=(seed, 0))
-    check_whole(width=(WIDTH if width is None else width, 2))
-    if not is_number(settings.threshold) or settings.threshold > 1:
+    check_integers(quadruplets=(settings.quadruplets, 1), runs=(settings.runs, 1), seed=(seed, 0))
+    check_integers(width=(WIDTH if width is None else width, 2))
+    if not is_non_negative(settings.threshold) or settings.threshold > 1:
         raise HiernumError(f"threshold must be a share from 0 to 1, such as 0.55, not {threshold!r}.")
     if tune_on is not None and threshold is not None:
         raise HiernumError("Give a threshold or benchmarks to tune it on, not both.")
@@ -211,7 +211,7 @@ def correct(
 
     if not tuning:
         return corrected(settings.threshold)
-    return max(map(corrected, THRESHOLDS), key=lambda one: quality(one.source, tuning))
+    return max(map(corrected, THRESHOLDS), key=lambda one: mean_spearman(one.source, tuning))
 
 
 def covered_vectors(source: VectorSource, words: list[str]) -> Vectors:

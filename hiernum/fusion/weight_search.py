@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.common.checks import check_method, check_whole
+from hiernum.common.checks import check_integers, check_method
 from hiernum.common.files import StrPath
 from hiernum.common.metrics import midranks, pearson, spearman
 from hiernum.common.terminal import format_table
@@ -96,7 +96,7 @@ def search(
         time_limit: Seconds to spend on proving each Kemeny order optimal.
     """
     check_method(method, VOTING_METHODS)
-    check_whole(folds=(folds, 2), seed=(seed, 0))
+    check_integers(folds=(folds, 2), seed=(seed, 0))
     tables = read_scored(benchmarks, data)
     given = as_sources(sources)
     loaded = sorted(given, key=lambda one: one.name)
@@ -139,7 +139,7 @@ def read_scored(benchmarks: Any, data: StrPath | None) -> list[Benchmark]:
     return [replace(one, name=name) for one, name in zip(tables, names, strict=True)]
 
 
-def quality(source: Source, benchmarks: list[Benchmark]) -> float:
+def mean_spearman(source: Source, benchmarks: list[Benchmark]) -> float:
     """Return the source's mean Spearman over the benchmarks."""
     return fmean(_correlation(source.score(one.first, one.second), one.scores) for one in benchmarks)
 

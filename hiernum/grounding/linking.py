@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tqdm.auto import tqdm
 
-from hiernum.common.checks import check_whole
+from hiernum.common.checks import check_integers
 from hiernum.errors import HiernumError
 from hiernum.grounding.name_index import Embed, load_index
 from hiernum.grounding.ranking import Candidate, ConceptRanker
@@ -35,8 +35,8 @@ class Linker:
 
     def link(self, mentions: Iterable[str], top_k: int = 5, progress: bool = False) -> list[list[Candidate]]:
         """Return the best `top_k` concepts for each mention. A blank mention has none."""
-        check_whole(top_k=(top_k, 1))
-        texts = cleaned(mentions)
+        check_integers(top_k=(top_k, 1))
+        texts = clean_mentions(mentions)
         distinct = sorted(set(texts) - {""})
         found = dict(zip(distinct, self._rank(distinct, top_k, progress), strict=True)) if distinct else {}
         return [list(found.get(text, ())) for text in texts]
@@ -61,7 +61,7 @@ class Linker:
                     bar.update()
 
 
-def cleaned(mentions: Iterable[str]) -> list[str]:
+def clean_mentions(mentions: Iterable[str]) -> list[str]:
     """Collapse each mention's whitespace to single spaces, and refuse one that is too long."""
     texts = []
     for place, mention in enumerate(mentions, 1):

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.common.arrays import spread
+from hiernum.common.arrays import concat_ranges
 from hiernum.grounding.name_index import Arrays
-from hiernum.grounding.word_overlap import Word, Wording
+from hiernum.grounding.word_overlap import MentionWord, WordOverlap
 from hiernum.ontology.names import KINDS
 from hiernum.tagging import Tagger
 from hiernum.text.folding import fold_name
@@ -53,13 +53,13 @@ class ConceptRanker:
         self._tagger, self._ontology = tagger, tagger.ontology
         self._names = self._ontology.contents.names
         self.vectors = index["vectors"].astype(np.float32)
-        self.overlap = Wording(index)
+        self.overlap = WordOverlap(index)
         self._sizes = np.fromiter(map(len, self._names), np.int64)
         self._starts = self._sizes.cumsum() - self._sizes
         self._rows = np.arange(len(self._sizes)).repeat(self._sizes)
 
     def rank(
-        self, text: str, words: list[Word], vector: NDArray, cosines: NDArray, top_k: int
+        self, text: str, words: list[MentionWord], vector: NDArray, cosines: NDArray, top_k: int
     ) -> list[Candidate]:
         """Return the best `top_k` concepts for a mention, with those that it names exactly first.
 
@@ -88,7 +88,7 @@ class ConceptRanker:
     def _signals(
         self,
         text: str,
-        words: list[Word],
+        words: list[MentionWord],
         vector: NDArray,
         cosines: NDArray,
         top_k: int,
@@ -103,14 +103,14 @@ class ConceptRanker:
         first_pass = _first_pass(cosines, name_overlap)
         rows = np.array(sorted({*self._shortlist(first_pass, max(top_k, SHORTLIST)), *tagged, *exact}))
         sizes = self._sizes[rows]
-        names = spread(self._starts[rows], sizes)
+        names = concat_ranges(self._starts[rows], sizes)
         # Recomputed, since a matrix product rounds each row differently, and equal names would not tie.
         cosines = np.einsum("ij,j->i", self.vectors[names], vector)
 
         # Each word of the mention takes its best match in any name of the concept or of its ancestors.
         offsets, ancestry, steps = self._ontology.ancestry
         counts = offsets[rows + 1] - offsets[rows]
-        entries = spread(offsets[rows], counts)
+        entries = concat_ranges(offsets[rows], counts)
         ancestors, places = np.unique(ancestry[entries], return_inverse=True)
         starts = self._starts[ancestors]
         found = self.overlap.found_in(words, starts, starts + self._sizes[ancestors])

@@ -10,20 +10,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.common.arrays import spread
+from hiernum.common.arrays import concat_ranges
 from hiernum.ontology.names import Fields
 from hiernum.tagging.vocabulary import Vocabulary
 from hiernum.text.languages import roots
 from hiernum.text.splitters import words_of
 
-AKIN = 0.9  # the greatest similarity of two different words
+MAX_SIMILARITY = 0.9  # the greatest similarity of two different words
 LEAST_OVERLAP = 0.25  # a smaller cosine of two words' trigrams is coincidence, and counts as 0
 SUBSTITUTION_GAIN = 2.0
 _MOST_SWAPPED = 4  # pairs of words between two names; more show nothing about any one pair
 _MAX_NAMES = 30  # of one concept, to learn from
 
 
-class Word(NamedTuple):
+class MentionWord(NamedTuple):
     """A word of a mention, compared with every word of the names.
 
     Args:
@@ -38,7 +38,7 @@ class Word(NamedTuple):
 
 
 def learn(concepts: Sequence[Sequence[Fields]]) -> dict[str, NDArray]:
-    """Return the arrays that a `Wording` is built from, given each concept's names.
+    """Return the arrays that a `WordOverlap` is built from, given each concept's names.
 
     words, roots    the distinct words and roots, as UTF-8 lines
     root_of         (words,): each word's root
@@ -105,7 +105,7 @@ def _weights_and_substitutions(concepts: list[list[frozenset[int]]], count: int)
     }
 
 
-class Wording:
+class WordOverlap:
     """Measures how well the words of a mention and those of each name cover each other.
 
     Two words are similar by their character trigrams, by their root, or because synonyms substitute one for
@@ -134,7 +134,7 @@ class Wording:
         weighted = counts * self._idf[:, None]
         self._trigrams = sparse.csr_array(weighted / np.sqrt((weighted * weighted).sum(axis=0)))
 
-    def word(self, word: str) -> Word:
+    def word(self, word: str) -> MentionWord:
         """Compare a folded word with every word of the names. The evidence is combined by noisy-or."""
         place = self._places.get(word)
         if place is None:
@@ -148,14 +148,14 @@ class Wording:
         swaps[own] = 1
         overlap = self._overlap(word)
         likeness = np.minimum(
-            1 - (1 - overlap * (overlap > LEAST_OVERLAP)) * (1 - swaps[self._root_of]), AKIN
+            1 - (1 - overlap * (overlap > LEAST_OVERLAP)) * (1 - swaps[self._root_of]), MAX_SIMILARITY
         )
         if place is not None:
             likeness[place] = 1
         places = np.flatnonzero(likeness > 0)
-        return Word(float(self._weights[own or [-1]].min()), places, likeness[places])
+        return MentionWord(float(self._weights[own or [-1]].min()), places, likeness[places])
 
-    def share_of_names(self, mention: Sequence[Word]) -> NDArray:
+    def share_of_names(self, mention: Sequence[MentionWord]) -> NDArray:
         """Return the weighted share of each name's words that the mention covers, of shape (names,)."""
         best = np.zeros(len(self._places), np.float32)
         for word in mention:
@@ -163,13 +163,13 @@ class Wording:
         places = np.flatnonzero(best > 0)
         return best[places] @ self._shares[places]
 
-    def found_in(self, mention: Sequence[Word], starts: NDArray, stops: NDArray) -> NDArray:
+    def found_in(self, mention: Sequence[MentionWord], starts: NDArray, stops: NDArray) -> NDArray:
         """Return each mention word's best similarity in each run of names, of shape (words, runs).
 
         Run i is the names `starts[i]:stops[i]`.
         """
         sizes = self._offsets[stops] - self._offsets[starts]
-        places, edges = self._name_words[spread(self._offsets[starts], sizes)], sizes.cumsum() - sizes
+        places, edges = self._name_words[concat_ranges(self._offsets[starts], sizes)], sizes.cumsum() - sizes
         found = np.empty((len(mention), len(starts)), np.float32)
         for row, word in enumerate(mention):
             likeness = np.zeros(len(self._places), np.float32)

@@ -26,7 +26,7 @@ _MOST_TOKENS = {"cpu": 4096}
 _MAX_ACCELERATOR_TOKENS = 16384
 
 
-def sent(array: Any, device: torch.device) -> Tensor:
+def to_device(array: Any, device: torch.device) -> Tensor:
     """Copy an array to a device, without blocking on CUDA."""
     tensor = torch.as_tensor(array)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
@@ -50,8 +50,8 @@ def text_vectors(model: HiernumModel, tables: Tables, tokens: Tokens) -> Tensor:
     states = torch.cat([*parts, _hidden_states(model, tables, last)]).flatten(end_dim=1)
 
     is_token = np.arange(lengths.max()) < lengths[:, None]
-    gathered = sent(starts[:, None] + is_token * np.arange(is_token.shape[1]), device)
-    return model.text_pooling(torch.nn.functional.embedding(gathered, states), sent(is_token, device))
+    gathered = to_device(starts[:, None] + is_token * np.arange(is_token.shape[1]), device)
+    return model.text_pooling(torch.nn.functional.embedding(gathered, states), to_device(is_token, device))
 
 
 def _hidden_states(model: HiernumModel, tables: Tables, rows: NDArray) -> Tensor:
@@ -60,8 +60,8 @@ def _hidden_states(model: HiernumModel, tables: Tables, rows: NDArray) -> Tensor
     `rows` is (4, rows, width): token ids, H-ids, positions, and text numbers from 1, with 0 for padding.
     """
     device = model.device
-    tokens, h_ids, positions, texts = sent(rows, device)
-    ancestry = Lineage(*(sent(array, device) for array in lineage(np, tables, rows[1])))
+    tokens, h_ids, positions, texts = to_device(rows, device)
+    ancestry = Lineage(*(to_device(array, device) for array in lineage(np, tables, rows[1])))
     embedded = model.enrich(model.get_input_embeddings()(tokens), h_ids, ancestry)
     # Speed trick: always pass a mask, or transformers would inspect the positions and force a sync.
     # If each row is one unpadded text, a mask that broadcasts over the queries is enough.

@@ -11,7 +11,7 @@ from hiernum.common.files import StrPath
 from hiernum.errors import HiernumError
 from hiernum.modeling.interop import LoadingMixin
 from hiernum.routes.fixed_tables import SLOTS
-from hiernum.storage.checksums import checksums, read_header, seal, verify_seal
+from hiernum.storage.checksums import file_checksums, read_header, seal, verify_seal
 from hiernum.storage.confinement import check_model
 from hiernum.storage.hub import CHECKSUMS_FILE, ONTOLOGY_FILE, TOKENIZER_FILE, verify_tokenizer
 
@@ -99,7 +99,9 @@ class StoredTokenizer(LoadingMixin):
         saved = super()._save_pretrained(save_directory, *args, **kwargs)  # type: ignore[misc]
         names = {Path(file).name for file in saved} & {TOKENIZER_FILE, ONTOLOGY_FILE}
         listing = Path(save_directory, CHECKSUMS_FILE)
-        listing.write_text(json.dumps(checksums(listing.parent, names), indent=2) + "\n", encoding="utf-8")
+        listing.write_text(
+            json.dumps(file_checksums(listing.parent, names), indent=2) + "\n", encoding="utf-8"
+        )
         return (*saved, str(listing))
 
 

@@ -15,8 +15,16 @@ from hiernum.errors import HiernumError
 from hiernum.modeling.interop import MODULE, write_auto_map_stub, write_prompts
 from hiernum.modeling.stored import StoredTokenizer
 from hiernum.ontology import Ontology
-from hiernum.routes.hids import H_IDS, PROMPT_MASK, Span, TokenizedText, prompt_end, spans_in, token_h_ids
-from hiernum.routes.windows import read
+from hiernum.routes.hids import (
+    H_IDS,
+    PROMPT_MASK,
+    MentionSpan,
+    TokenizedText,
+    prompt_end,
+    spans_in,
+    token_h_ids,
+)
+from hiernum.routes.windows import tokenize_texts
 from hiernum.storage.hub import ONTOLOGY_FILE
 from hiernum.tagging import Tagger
 from hiernum.text.scripts import alphabet_of
@@ -113,7 +121,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         """Return the prompt that a text starts with, or "". A prompt is an instruction, and is not tagged."""
         return max(filter(text.startswith, self.prompts.values()), key=len, default="")
 
-    def _spans_after_prompt(self, text: str) -> list[Span]:
+    def _spans_after_prompt(self, text: str) -> list[MentionSpan]:
         skip = len(self._prompt_of(text))
         return spans_in(self.tagger, text[skip:], skip)
 
@@ -130,7 +138,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         if encoding.overflowing or alphabet_of(fast_tokenizer).unreadable(
             text, encoding, encoding.ids, len(prompt)
         ):
-            return read(fast_tokenizer, self.tagger, [text[len(prompt) :]], prompt)[0]
+            return tokenize_texts(fast_tokenizer, self.tagger, [text[len(prompt) :]], prompt)[0]
         return None
 
     @classmethod

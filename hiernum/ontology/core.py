@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from hiernum.common.arrays import Adjacency, pairs_array
 from hiernum.common.files import StrPath, has_header, user_path, using_encoding, using_header
-from hiernum.common.runtime import collector_paused
+from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology.build import build_contents, chosen_relations
 from hiernum.ontology.contents import IS_A, Choices, Contents, find_snapshot, read_snapshot, write_snapshot
@@ -175,7 +175,7 @@ class Ontology(Mapping[str, Concept]):
         chosen = None if relations is None else chosen_relations(relations)
         source = locate(source)
         is_path = isinstance(source, str | PathLike)
-        with collector_paused(), using_encoding(encoding), using_header(header):
+        with gc_paused(), using_encoding(encoding), using_header(header):
             if is_path and (snapshot := find_snapshot(source)):
                 source = cls(read_snapshot(snapshot))
             if not isinstance(source, Ontology):
@@ -214,7 +214,7 @@ class Ontology(Mapping[str, Concept]):
             individuals: As in `load`.
             name: What messages call the ontology.
         """
-        with collector_paused():
+        with gc_paused():
             return cls(build_contents(draft, name, language, chosen_relations(relations), individuals))
 
     def save(self, path: StrPath) -> None:
@@ -375,7 +375,7 @@ class Ontology(Mapping[str, Concept]):
     def rows_by_name(self) -> dict[str, list[int]]:
         """The rows that have each name, keyed by `fold_name`, in the order that `find` gives."""
         rows: dict[str, list[int]] = {}
-        with collector_paused():
+        with gc_paused():
             for wanted in KINDS:
                 for row, names in enumerate(self.contents.names):
                     for text, _, kind in names:

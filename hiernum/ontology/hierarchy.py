@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from hiernum.common.arrays import Adjacency, batches, run_starts, spread
+from hiernum.common.arrays import Adjacency, batches, concat_ranges, run_starts
 from hiernum.errors import HiernumError
 from hiernum.ontology.contents import Contents
 
@@ -41,7 +41,7 @@ class AncestorTable:
     def entries(self, nodes: ndarray) -> tuple[ndarray, ndarray]:
         """Return two arrays over these nodes' entries: the index into `nodes`, and that into the table."""
         sizes = self.sizes[nodes]
-        return np.arange(len(nodes)).repeat(sizes), spread(self.starts[nodes], sizes)
+        return np.arange(len(nodes)).repeat(sizes), concat_ranges(self.starts[nodes], sizes)
 
 
 class Hierarchy:
@@ -170,7 +170,7 @@ class Hierarchy:
         Return the count of entries for each node, and the entries' values for each of `columns`.
         """
         places, parents = np.arange(len(nodes)), self.parents.of(nodes)
-        source = spread(starts[parents], sizes[parents])
+        source = concat_ranges(starts[parents], sizes[parents])
         owners = places.repeat(self.parents.sizes[nodes]).repeat(sizes[parents])
         # Speed trick: (node, ancestor, steps) is packed into one integer, so one sort merges repeats.
         inherited = (owners * self.count + columns[0][source]) << _STEP_BITS | columns[1][source] + 1

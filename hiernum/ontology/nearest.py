@@ -18,7 +18,7 @@ from hiernum.ontology.similarity import MEASURES
 _ENTRIES_AT_ONCE = 1 << 18
 
 
-def nearest(ontology: Ontology, measure: str, queries: NDArray, members: NDArray) -> NDArray:
+def nearest_members(ontology: Ontology, measure: str, queries: NDArray, members: NDArray) -> NDArray:
     """Return the index into `members` of each query's most similar concept, of shape (queries,).
 
     `queries` and `members` are rows of the ontology.

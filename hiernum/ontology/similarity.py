@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from hiernum.common.arrays import batches, spread
+from hiernum.common.arrays import batches, concat_ranges
 from hiernum.errors import HiernumError
 from hiernum.ontology.hierarchy import AncestorTable, Hierarchy
 
@@ -229,7 +229,7 @@ class Paper(Measure):
         self._offsets, self._worth = spans.cumsum() - spans, np.zeros(spans.sum())
         for batch in batches(spans[ends], _BLOCK_ENTRIES):
             own = spans[ends[batch]]
-            steps = spread(np.zeros_like(own), own)
+            steps = concat_ranges(np.zeros_like(own), own)
             shares = (2 * counts[batch]).repeat(own) / (doubled[batch].repeat(own) + steps)
             np.add.at(self._worth, self._offsets[ends[batch]].repeat(own) + steps, shares)
 
@@ -251,4 +251,7 @@ def _matches(keys: ndarray, sorted_keys: ndarray) -> Iterator[tuple[ndarray, nda
     starts = sorted_keys.searchsorted(keys)
     sizes = sorted_keys.searchsorted(keys, "right") - starts
     for batch in batches(sizes, _MATCHES):
-        yield np.arange(batch.start, batch.stop).repeat(sizes[batch]), spread(starts[batch], sizes[batch])
+        yield (
+            np.arange(batch.start, batch.stop).repeat(sizes[batch]),
+            concat_ranges(starts[batch], sizes[batch]),
+        )

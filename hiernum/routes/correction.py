@@ -17,11 +17,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hiernum.common.arrays import batches, spread
+from hiernum.common.arrays import batches, concat_ranges
 from hiernum.common.runtime import in_threads
 from hiernum.errors import HiernumError
 from hiernum.ontology.core import Ontology
-from hiernum.ontology.nearest import nearest, pack, unpack
+from hiernum.ontology.nearest import nearest_members, pack, unpack
 from hiernum.routes.hids import HIds, Senses
 from hiernum.routes.settings import Routes
 
@@ -142,7 +142,7 @@ def _search_best(ontology: Ontology, measure: str, own: NDArray, others: NDArray
     candidates, own_order, order = [], own.argsort(), others.argsort()
     for sign in 1, -1:
         if len(places := np.flatnonzero(others * sign > 0)):
-            found = nearest(ontology, measure, abs(own) - 1, abs(others[places]) - 1)
+            found = nearest_members(ontology, measure, abs(own) - 1, abs(others[places]) - 1)
             candidates.append([np.arange(len(own)), places[found]])
         opposed = sign * (ontology.counterparts + 1)
         a, b = opposed[np.isin(opposed[:, 0], own) & np.isin(opposed[:, 1], others)].T
@@ -175,8 +175,8 @@ def paired(ontology: Ontology, measure: str, first: Sequence[HIds], second: Sequ
     forth, back = np.zeros(len(left.h_ids), np.uint32), np.zeros(len(right.h_ids), np.uint32)
     for batch in batches(cells[small], _CELLS_AT_ONCE):
         each = np.arange(batch.start, batch.stop).repeat(left.counts[batch])
-        rows = spread(left.starts[batch], left.counts[batch]).repeat(right.counts[each])
-        columns = spread(right.starts[each], right.counts[each])
+        rows = concat_ranges(left.starts[batch], left.counts[batch]).repeat(right.counts[each])
+        columns = concat_ranges(right.starts[each], right.counts[each])
         matches = _paired_keys(ontology, measure, left.h_ids[rows], right.h_ids[columns])
         np.maximum.at(forth, rows, matches)
         np.maximum.at(back, columns, matches)

@@ -30,7 +30,7 @@ H_IDS, PROMPT_MASK = "hierarchic_index_ids", "prompt_mask"
 
 HIds = Sequence[int]
 # The start and end of a mention in its text, and its H-id.
-Span = tuple[int, int, int]
+MentionSpan = tuple[int, int, int]
 
 
 class Senses(list[int]):
@@ -147,7 +147,7 @@ def prompt_end(encoding: Encoding, prompt_length: int) -> int:
     return next((place for place in places if offsets[place][1] > prompt_length), max(places, default=0) + 1)
 
 
-def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[Span]:
+def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[MentionSpan]:
     """Tag a text, and return its mentions' spans with `shift` added to their offsets."""
     return [
         (m.start + shift, m.end + shift, h_id(tagger.ontology, m.concept, m.negated))
@@ -156,7 +156,7 @@ def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[Span]:
 
 
 def token_h_ids(
-    encoding: Encoding, sides: Sequence[Iterable[Span]], words: Sequence[Sequence[str]] | None = None
+    encoding: Encoding, sides: Sequence[Iterable[MentionSpan]], words: Sequence[Sequence[str]] | None = None
 ) -> list[int]:
     """Return each token's H-id. `sides` has the mentions' spans for the encoding's one or two texts.
 
@@ -177,7 +177,7 @@ def token_h_ids(
     return ids
 
 
-def h_ids_at(offsets: Sequence[tuple[int, int]], spans: Iterable[Span]) -> list[int]:
+def h_ids_at(offsets: Sequence[tuple[int, int]], spans: Iterable[MentionSpan]) -> list[int]:
     """Give each token, by its start and end, the H-id of the shortest mention that it lies in, or 0."""
     h_ids = [0] * len(offsets)
     starts, ends = zip(*offsets, strict=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hiernum.common.checks import check_settings, is_count, is_number
+from hiernum.common.checks import check_settings, is_non_negative, is_positive_int
 from hiernum.errors import HiernumError
 
 
@@ -41,15 +41,21 @@ class Routes:
         checks = {
             "enrichment": (isinstance(self.enrichment, bool), "true or false"),
             "table": (self.table in ("ancestors", "flat"), "'ancestors' or 'flat'"),
-            "embedding_size": (self.embedding_size is None or is_count(self.embedding_size), "1 or more"),
-            "channel_weight": (is_number(self.channel_weight, below=1), "from 0 to below 1"),
-            "channel_size": (is_count(self.channel_size), "1 or more"),
-            "correction_weight": (is_number(self.correction_weight), "0 or more"),
+            "embedding_size": (
+                self.embedding_size is None or is_positive_int(self.embedding_size),
+                "1 or more",
+            ),
+            "channel_weight": (is_non_negative(self.channel_weight, below=1), "from 0 to below 1"),
+            "channel_size": (is_positive_int(self.channel_size), "1 or more"),
+            "correction_weight": (is_non_negative(self.correction_weight), "0 or more"),
             "measure": (
                 self.measure in ("best-pair", "information", "paper"),
                 "'best-pair', 'information' or 'paper'",
             ),
-            "mu": (self.mu is None or (is_number(self.mu, below=most_mu) and self.mu > 0), "between 0 and 1"),
+            "mu": (
+                self.mu is None or (is_non_negative(self.mu, below=most_mu) and self.mu > 0),
+                "between 0 and 1",
+            ),
         }
         check_settings(self, checks)
 

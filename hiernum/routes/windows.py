@@ -8,7 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from tokenizers import Encoding, Tokenizer
 
 from hiernum.errors import HiernumError
-from hiernum.routes.hids import Span, TokenizedText, concepts_of, h_ids_at, prompt_end, spans_in, token_h_ids
+from hiernum.routes.hids import (
+    MentionSpan,
+    TokenizedText,
+    concepts_of,
+    h_ids_at,
+    prompt_end,
+    spans_in,
+    token_h_ids,
+)
 from hiernum.tagging import Tagger
 from hiernum.text.scripts import alphabet_of
 
@@ -18,7 +26,9 @@ _THREADED_CHARACTERS = 2000
 _BREAKS = re.compile(r"(?<=[.!?])\s|\n|(?<=[。！？])"), re.compile(r"\s")
 
 
-def read(tokenizer: Tokenizer, tagger: Tagger, texts: Sequence[str], prompt: str = "") -> list[TokenizedText]:
+def tokenize_texts(
+    tokenizer: Tokenizer, tagger: Tagger, texts: Sequence[str], prompt: str = ""
+) -> list[TokenizedText]:
     """Tag and tokenize each text after the prompt. `tokenizer` truncates to the length of a window."""
     prompted = [prompt + text for text in texts]
     with ThreadPoolExecutor(1) as pool:
@@ -42,7 +52,9 @@ def read(tokenizer: Tokenizer, tagger: Tagger, texts: Sequence[str], prompt: str
     return tokenized
 
 
-def _windows(text: str, encoding: Encoding, spans: list[Span], prompt_length: int) -> Iterator[TokenizedText]:
+def _windows(
+    text: str, encoding: Encoding, spans: list[MentionSpan], prompt_length: int
+) -> Iterator[TokenizedText]:
     """Cut a text that overflows into windows, each with the special tokens and the prompt."""
     opening = encoding.sequence_ids.index(0)
     closing = opening + encoding.sequence_ids.count(0)

@@ -19,7 +19,7 @@ from hiernum.errors import HiernumError
 from hiernum.sources.distances import is_stock
 from hiernum.sources.protocol import Source, VectorSource
 from hiernum.storage.atomic_save import mode_of, save_elsewhere, set_mode, writing
-from hiernum.storage.checksums import checksums
+from hiernum.storage.checksums import file_checksums
 from hiernum.storage.confinement import check_inside
 
 MANIFEST = "fusion.json"
@@ -92,7 +92,7 @@ def _replace(source: Source, folder: Path) -> None:
     with replacing(folder / MANIFEST) as manifest:
         scratch = manifest.with_name(data.name)
         content = {"format": FORMAT, "version": VERSION, "source": _write(source, scratch), "data": data.name}
-        listed = checksums(scratch, list_files(scratch))
+        listed = file_checksums(scratch, list_files(scratch))
         manifest.write_text(json.dumps(content | {"files": listed}, indent=1) + "\n")
         usual = mode_of(folder / MANIFEST) or manifest.stat().st_mode
         # Set for every file, since safetensors writes for the owner alone, which hides it from a server.

@@ -33,7 +33,7 @@ def checksum(file: Path, *, quick: bool = False, unix_newlines: bool = False) ->
     return _QUICK * quick + digest.hexdigest()
 
 
-def checksums(folder: Path, names: Iterable[str], **options: bool) -> dict[str, str]:
+def file_checksums(folder: Path, names: Iterable[str], **options: bool) -> dict[str, str]:
     """Hash these files of a folder in parallel, and return the checksums sorted by name."""
     found = dict.fromkeys(sorted(names), "")
     in_threads(lambda name: found.update({name: checksum(folder / name, **options)}), list(found))

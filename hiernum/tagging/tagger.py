@@ -9,7 +9,7 @@ from typing import Any
 
 from hiernum.common.checks import check_keywords
 from hiernum.common.hashing import digest
-from hiernum.common.runtime import collector_paused
+from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.tagging.abbreviations import resolve_abbreviations
@@ -75,7 +75,7 @@ class Tagger:
         self.ontology = onto = Ontology.load(onto)
         self._ids, self._nested = onto.ids, bool(nested)
         self._ignore, self._neighbours = sorted(set(ignore)), dict(neighbours or {})
-        with collector_paused():
+        with gc_paused():
             self._lexicon = (prepared and read(prepared[0], self._key(prepared[1]))) or self._build()
         if vectors is not None:
             from hiernum.tagging.neighbours import widen
@@ -149,7 +149,7 @@ class Tagger:
     def _build(self) -> Lexicon:
         """Index the ontology's names, the items of a catalogue's labels, and the neighbours."""
         near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]
-        with collector_paused():
+        with gc_paused():
             names = self._without_ignored(self._names())
             return Lexicon(names + self._without_ignored(listed_items(names) + near))
 

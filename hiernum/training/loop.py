@@ -21,7 +21,7 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from hiernum.encoding import Encoder
-from hiernum.encoding.backends.pytorch import multiplies_bfloat16
+from hiernum.encoding.backends.pytorch import supports_bfloat16
 from hiernum.errors import HiernumError
 from hiernum.training.checkpoint import Checkpoint, Progress
 from hiernum.training.data.examples import Example
@@ -122,7 +122,7 @@ def _linear_schedule(step: int, steps: int) -> float:
 def _uses_bfloat16(accelerator: Accelerator, recipe: Recipe, device: torch.device) -> bool:
     """Return whether to autocast: if the hardware has bfloat16, and accelerate was given no precision."""
     unset = recipe.mixed_precision and accelerator.mixed_precision == "no"
-    return unset and multiplies_bfloat16(device)
+    return unset and supports_bfloat16(device)
 
 
 class _TrainingState:

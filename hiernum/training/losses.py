@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hiernum.encoding import Encoder
-from hiernum.modeling.packing import sent, text_vectors
+from hiernum.modeling.packing import text_vectors, to_device
 from hiernum.routes.hids import TokenizedText, Tokens
 from hiernum.training.data.examples import DistillationExample, Example, PositivePair, ScoredPair
 
@@ -35,7 +35,7 @@ def info_nce_loss(cosines: Tensor, negatives: Tensor) -> Tensor:
     """
     positives = torch.arange(len(cosines), device=cosines.device)
     counted = negatives | torch.eye(*negatives.shape, dtype=torch.bool)
-    logits = (SCALE * cosines).masked_fill(sent(~counted, cosines.device), -torch.inf)
+    logits = (SCALE * cosines).masked_fill(to_device(~counted, cosines.device), -torch.inf)
     reverse = logits[:, : len(logits)].T
     return (functional.cross_entropy(logits, positives) + functional.cross_entropy(reverse, positives)) / 2
 
@@ -45,7 +45,7 @@ def cosent_loss(cosines: Tensor, scores: Tensor) -> Tensor:
 
     Both arguments have the shape (pairs,), and `scores` is on the host. Only the scores' order counts.
     """
-    lower = sent(scores[:, None] < scores, cosines.device)
+    lower = to_device(scores[:, None] < scores, cosines.device)
     inversions = (SCALE * (cosines[:, None] - cosines)).masked_fill(~lower, -torch.inf)
     return functional.pad(inversions.flatten(), (1, 0)).logsumexp(dim=0)
 
@@ -55,7 +55,7 @@ def distillation_loss(vectors: Tensor, batch: Sequence[DistillationExample]) -> 
 
     `vectors` has the shape (batch, width). Shifting all cosines changes no order, and so costs nothing.
     """
-    targets = sent(np.array([one.targets for one in batch], np.float32), vectors.device)
+    targets = to_device(np.array([one.targets for one in batch], np.float32), vectors.device)
     known, targets = ~targets.isnan(), targets.nan_to_num()
     cosines = vectors @ vectors.T
     weights = known * (torch.maximum(cosines.detach(), targets) / _DISTILLATION_TEMPERATURE).exp()

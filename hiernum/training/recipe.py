@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any
 
-from hiernum.common.checks import check_settings, is_count, is_number
+from hiernum.common.checks import check_settings, is_non_negative, is_positive_int
 from hiernum.common.files import StrPath, decode, read_bytes
 from hiernum.errors import HiernumError
 from hiernum.routes.settings import Routes
@@ -59,12 +59,12 @@ class Recipe:
             ),
             "max_steps": (steps is None or (type(steps) is int and steps >= 0), "a whole number, 0 or more"),
             "seed": (type(self.seed) is int and 0 <= self.seed < 2**32, "a whole number from 0 to 2**32 - 1"),
-            "batch_size": (is_count(self.batch_size) and self.batch_size >= 4, "4 or more"),
-            "learning_rate": (is_number(self.learning_rate, below=1), "from 0 to below 1"),
-            "new_layer_factor": (is_number(self.new_layer_factor), "0 or more"),
-            "tag_dropout": (is_number(self.tag_dropout, below=1), "from 0 to below 1"),
+            "batch_size": (is_positive_int(self.batch_size) and self.batch_size >= 4, "4 or more"),
+            "learning_rate": (is_non_negative(self.learning_rate, below=1), "from 0 to below 1"),
+            "new_layer_factor": (is_non_negative(self.new_layer_factor), "0 or more"),
+            "tag_dropout": (is_non_negative(self.tag_dropout, below=1), "from 0 to below 1"),
             "mix": (_is_mix(self.mix), f"a table of numbers, not all 0, for some of {', '.join(MIX)}"),
-            "anchor": (is_number(self.anchor, below=1), "from 0 to below 1"),
+            "anchor": (is_non_negative(self.anchor, below=1), "from 0 to below 1"),
             "lora_rank": (type(self.lora_rank) is int and self.lora_rank >= 0, "a whole number, 0 or more"),
             "mixed_precision": (isinstance(self.mixed_precision, bool), "true or false"),
         }
@@ -77,7 +77,7 @@ def _is_mix(mix: object) -> bool:
     return (
         isinstance(mix, dict)
         and mix.keys() <= MIX.keys()
-        and all(map(is_number, mix.values()))
+        and all(map(is_non_negative, mix.values()))
         and any(mix.values())
     )
 

@@ -159,7 +159,7 @@ def test_any_text_is_a_name_and_a_mention(encoder):
     @settings(max_examples=60)
     @given(st.lists(st.text(max_size=12).filter(str.strip), min_size=1, max_size=4))
     def check(texts):
-        words = word_overlap.Wording(word_overlap.learn([[(text, "", "label")] for text in texts]))
+        words = word_overlap.WordOverlap(word_overlap.learn([[(text, "", "label")] for text in texts]))
         for place, text in enumerate(texts):
             said = words.share_of_names(list(map(words.word, words_of(text))))
             assert said[place] == pytest.approx(1)
@@ -169,7 +169,7 @@ def test_any_text_is_a_name_and_a_mention(encoder):
 
 
 def said(concepts, mention):
-    words = word_overlap.Wording(
+    words = word_overlap.WordOverlap(
         word_overlap.learn([[(name, "", "synonym") for name in own] for own in concepts])
     )
     return words.share_of_names(list(map(words.word, words_of(mention))))
@@ -177,7 +177,9 @@ def said(concepts, mention):
 
 def test_synonyms_teach_which_words_stand_for_each_other():
     taught = [[f"renal {noun}", f"kidney {noun}"] for noun in ("cyst", "pain")]
-    assert said([["renal"], ["liver"], *taught], "kidney")[:2] == pytest.approx([word_overlap.AKIN, 0])
+    assert said([["renal"], ["liver"], *taught], "kidney")[:2] == pytest.approx(
+        [word_overlap.MAX_SIMILARITY, 0]
+    )
     assert said([["renal"], ["kidney cyst"], ["renal pain"]], "kidney")[0] == 0
 
 

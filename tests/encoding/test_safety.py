@@ -21,7 +21,7 @@ from hiernum.encoding import persistence as folders
 from hiernum.modeling import HiernumTokenizer
 from hiernum.routes.settings import Routes
 from hiernum.storage.atomic_save import MODEL_FILES
-from hiernum.storage.checksums import checksums
+from hiernum.storage.checksums import file_checksums
 from hiernum.training.checkpoint import Checkpoint, Progress
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -156,7 +156,7 @@ def test_a_graph_reads_only_its_own_weights(stored):
     graph = export / "model.onnx"
     shutil.copy(export / "model.onnx.data", export / "other.onnx.data")
     graph.write_bytes(graph.read_bytes().replace(b"model.onnx.data", b"other.onnx.data"))
-    edit(export / "config.json", checksums=checksums(export, ["model.onnx"]))
+    edit(export / "config.json", checksums=file_checksums(export, ["model.onnx"]))
     with pytest.raises(HiernumError, match=r"other\.onnx\.data"):
         Encoder.from_pretrained(export)
 

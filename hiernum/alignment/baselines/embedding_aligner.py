@@ -11,7 +11,7 @@ from torch.nn.functional import embedding
 
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import RANKED
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.alignment.graphs import Graph
 from hiernum.errors import HiernumError
 
@@ -85,7 +85,9 @@ class EmbeddingAligner:
     A tenth of the seeds is held out, for early stopping and to calibrate the confidences.
     """
 
-    def __init__(self, kind: type[Embedder], left: Graph, right: Graph, names: Names, seeds: ndarray) -> None:
+    def __init__(
+        self, kind: type[Embedder], left: Graph, right: Graph, names: EntityNames, seeds: ndarray
+    ) -> None:
         if len(seeds) < MIN_SEEDS or not len(left.triples) or not len(right.triples):
             raise HiernumError(
                 f"RDGCN and MultiKE need relations in both graphs and at least {MIN_SEEDS} seeds, not "

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from hiernum.alignment.ancestry import ancestor_matrix
 from hiernum.alignment.graphs import Entity, Graph, Statement, make_graph
-from hiernum.common.runtime import collector_paused
+from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.ontology.contents import IS_A, PART_OF, find_snapshot
@@ -55,7 +55,7 @@ def read_graph(source: Any, kind: str | None = None, columns: Any = None) -> Gra
     if isinstance(source, Ontology) or (is_path and find_snapshot(source)):
         return graph_of_ontology(Ontology.load(source, columns=columns))
     name = Path(source).name if is_path else "the graph"
-    with collector_paused():
+    with gc_paused():
         draft, statements = read_with_triples(source, columns=columns)
         if any(statements.values()) and (
             kind == "graph" or (not kind and _has_more_instances(draft, statements))

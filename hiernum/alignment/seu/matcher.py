@@ -9,7 +9,7 @@ from scipy.sparse import hstack
 
 from hiernum.alignment import sparse
 from hiernum.alignment.aligner import RANKED
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.alignment.graphs import Graph
 from hiernum.alignment.seu import structure_evidence, word_evidence
 from hiernum.alignment.seu.opposite_names import Opposites
@@ -46,7 +46,12 @@ class Seu:
     """
 
     def __init__(
-        self, left: Graph, right: Graph, names: Names, seeds: ndarray, scorer: Callable[[ndarray], ndarray]
+        self,
+        left: Graph,
+        right: Graph,
+        names: EntityNames,
+        seeds: ndarray,
+        scorer: Callable[[ndarray], ndarray],
     ) -> None:
         """Find the first candidates. `seeds` is (seeds, 2); `scorer` maps (pairs, FEATURES) to logits."""
         self.names, self.seeds, self.scorer, self.shape = names, seeds, scorer, names.shape
@@ -69,7 +74,9 @@ class Seu:
         pairs = sparse.joined(self.pairs, self._proposals(0, asked, allowed[1], RANKED))
         pairs = pairs[allowed[0][pairs[:, 0]] & allowed[1][pairs[:, 1]]]
         logits = self.logits(pairs)
-        _, scales = sparse.balance(pairs, logits, self.shape, 1 if columns is None else _FORCED_SLACK)
+        _, scales = sparse.sinkhorn_log_scales(
+            pairs, logits, self.shape, 1 if columns is None else _FORCED_SLACK
+        )
         return pairs, logits + scales[pairs[:, 1]]
 
     def rounds(self) -> Iterator[tuple[ndarray, ndarray]]:
@@ -83,7 +90,7 @@ class Seu:
             logits = self.logits(pairs)
             probabilities = sparse.sinkhorn(pairs, logits, self.shape)
             yield pairs, probabilities
-            confident = sparse.keys(pairs[probabilities > 0.5])
+            confident = sparse.pair_keys(pairs[probabilities > 0.5])
             has_converged = len(np.setdiff1d(confident, before)) <= _TOLERANCE * len(confident)
             if round_number == _MAX_ROUNDS or (round_number >= _MIN_ROUNDS and has_converged):
                 return
@@ -94,7 +101,7 @@ class Seu:
             ]
             optimistic = sparse.sinkhorn(pairs, logits + _SELF_TRAINING_BONUS, self.shape)
             self._learn(pairs, optimistic)
-            kept = [sparse.among_best(ends, logits, _KEPT) for ends in pairs.T]
+            kept = [sparse.top_k_mask(ends, logits, _KEPT) for ends in pairs.T]
             self.pairs = sparse.joined(
                 pairs[kept[0] | kept[1] | (optimistic > _LIKELY / 5)],
                 self._proposals_both_ways(unsure, unsure, _PROPOSED),

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import ndarray
 
 from hiernum.alignment import sparse
-from hiernum.alignment.entity_names import Names
+from hiernum.alignment.entity_names import EntityNames
 from hiernum.text.antonyms import CONTRASTING_PAIRS
 
 
@@ -14,7 +14,7 @@ class Opposites:
     `left` and `right` hold each graph's signs, as sparse matrices of shape (entities, pairs of words).
     """
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: EntityNames) -> None:
         places = {word: place for place, word in enumerate(":".join(CONTRASTING_PAIRS).split(":"))}
         used = np.array([(row, places[form]) for row, form in enumerate(names.forms) if form in places], int)
         forms, words = used.reshape(-1, 2).T

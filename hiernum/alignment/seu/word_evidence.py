@@ -5,9 +5,9 @@ from numpy import ndarray
 from scipy.sparse import csr_array, eye_array, hstack
 
 from hiernum.alignment import sparse
-from hiernum.alignment.entity_names import Names, tfidf
+from hiernum.alignment.entity_names import EntityNames, tfidf
 from hiernum.alignment.graphs import Graph
-from hiernum.common.arrays import spread
+from hiernum.common.arrays import concat_ranges
 from hiernum.tagging.vocabulary import Vocabulary
 from hiernum.text.english import root
 
@@ -49,7 +49,7 @@ class WordEvidence:
         costs: (roots,) how surprising it is that a matching name omits the word; 1 for a typical word.
     """
 
-    def __init__(self, names: Names, left: Graph, right: Graph) -> None:
+    def __init__(self, names: EntityNames, left: Graph, right: Graph) -> None:
         self.names = names
         vocabulary = Vocabulary({"": names.forms})
         roots = [_root(vocabulary, form) for form in names.forms]
@@ -211,7 +211,9 @@ class WordEvidence:
         """Pair each main name with the entity's synonyms that differ from it in a few words: (pairs, 2)."""
         names = self.names
         counts = (names.sizes - 1).clip(min=0)
-        pairs = np.stack([names.starts[:-1].repeat(counts), spread(names.starts[:-1] + 1, counts)], axis=1)
+        pairs = np.stack(
+            [names.starts[:-1].repeat(counts), concat_ranges(names.starts[:-1] + 1, counts)], axis=1
+        )
         shared = sparse.paired_dots(self.words, self.words, pairs)
         extra = np.diff(self.words.indptr)[pairs] - shared[:, None]
         return pairs[(shared > 0) & (extra.max(axis=1) <= 2) & extra.any(axis=1)]

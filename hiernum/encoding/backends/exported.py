@@ -15,7 +15,7 @@ from hiernum.ontology import Ontology
 from hiernum.routes.channel import Tables
 from hiernum.routes.settings import Routes
 from hiernum.storage.atomic_save import CONFIG_FILE, MODEL_FILES
-from hiernum.storage.checksums import checksum, checksums, combined, verify
+from hiernum.storage.checksums import checksum, combined, file_checksums, verify
 from hiernum.storage.confinement import check_model
 from hiernum.storage.hub import FORMAT, ONTOLOGY_FILE, TOKENIZER_FILE
 from hiernum.tagging import Tagger
@@ -122,8 +122,8 @@ def finish_export(folder: Path, source: Backend, export: str) -> dict[str, Any]:
         "default_prompt": prompts.pop(None),
         "prompts": prompts,
         "files": names,
-        "checksums": checksums(folder, names, quick=True),
-        "digest": combined(checksums(folder, names)),
+        "checksums": file_checksums(folder, names, quick=True),
+        "digest": combined(file_checksums(folder, names)),
     }
     if export == "onnx":
         config["space"] = source.space()
@@ -134,7 +134,7 @@ def finish_export(folder: Path, source: Backend, export: str) -> dict[str, Any]:
 def _has_digest(folder: Path, config: dict[str, Any]) -> bool:
     """Tell whether the export's files match its digest, allowing for Windows line endings."""
     return any(
-        combined(checksums(folder, config["files"], unix_newlines=converted)) == config["digest"]
+        combined(file_checksums(folder, config["files"], unix_newlines=converted)) == config["digest"]
         for converted in (False, True)
     )
 

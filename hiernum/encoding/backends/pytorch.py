@@ -38,14 +38,14 @@ _UNUSED_CONFIG = {
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
-def multiplies_bfloat16(device: torch.device) -> bool:
+def supports_bfloat16(device: torch.device) -> bool:
     """Tell whether a device has native bfloat16 matrix multiplication."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def placed(model: HiernumModel, device: str | torch.device | None) -> HiernumModel:
+def move_model(model: HiernumModel, device: str | torch.device | None) -> HiernumModel:
     """Move a model to a device: by default the current GPU, which under accelerate is the process's own."""
     try:
         return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
@@ -76,7 +76,7 @@ class TorchBackend(Backend):
             tokenizer = HiernumTokenizer.from_pretrained(place, **hub_options)
         if missing := report["missing_keys"]:
             raise HiernumError(f"The weights in {place} lack {min(missing)}. Copy the folder again.")
-        return cls(placed(model, device), tokenizer, mixed_precision)
+        return cls(move_model(model, device), tokenizer, mixed_precision)
 
     @property
     def routes(self) -> Routes:
@@ -113,7 +113,7 @@ class TorchBackend(Backend):
             )
         use_bfloat16 = self.mixed_precision and device.type == "cuda" and total >= _BFLOAT16_FROM
         precision = (
-            torch.autocast("cuda", torch.bfloat16) if use_bfloat16 and multiplies_bfloat16(device) else None
+            torch.autocast("cuda", torch.bfloat16) if use_bfloat16 and supports_bfloat16(device) else None
         )
         with torch.inference_mode(), precision or nullcontext():
             parts = [

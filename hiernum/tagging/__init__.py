@@ -6,7 +6,8 @@
 `tagger` runs these steps in order.
 """
 
-from hiernum.tagging.tagger import Mention, Tagger
+from hiernum.tagging.mention import Mention
+from hiernum.tagging.tagger import Tagger
 
 # Raise it with any change that can give a text other mentions: vectors made before then no longer fit.
 RULES_VERSION = 1

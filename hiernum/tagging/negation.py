@@ -131,6 +131,11 @@ _SCOPE = re.compile(
 _SUBJECT = re.compile(r"(?:@(?:,@){0,8},?[v&])?@{1,3}$")
 
 
+def assertions(passage: Passage, outer: list[Span], wanted: list[Span]) -> dict[Run, tuple[bool, ...]]:
+    """Return the flags of `Mention`, from `negated` on, for each span in `wanted` that has any."""
+    return dict.fromkeys(negated(passage, outer, wanted), (True,))
+
+
 def negated(passage: Passage, outer: list[Span], wanted: list[Span]) -> set[Run]:
     """Return the (first, stop) of each span in `wanted` that is negated. `outer` are the outermost spans."""
     cues, found = passage.negations, set[Run]()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -18,28 +17,12 @@ from hiernum.tagging.coordination import coordinated, stacked
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.lexicon_cache import read, write
-from hiernum.tagging.negation import negated
+from hiernum.tagging.mention import Mention
+from hiernum.tagging.negation import assertions
 from hiernum.tagging.scan import Passage, Span, drop_contested, outermost
 from hiernum.text.folding import fold_name
 
 _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
-
-
-@dataclass(frozen=True, slots=True)
-class Mention:
-    """One place where a text speaks of a concept.
-
-    Args:
-        start: The offset of its first character.
-        end: The offset after its last character, so that `text[start:end]` is the mention as typed.
-        concept: The concept's id.
-        negated: Whether the text denies it, as in "no seizures".
-    """
-
-    start: int
-    end: int
-    concept: str
-    negated: bool = False
 
 
 class Tagger:
@@ -122,11 +105,11 @@ class Tagger:
             kept = _without_repeats(spans + shared)
         else:
             kept = _merge_coordinated(outer, shared) if shared else outer
-        mentions, denied = [], negated(passage, outer + shared, kept) if passage.negations else ()
+        mentions, asserted = [], assertions(passage, outer + shared, kept) if passage.negations else {}
         for span in kept:
             start, end = passage.characters(span.first, span.stop)
             concept = self._ids[span.match.row]
-            mentions.append(Mention(start, end - span.match.trim, concept, span[:2] in denied))
+            mentions.append(Mention(start, end - span.match.trim, concept, *asserted.get(span[:2], ())))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain
 
 from hiernum.tagging import substitutions
-from hiernum.tagging.match import DERIVED, MatchScorer, NameMatch, is_modifier
+from hiernum.tagging.match import DERIVED, INFLECTED, MatchScorer, NameMatch, is_modifier
 from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, NameVariant, name_variants
 from hiernum.tagging.vocabulary import CACHE_SIZE, CodeIndex, Vocabulary, Word
 from hiernum.text.folding import fold_token
@@ -66,6 +66,8 @@ class Lexicon:
         )
         if matches and frozenset([word.lemma for word in words if word.bag_code]) in self.of_objects:
             matches = [match for match in matches if match.cost < DERIVED]
+        if matches[1:]:
+            matches[0] = _with_senses(matches[0], matches)
         if len(self._matches) >= CACHE_SIZE:
             self._matches.clear()
         if len(text) <= _LONGEST_CACHED:
@@ -150,6 +152,18 @@ class Lexicon:
                 index.names.add(self.vocabulary[variant.tokens[0]].root)
             else:
                 index.lengths[sequence[0]].setdefault(sequence[1], set()).add(len(sequence))
+
+
+def _with_senses(best: NameMatch, matches: list[NameMatch]) -> NameMatch:
+    """Record in the best match the concepts that context may choose among, best first."""
+    rows = dict.fromkeys(
+        match.row
+        for match in matches
+        if match.cost <= best.cost + INFLECTED
+        and (match.foreign, match.conditions) == (best.foreign, best.conditions)
+        and (match.case_distance != 1 or best.case_distance == 1)  # "Turkey" is not "turkey"
+    )
+    return best._replace(senses=tuple(rows)) if len(rows) > 1 else best
 
 
 def _shortened(

@@ -85,6 +85,7 @@ class NameMatch(NamedTuple):
     row: int  # of the concept
     trim: int  # characters at the phrase's end that are no part of the mention
     conditions: int  # ALONE and the other flags
+    senses: tuple[int, ...] = ()  # the rows of all concepts that match about as well, if there are several
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,12 +14,14 @@ from hiernum.ontology import Ontology
 from hiernum.tagging.abbreviations import resolve_abbreviations
 from hiernum.tagging.catalogues import Name, listed_items
 from hiernum.tagging.coordination import coordinated, stacked
+from hiernum.tagging.everyday import EverydayWords
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.lexicon_cache import read, write
 from hiernum.tagging.mention import Mention
 from hiernum.tagging.negation import assertions
 from hiernum.tagging.scan import Passage, Span, drop_contested, outermost
+from hiernum.tagging.senses import Senses
 from hiernum.text.folding import fold_name
 
 _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
@@ -60,6 +62,7 @@ class Tagger:
         self._ignore, self._neighbours = sorted(set(ignore)), dict(neighbours or {})
         with gc_paused():
             self._lexicon = (prepared and read(prepared[0], self._key(prepared[1]))) or self._build()
+        self._senses, self._everyday = Senses(onto, self._lexicon), EverydayWords(onto)
         if vectors is not None:
             from hiernum.tagging.neighbours import widen
 
@@ -67,6 +70,7 @@ class Tagger:
                 onto, self._without_ignored(self._names()), vectors, threshold, self.tag
             )
             self._lexicon = self._build()
+            self._senses = Senses(onto, self._lexicon)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -95,12 +99,15 @@ class Tagger:
         spans = passage.spans() + interrupted(passage)
         if spans[1:]:
             spans = drop_contested(spans)
+        spans = self._senses.choose(passage, spans)
         if spans and "(" in passage.roles:
             spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer) + stacked(passage, outer)
         if not (spans or shared):
             return []
+        if shared:
+            shared = self._senses.choose(passage, shared)
         if self._nested if nested is None else nested:
             kept = _without_repeats(spans + shared)
         else:
@@ -108,8 +115,8 @@ class Tagger:
         mentions, asserted = [], assertions(passage, outer + shared, kept) if passage.negations else {}
         for span in kept:
             start, end = passage.characters(span.first, span.stop)
-            concept = self._ids[span.match.row]
-            mentions.append(Mention(start, end - span.match.trim, concept, *asserted.get(span[:2], ())))
+            fields = start, end - span.match.trim, self._ids[span.match.row], *asserted.get(span[:2], ())
+            mentions.append(Mention(*fields, everyday=self._everyday.covers(passage, span)))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:

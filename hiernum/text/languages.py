@@ -10,6 +10,7 @@ from hiernum.text import english, russian
 
 FUNCTION_WORDS = english.FUNCTION_WORDS | russian.FUNCTION_WORDS
 NEGATIONS = english.NEGATIONS | russian.NEGATIONS
+CUE_WORDS = NEGATIONS  # the words at which the tagger looks for a cue
 UNINFLECTED = FUNCTION_WORDS | russian.UNINFLECTED
 
 

@@ -178,7 +178,9 @@ class HiernumModel(StoredModel, PreTrainedModel):
         tables, owners, h_ids, count = self.tables, real[0], hierarchic_index_ids[real], len(mask)
         ids = torch.full_like(h_ids, -1) if input_ids is None else input_ids[real]
         # A text that its row does not hold in full is encoded again, from all of its windows.
-        if whole := {row: tokenized for row, tokenized in enumerate(tokenized_texts) if tokenized}:
+        whole = {row: tokenized for row, tokenized in enumerate(tokenized_texts) if tokenized}
+        # DataParallel splits the tensors but not the list, which then no longer fits them.
+        if whole and len(tokenized_texts) == count:
             rows = owners.new_tensor(list(whole))
             text = text.index_copy(0, rows, torch.stack(list(map(self._pooled_windows, whole.values()))))
             places, *more = map(owners.new_tensor, tokens_without_prompts(list(whole.values())))

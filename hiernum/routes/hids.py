@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, chain
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -57,7 +58,9 @@ def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
     return sorted(set(h_ids))
 
 
-class TokenizedText(NamedTuple):
+# Not a named tuple, which `Trainer` would take apart when it moves a batch to its device.
+@dataclass(slots=True)
+class TokenizedText:
     """A text's tokens and H-ids, as the model takes them.
 
     Attributes:
@@ -65,7 +68,7 @@ class TokenizedText(NamedTuple):
         h_ids: The distinct H-ids of the whole text.
         prompt_end: The index of the first token after the prompt; 0 if there is no prompt.
         later_windows: The rest of a text that is longer than the model's maximum length.
-        unreadable: The part that the base cannot read, if that is half of the text or more.
+        unreadable: The part that the base cannot read, if that is a quarter of the text or more.
     """
 
     tokens: list[int]

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from tokenizers import Encoding, Tokenizer
 
@@ -44,7 +45,7 @@ def tokenize_texts(
         unreadable = alphabet.unreadable(whole, encoding, ids, len(prompt))
         if len(ids) == length and encoding.overflowing:
             first, *later = _windows(whole, encoding, spans, len(prompt))
-            tokenized.append(first._replace(h_ids=concepts, later_windows=later, unreadable=unreadable))
+            tokenized.append(replace(first, h_ids=concepts, later_windows=later, unreadable=unreadable))
         else:
             h_ids = token_h_ids(encoding, [spans]) if spans else [0] * len(ids)
             skip = prompt_end(encoding, len(prompt)) if prompt else 0

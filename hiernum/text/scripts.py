@@ -25,14 +25,16 @@ logger = logging.getLogger(__name__)
 # A vocabulary knows a script if it has this many tokens in it. English ones have up to 100 for an alphabet,
 # and 250 Chinese characters; multilingual ones have hundreds or thousands, and 6,000 characters or more.
 _LEAST_TOKENS, _LEAST_CHINESE_TOKENS = 120, 1000
-# A wide character, such as a Chinese one or an emoji, says about as much as a word of this many letters.
+# A wide letter, such as a Chinese character, says about as much as a word of this many letters.
 _WIDE = 5
+# From the first share of a text on, what is unreadable enters its vector. From the second, it is foreign.
+_HASHED_SHARE, _FOREIGN_SHARE = 0.25, 0.5
 _UNKNOWN_TOKENS = "[UNK]", "<unk>"
 _WIDEST_BASE = "sentence-transformers/LaBSE"
 
 
 class Unreadable(NamedTuple):
-    """The characters of a text that the base cannot read, and their share of its letters, half or more."""
+    """The characters of a text that the base cannot read, and their share of its letters."""
 
     characters: str
     share: float
@@ -53,7 +55,7 @@ class Alphabet:
         self._known_characters: set[str] = set()  # Speed trick: most texts have no others.
 
     def unreadable(self, text: str, encoding: Encoding, ids: list[int], start: int = 0) -> Unreadable | None:
-        """Return the unreadable part of `text[start:]` if it is half or more of it, and otherwise None.
+        """Return the unreadable part of `text[start:]` if it is a quarter of it or more, else None.
 
         `encoding` is the tokenized text, and `ids` are its token ids.
         """
@@ -62,12 +64,16 @@ class Alphabet:
             for piece in (encoding, *encoding.overflowing):
                 tokens = zip(piece.ids, piece.offsets, strict=True)
                 lost += [span for token, span in tokens if token in self._unknown_ids]
-        return _if_half(text, lost, start) if lost else None
+        found = _weigh(text, lost, start) if lost else None
+        if not found or found.share < _HASHED_SHARE:
+            return None
+        # Emoji and other signs only decorate words, so they count only where there is little else.
+        return found if found.share >= _FOREIGN_SHARE or any(map(str.isalnum, found.characters)) else None
 
     def check(self, texts: Sequence[str], base_name: str) -> None:
         """Refuse texts of which most are in scripts that the base cannot read, and warn of a few such."""
-        found = [_if_half(text, spans) for text in texts if (spans := self._foreign_spans(text))]
-        if not (foreign := [one.characters for one in found if one]):
+        found = [_weigh(text, spans) for text in texts if (spans := self._foreign_spans(text))]
+        if not (foreign := [one.characters for one in found if one.share >= _FOREIGN_SHARE]):
             return
         scripts = Counter(script_of(characters[0]) for characters in foreign).most_common(3)
         names = ", ".join("Chinese characters" if name == "CJK" else name.title() for name, _ in scripts)
@@ -125,8 +131,8 @@ def script_of(character: str) -> str:
     return "" if script in ("COMBINING", "VARIATION") else script
 
 
-def _if_half(text: str, lost: list[tuple[int, int]], start: int = 0) -> Unreadable | None:
-    """Return the characters of `text[start:]` in the spans `lost`, if they outweigh the other letters."""
+def _weigh(text: str, lost: list[tuple[int, int]], start: int = 0) -> Unreadable:
+    """Return the characters of `text[start:]` in the spans `lost`, and their share of its letters."""
     inside, outside = [], []
     for first, stop in sorted(lost):
         outside.append(text[start:first])
@@ -134,10 +140,11 @@ def _if_half(text: str, lost: list[tuple[int, int]], start: int = 0) -> Unreadab
         start = max(start, stop)
     characters = "".join(inside)
     size, rest = _size(characters), _size("".join(filter(str.isalnum, "".join([*outside, text[start:]]))))
-    return Unreadable(characters, size / (size + rest)) if size >= max(rest, 1) else None
+    return Unreadable(characters, size / max(size + rest, 1))
 
 
 def _size(characters: str) -> int:
-    """Count letters, with a wide character worth several."""
-    wide = 0 if characters.isascii() else list(map(unicodedata.east_asian_width, characters)).count("W")
+    """Count letters, with a wide one worth several."""
+    letters = filter(str.isalpha, characters)
+    wide = 0 if characters.isascii() else list(map(unicodedata.east_asian_width, letters)).count("W")
     return len(characters) + (_WIDE - 1) * wide

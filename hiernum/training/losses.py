@@ -7,6 +7,7 @@ easy, and the text side would learn nothing.
 import random
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -103,7 +104,7 @@ class Objective(nn.Module):
     def _drop_tags(self, text: TokenizedText, rng: random.Random) -> TokenizedText:
         """Hide each of the text's concepts with the probability `tag_dropout`."""
         dropped = {h_id for h_id in text.h_ids if rng.random() < self._tag_dropout}
-        return text._replace(token_h_ids=[0 if h_id in dropped else h_id for h_id in text.token_h_ids])
+        return replace(text, token_h_ids=[0 if h_id in dropped else h_id for h_id in text.token_h_ids])
 
 
 def _in_batch_negatives(pairs: Sequence[PositivePair], candidates: list[str]) -> Tensor:

@@ -2,12 +2,19 @@
 
 import logging
 import string
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
-from sentence_transformers import SentenceTransformer
+from datasets import Dataset
+from sentence_transformers import (
+    SentenceTransformer,
+    SentenceTransformerTrainer,
+    SentenceTransformerTrainingArguments,
+)
+from sentence_transformers.sentence_transformer import losses
 from transformers import AutoModel, AutoTokenizer, BertTokenizer, DataCollatorWithPadding
 
 from hiernum import Encoder, HiernumError
@@ -78,8 +85,12 @@ def test_different_unreadable_texts_are_not_alike_and_stop_no_batch(encoder, fir
     assert encoder.score([first, "dog"], [first, "cat"])[0] == 1
 
 
+def test_texts_that_differ_only_in_an_unreadable_word_are_not_the_same(encoder):
+    assert encoder.score("The patient has 癫痫", "The patient has 蛋糕") < 0.8
+
+
 def test_a_text_that_is_mostly_readable_keeps_the_bases_vector(zoo, tiny_base):
-    texts = ["the animal has 癫 and no peace", "naïve café 😀"]
+    texts = ["the animal has 癫 and no peace at all", "naïve café 😀", "Great bike 😀😀😀😀"]
     ours = Encoder.from_ontology(zoo, tiny_base(), routes="off").encode(texts)
     theirs = SentenceTransformer(str(tiny_base())).encode(texts, normalize_embeddings=True)
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
@@ -140,3 +151,20 @@ def test_sentence_transformers_gives_the_same_vectors(prompted, tmp_path, prompt
     texts = [*LETTERS, "dog", "", "癫痫", "蛋糕 dog", "no cat"]
     theirs = SentenceTransformer(str(tmp_path)).encode(texts, prompt_name=prompt)
     np.testing.assert_allclose(theirs, prompted.encode(texts, prompt_name=prompt), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        losses.MultipleNegativesRankingLoss,
+        partial(losses.CachedMultipleNegativesRankingLoss, mini_batch_size=2),
+    ],
+)
+def test_the_stock_trainer_learns_from_such_texts(encoder, tmp_path, loss):
+    encoder.save_pretrained(tmp_path / "model")
+    model = SentenceTransformer(str(tmp_path / "model"))
+    before = model.encode(LETTERS)
+    pairs = Dataset.from_dict({"first": [*LETTERS, "👍", "cat"], "second": ["dog", "war", "good", "癫痫"]})
+    settings = SentenceTransformerTrainingArguments(tmp_path / "run", max_steps=2, save_strategy="no")
+    SentenceTransformerTrainer(model, settings, train_dataset=pairs, loss=loss(model)).train()
+    assert 0 < np.abs(model.encode(LETTERS) - before).max() < 0.1

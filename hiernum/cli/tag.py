@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,11 +30,12 @@ from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError, well_formed
 
 if TYPE_CHECKING:
-    from hiernum.tagging import Tagger
+    from hiernum.tagging import Mention, Tagger
 
 logger = logging.getLogger(__name__)
 
-_FIELDS = ("start", "end", "text", "concept", "label", "number", "negated")
+_FLAGS = ("negated", "doubted", "other_person", "past", "everyday")
+_FIELDS = ("start", "end", "text", "concept", "label", "number", *_FLAGS)
 
 
 def tag(
@@ -97,7 +99,8 @@ def tag(
             threshold=threshold,
         )
     place = "row" if rows else "line"
-    fields, found = (place, *_FIELDS), list(_mentions(tagger, texts, rows))
+    fields, mentions = (place, *_FIELDS), list(_mentions(tagger, texts, rows))
+    found = [row for _, row in mentions]
     if out is not None:
         write_table(out, fields, found)
         logger.info("Wrote %s mentions to %s.", f"{len(found):,}", out)
@@ -110,10 +113,14 @@ def tag(
         print_table(
             (place, "span", "text", "label", "number", "concept")[shown],
             (
-                (where, f"{start}-{end}", words, "[not] " * negated + label, number, concept)[shown]
-                for where, start, end, words, concept, label, number, negated in found
+                (where, f"{start}-{end}", words, _marks(mention) + label, number, concept)[shown]
+                for mention, (where, start, end, words, concept, label, number, *_) in mentions
             ),
         )
+
+
+def _marks(mention: "Mention") -> str:
+    return "".join(f"[{mark}] " for mark in ("not",) * mention.negated + mention.remarks)
 
 
 def _read_text(file: str) -> str:
@@ -122,14 +129,15 @@ def _read_text(file: str) -> str:
     return decode(sys.stdin.buffer.read() if file == "-" else read_bytes(file), file)
 
 
-def _mentions(tagger: "Tagger", texts: list[str], rows: bool) -> Iterator[tuple[Any, ...]]:
-    """Yield a tuple for each mention: its row number (or, without `rows`, its line), then `_FIELDS`."""
+def _mentions(tagger: "Tagger", texts: list[str], rows: bool) -> Iterator[tuple["Mention", tuple[Any, ...]]]:
+    """Yield each mention with its output: its row number (or, without `rows`, its line), then `_FIELDS`."""
+    flags = attrgetter(*_FLAGS)
 
     # Speed trick: format each concept's label and number once, however often it is mentioned.
     @cache
-    def described(concept: str, negated: bool) -> tuple[str, str, str, bool]:
+    def described(concept: str, negated: bool) -> tuple[str, str, str]:
         number = tagger.ontology[concept].numbers[0]
-        return concept, tagger.ontology[concept].label, str(-number if negated else number), negated
+        return concept, tagger.ontology[concept].label, str(-number if negated else number)
 
     for place, text in enumerate(texts, 1):
         done = 0
@@ -137,4 +145,5 @@ def _mentions(tagger: "Tagger", texts: list[str], rows: bool) -> Iterator[tuple[
             start, end = mention.start, mention.end
             if not rows:
                 place, done = place + text.count("\n", done, start), start
-            yield place, start, end, text[start:end], *described(mention.concept, mention.negated)
+            concept = described(mention.concept, mention.negated)
+            yield mention, (place, start, end, text[start:end], *concept, *flags(mention))

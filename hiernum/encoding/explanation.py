@@ -14,7 +14,10 @@ from hiernum.tagging import Mention, Tagger
 
 @dataclass(frozen=True)
 class Phrase:
-    """A mention, with its words and its concept's label."""
+    """A mention, with its words and its concept's label.
+
+    `remarks` names each reason for which it counts less than in full, as `Mention.remarks` does.
+    """
 
     start: int
     end: int
@@ -22,10 +25,11 @@ class Phrase:
     concept: str
     label: str
     negated: bool
+    remarks: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         words = self.text if self.text.casefold() == self.label.casefold() else f"{self.text} ({self.label})"
-        return f"[not] {words}" if self.negated else words
+        return "".join(f"[{mark}] " for mark in ("not",) * self.negated + self.remarks) + words
 
 
 @dataclass(frozen=True)
@@ -109,19 +113,20 @@ def explain_pair(
 def match_concepts(
     tagger: Tagger, measure: str, first: str, second: str
 ) -> tuple[tuple[Phrase, ...], tuple[Phrase, ...], tuple[Match, ...]]:
-    """Return both texts' mentions, and each concept's best match, shown at its first mention."""
+    """Return both texts' mentions, and each concept's best match, shown at its weightiest mention."""
     ontology = tagger.ontology
 
     def h_id(mention: Mention) -> int:
         return hids.h_id(ontology, mention.concept, mention.negated)
 
     def phrase(text: str, m: Mention) -> Phrase:
-        return Phrase(m.start, m.end, text[m.start : m.end], m.concept, ontology[m.concept].label, m.negated)
+        label = ontology[m.concept].label
+        return Phrase(m.start, m.end, text[m.start : m.end], m.concept, label, m.negated, m.remarks)
 
     texts = first, second
     mentions = [tagger.tag(text) for text in texts]
     h_ids = [
-        hids.concepts_of(ontology, text, list(map(h_id, own)))
+        hids.concepts_of(ontology, text, [(m.start, m.end, h_id(m), m.weight) for m in own])
         for text, own in zip(texts, mentions, strict=True)
     ]
     # A text that is one ambiguous name is shown as its closest sense.
@@ -135,7 +140,7 @@ def match_concepts(
     phrases = [tuple(phrase(text, one) for one in own) for text, own in zip(texts, mentions, strict=True)]
     sides: list[dict[int, Phrase]] = [{}, {}]
     for firsts, own, shown in zip(sides, mentions, phrases, strict=True):
-        for mention, found in zip(own, shown, strict=True):
+        for mention, found in sorted(zip(own, shown, strict=True), key=lambda pair: -pair[0].weight):
             firsts.setdefault(h_id(mention), found)
     if not all(sides):
         return phrases[0], phrases[1], ()

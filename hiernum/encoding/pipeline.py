@@ -65,11 +65,11 @@ def _chunks(
 
 def _encode_chunk(backend: Backend, tokenized: list[TokenizedText]) -> Encoded:
     tables, count = backend.tables, len(tokenized)
-    owners, ids, h_ids = tokens_without_prompts(tokenized)
+    owners, ids, h_ids, weights = tokens_without_prompts(tokenized)
     concepts = np.empty((count, 0), dtype=np.float32)
     if size := backend.channel_size:
-        concepts = channel.concept_vectors(np, tables, owners, h_ids, count, size)
-    coverage = channel.coverage(np, tables, owners, ids, h_ids, count)
+        concepts = channel.concept_vectors(np, tables, owners, h_ids, weights, count, size)
+    coverage = channel.coverage(np, tables, owners, ids, weights, count)
     return Encoded(_text_vectors(backend, tokenized), concepts, coverage, [one.h_ids for one in tokenized])
 
 

@@ -43,6 +43,7 @@ class HiernumForSequenceClassification(HiernumModel):
         inputs_embeds: Tensor | None = None,
         hierarchic_index_ids: Tensor | None = None,
         labels: Tensor | None = None,
+        mention_weights: Tensor | None = None,
         prompt_mask: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
@@ -59,6 +60,7 @@ class HiernumForSequenceClassification(HiernumModel):
             hierarchic_index_ids: H-ids, (batch, tokens). If omitted, no token has a concept.
             labels: Class indices or regression targets, (batch,), or multi-label targets, (batch,
                 num_labels).
+            mention_weights: The weight of each token's mention, (batch, tokens).
             prompt_mask: 1 for the tokens of a prompt, (batch, tokens).
             output_attentions: Whether to return each layer's attention weights too.
             output_hidden_states: Whether to return each layer's hidden states too.
@@ -75,6 +77,7 @@ class HiernumForSequenceClassification(HiernumModel):
             position_ids,
             inputs_embeds,
             hierarchic_index_ids,
+            mention_weights=mention_weights,
             prompt_mask=prompt_mask,
             **{name: value for name, value in requested.items() if value is not None},
             return_dict=True,

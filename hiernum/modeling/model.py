@@ -143,6 +143,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         position_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
         hierarchic_index_ids: Tensor | None = None,
+        mention_weights: Tensor | None = None,
         prompt_mask: Tensor | None = None,
         tokenized_texts: Sequence[TokenizedText | None] = (),
         **kwargs: Any,
@@ -152,6 +153,7 @@ class HiernumModel(StoredModel, PreTrainedModel):
         Args:
             input_ids, attention_mask, token_type_ids, position_ids, inputs_embeds: As for the stock model.
             hierarchic_index_ids: The H-ids, in the shape of `input_ids`. Left out, no token has a concept.
+            mention_weights: Of the same shape: each token's `Mention.weight`. Left out, all count in full.
             prompt_mask: Of the same shape, and 1 for the tokens of a prompt, which coverage leaves out.
             tokenized_texts: What the tokenizer adds with `whole_texts=True`: all the windows of each text
                 that is truncated or unreadable, and None for the others.
@@ -177,24 +179,26 @@ class HiernumModel(StoredModel, PreTrainedModel):
         real = own.nonzero(as_tuple=True)
         tables, owners, h_ids, count = self.tables, real[0], hierarchic_index_ids[real], len(mask)
         ids = torch.full_like(h_ids, -1) if input_ids is None else input_ids[real]
+        weights = (h_ids != 0) * (1.0 if mention_weights is None else mention_weights[real].float())
         # A text that its row does not hold in full is encoded again, from all of its windows.
         whole = {row: tokenized for row, tokenized in enumerate(tokenized_texts) if tokenized}
         # DataParallel splits the tensors but not the list, which then no longer fits them.
         if whole and len(tokenized_texts) == count:
             rows = owners.new_tensor(list(whole))
             text = text.index_copy(0, rows, torch.stack(list(map(self._pooled_windows, whole.values()))))
-            places, *more = map(owners.new_tensor, tokens_without_prompts(list(whole.values())))
+            arrays = tokens_without_prompts(list(whole.values()))
+            places, *more = (torch.as_tensor(array, device=owners.device) for array in arrays)
             kept = ~torch.isin(owners, rows)
-            owners, ids, h_ids = (
+            owners, ids, h_ids, weights = (
                 torch.cat([old[kept], new])
-                for old, new in zip((owners, ids, h_ids), (rows[places], *more), strict=True)
+                for old, new in zip((owners, ids, h_ids, weights), (rows[places], *more), strict=True)
             )
         sentence = text
-        coverage, concepts = channel.coverage(torch, tables, owners, ids, h_ids, count), None
+        coverage, concepts = channel.coverage(torch, tables, owners, ids, weights, count), None
         if weight := self.config.get_routes().channel_weight:
             with torch.autocast(mask.device.type, enabled=False):
                 concepts = channel.concept_vectors(
-                    torch, tables, owners, h_ids, count, self.config.channel_size
+                    torch, tables, owners, h_ids, weights, count, self.config.channel_size
                 )
                 sentence = channel.join(torch, text, concepts, weight, coverage)
         output = HiernumOutput(

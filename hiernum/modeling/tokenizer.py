@@ -17,12 +17,13 @@ from hiernum.modeling.stored import StoredTokenizer
 from hiernum.ontology import Ontology
 from hiernum.routes.hids import (
     H_IDS,
+    MENTION_WEIGHTS,
     PROMPT_MASK,
     MentionSpan,
     TokenizedText,
+    mark_tokens,
     prompt_end,
     spans_in,
-    token_h_ids,
 )
 from hiernum.routes.windows import tokenize_texts
 from hiernum.storage.hub import ONTOLOGY_FILE
@@ -34,6 +35,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
     """The base's tokenizer, whose output also has `hierarchic_index_ids`, shaped like `input_ids`.
 
     An H-id is a concept's row in `ontology` plus one. It is 0 outside mentions and negative in negated ones.
+    `mention_weights` has the weight of each token's mention, or 0.
     If the base has prompts, the output also has a `prompt_mask`, which is 1 up to the end of a text's prompt.
 
     Args:
@@ -42,7 +44,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         tagger_settings: Keyword arguments for `Tagger`.
         prompts: The base's prompts by name.
         default_prompt_name: The name of the prompt that goes before every text, if any.
-        model_input_names: The base's inputs. The H-ids and the prompt mask are added to them.
+        model_input_names: The base's inputs. Those above are added to them.
         **kwargs: Passed to `TokenizersBackend`.
     """
 
@@ -71,7 +73,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         self.prompts = prompts or {}
         self.default_prompt_name = default_prompt_name
         self._fast_tokenizer: tuple[object, Any] = None, None
-        added = [H_IDS, PROMPT_MASK] if self.prompts else [H_IDS]
+        added = [H_IDS, MENTION_WEIGHTS, *[PROMPT_MASK] * bool(self.prompts)]
         # transformers saves each keyword given here to tokenizer_config.json, reading its value from the
         # attribute of that name. Hence the placeholder for `tagger_settings`.
         super().__init__(
@@ -155,7 +157,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         whole_texts: bool = False,
         **kwargs: Any,
     ) -> BatchEncoding:
-        """Tokenize as the base does, and add the H-ids and the prompt mask.
+        """Tokenize as the base does, and add the H-ids, their weights and the prompt mask.
 
         With `whole_texts`, also add `tokenized_texts`: each text's windows, or None where its row holds all
         of it. With them the model's vectors equal those of `Encoder.encode`.
@@ -176,11 +178,12 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
         ]
         sample_indices = encoded.get("overflow_to_sample_mapping", range(len(samples)))
         rows = [
-            token_h_ids(encoding, spans[index], samples[index] if split else None)
+            mark_tokens(encoding, spans[index], samples[index] if split else None)
             for encoding, index in zip(encoded.encodings or (), sample_indices, strict=True)
         ]
         single = not batched and not kwargs.get("return_overflowing_tokens")
-        encoded[H_IDS] = rows[0] if single else rows
+        for column, name in enumerate((H_IDS, MENTION_WEIGHTS)):
+            encoded[name] = rows[0][column] if single else [row[column] for row in rows]
         if self.prompts:
             firsts = [" ".join(sample[0]) if split else sample[0] for sample in samples]
             masks = list(
@@ -194,7 +197,7 @@ class HiernumTokenizer(StoredTokenizer, TokenizersBackend):
 
     def _pad(self, encoded_inputs: Any, *, padding_side: str | None = None, **kwargs: Any) -> dict[str, Any]:
         padded = super()._pad(encoded_inputs, padding_side=padding_side, **kwargs)
-        for name in padded.keys() & {H_IDS, PROMPT_MASK}:
+        for name in padded.keys() & {H_IDS, MENTION_WEIGHTS, PROMPT_MASK}:
             row = padded[name]
             zeros = [0] * (len(padded["input_ids"]) - len(row))
             padded[name] = row + zeros if (padding_side or self.padding_side) == "right" else zeros + row

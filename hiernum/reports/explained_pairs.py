@@ -115,7 +115,9 @@ def _marked(first: str, second: str, explanation: "Explanation") -> Iterator[lis
         fragments, done = [], 0
         for run in runs:
             start, end = run[0].start, max(one.end for one in run)
-            tip = "; ".join(f"{'not ' * one.negated}{one.label} ({one.concept})" for one in run)
+            tip = "; ".join(
+                f"{'not ' * one.negated}{one.label} ({', '.join([one.concept, *one.remarks])})" for one in run
+            )
             fragments += [
                 Fragment(text[done:start]),
                 Fragment(text[start:end], colours.get(_key(side, run[0]), GREY), tip),

@@ -1,7 +1,7 @@
 """Route 2, the channel: a vector of a text's concepts, concatenated with its text vector. Nothing is learnt.
 
-The functions take the tokens of `count` texts, concatenated. `h_ids` has each token's H-id, and `owners` the
-index of its text; both have the shape (tokens,).
+The functions take the tokens of `count` texts, concatenated. `h_ids` has each token's H-id, `weights` its
+mention's weight or 0, and `owners` the index of its text; all have the shape (tokens,).
 
 `xp` is NumPy or torch, whichever the arrays belong to, so that the model and its exports share this code.
 """
@@ -10,6 +10,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 Array = Any
+
+# Mentions' weights are multiples of one over this.
+_WEIGHT_STEPS = 256
 
 
 class Tables(NamedTuple):
@@ -48,23 +51,24 @@ def gather_ancestors(xp: ModuleType, tables: Tables, concepts: Array) -> tuple[A
 
 
 def concept_vectors(
-    xp: ModuleType, tables: Tables, owners: Array, h_ids: Array, count: int, size: int
+    xp: ModuleType, tables: Tables, owners: Array, h_ids: Array, weights: Array, count: int, size: int
 ) -> Array:
     """Return each text's concept vector, of shape (count, size).
 
-    It is the weighted sum of the directions of its concepts' ancestors, at unit length. Negated mentions
-    subtract. A text with no concept gets zeros.
+    It is the weighted sum of the directions of its concepts' ancestors, at unit length. A concept
+    counts by its weightiest mention, and negated mentions subtract. A text with no concept gets zeros.
     """
     # Each text has two sides: its affirmed mentions and its negated ones. A key is side * span + concept.
     span, found = len(tables.slots), h_ids != 0
-    mentioned = xp.unique((2 * owners[found] + (h_ids[found] < 0)) * span + abs(h_ids[found]))
+    by_token = (2 * owners[found] + (h_ids[found] < 0)) * span + abs(h_ids[found])
+    mentioned, greatest = _greatest_weights(xp, by_token, weights[found])
     link_owners, _, ancestors, shares = gather_ancestors(xp, tables, mentioned % span)
     keys, places = xp.unique((mentioned - mentioned % span)[link_owners] + ancestors, return_inverse=True)
     sides, concepts = keys // span, keys % span
     # An ancestor shared by n concepts grows as sqrt(n), not n, so that it does not outweigh the rest.
-    weights = xp.sqrt(xp.bincount(places, shares**2)) * (1 - 2 * (sides % 2))
+    amounts = xp.sqrt(xp.bincount(places, (shares * greatest[link_owners]) ** 2)) * (1 - 2 * (sides % 2))
     slots = (sides // 2 * size)[:, None] + tables.slots[concepts]
-    sums = xp.bincount(slots.ravel(), (weights[:, None] * tables.values[concepts]).ravel(), count * size)
+    sums = xp.bincount(slots.ravel(), (amounts[:, None] * tables.values[concepts]).ravel(), count * size)
     vectors = xp.asarray(sums, dtype=xp.float32).reshape(count, size)
     lengths = xp.sqrt(xp.linalg.vecdot(vectors, vectors))[:, None]
     # A concept and its negation cancel, and the rounding error that is left must not become a direction.
@@ -72,15 +76,29 @@ def concept_vectors(
     return vectors
 
 
-def coverage(xp: ModuleType, tables: Tables, owners: Array, tokens: Array, h_ids: Array, count: int) -> Array:
-    """Return the share of each text's tokens that lie in mentions, (count,). Other fillers do not count.
+def _greatest_weights(xp: ModuleType, keys: Array, weights: Array) -> tuple[Array, Array]:
+    """Return the distinct keys, sorted, and the greatest weight of each.
 
-    Concepts say nearly all about a list of findings, and little about a sentence that names one in passing.
+    NumPy and torch share no maximum by group, so the weight is packed below the key, and a sort finds it.
     """
-    inside = h_ids != 0
-    counted = inside | ~xp.isin(tokens, tables.fillers)
-    mentioned, totals = (xp.bincount(owners[kept], minlength=count) for kept in (inside, counted))
-    return xp.asarray(mentioned / totals.clip(min=1), dtype=xp.float32)
+    steps = xp.asarray((weights * _WEIGHT_STEPS).round().clip(1, _WEIGHT_STEPS), dtype=xp.int64)
+    packed = xp.unique(keys * _WEIGHT_STEPS + steps - 1)
+    distinct, counts = xp.unique(packed // _WEIGHT_STEPS, return_counts=True)
+    greatest = packed[counts.cumsum(0) - 1] % _WEIGHT_STEPS + 1
+    return distinct, xp.asarray(greatest, dtype=xp.float32) / _WEIGHT_STEPS
+
+
+def coverage(
+    xp: ModuleType, tables: Tables, owners: Array, tokens: Array, weights: Array, count: int
+) -> Array:
+    """Return the share of each text's tokens that lie in mentions, each by its weight, of shape (count,).
+
+    Fillers outside mentions are left out of the total. Concepts say nearly all about a list of findings, and
+    little about a sentence that names one in passing.
+    """
+    counted = (weights > 0) | ~xp.isin(tokens, tables.fillers)
+    totals = xp.bincount(owners[counted], minlength=count)
+    return xp.asarray(xp.bincount(owners, weights, count) / totals.clip(min=1), dtype=xp.float32)
 
 
 def join(xp: ModuleType, text: Array, concepts: Array, weight: float, covered: Array) -> Array:

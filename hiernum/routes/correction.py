@@ -5,7 +5,8 @@
    Opposites count as fully close, so that "war" finds "peace". A match's value is its closeness or, if it is
    contrary, min(closeness, 1 - closeness) (`match_values`). The measure "paper" has no contrary matches.
 3. The texts' similarity is the quadratic mean of these values, with equal weight for each text
-   (`pair_similarity`). One close match thus counts for more than two that are half as close.
+   (`pair_similarity`). One close match thus counts for more than two that are half as close. Within a text,
+   each concept counts by its mention's weight.
 4. The correction is that similarity, mapped to be negative below mu and positive above it (`signed`).
 """
 
@@ -22,7 +23,7 @@ from hiernum.common.runtime import in_threads
 from hiernum.errors import HiernumError
 from hiernum.ontology.core import Ontology
 from hiernum.ontology.nearest import nearest_members, pack, unpack
-from hiernum.routes.hids import HIds, Senses
+from hiernum.routes.hids import HIds, Senses, Weighted
 from hiernum.routes.settings import Routes
 
 DEFAULT_MU = 0.5
@@ -75,6 +76,8 @@ def pair_similarity(ontology: Ontology, measure: str, first: HIds, second: HIds)
 def _mean_square(h_ids: HIds, matches: Keys) -> float:
     """Average the squared values of one text's best matches. Of `Senses`, only the closest counts."""
     squares = _squared(matches.max(keepdims=True) if isinstance(h_ids, Senses) else matches)
+    if isinstance(h_ids, Weighted):
+        return float(np.average(squares, weights=h_ids.weights))
     # `reduceat` adds in the order that `paired` does, so the two agree to the last bit.
     return np.add.reduceat(squares, [0]).item() / len(squares)
 
@@ -248,10 +251,20 @@ class _RaggedHIds:
         self.counts = np.fromiter(map(len, texts), dtype=np.int64)
         self.starts = self.counts.cumsum() - self.counts
         self.are_senses = np.array([isinstance(text, Senses) for text in texts], dtype=bool)
+        # Each H-id's weight over the mean of its text's, so that a plain mean becomes the weighted one.
+        self.factors: NDArray[np.float32] | None = None
+        if weighted := [(place, text) for place, text in enumerate(texts) if isinstance(text, Weighted)]:
+            places = np.array([place for place, _ in weighted])
+            counts = self.counts[places]
+            weights = np.fromiter(chain.from_iterable([text.weights for _, text in weighted]), np.float32)
+            means = np.add.reduceat(weights, counts.cumsum() - counts) / counts
+            self.factors = np.ones(len(self.h_ids), np.float32)
+            self.factors[concat_ranges(self.starts[places], counts)] = weights / means.repeat(counts)
 
     def mean_squares(self, matches: Keys) -> NDArray:
         """Return `_mean_square` for each text, given the key of each H-id's best match."""
-        means = np.add.reduceat(_squared(matches), self.starts) / self.counts
+        squares = _squared(matches) if self.factors is None else _squared(matches) * self.factors
+        means = np.add.reduceat(squares, self.starts) / self.counts
         return np.where(self.are_senses, _squared(np.maximum.reduceat(matches, self.starts)), means)
 
 
@@ -264,7 +277,9 @@ class _JaggedRows:
         starts, self._ranks = texts.starts[chosen][order], order.argsort()
         # Speed trick: the jagged diagonal format. Layer n has the n-th H-id of every text that has one,
         # longest text first, so a reduction takes one array operation for each layer.
-        self._layers = [rows[starts[: np.count_nonzero(counts > n)] + n] for n in range(counts.max())]
+        places = [starts[: np.count_nonzero(counts > n)] + n for n in range(counts.max())]
+        self._layers = [rows[layer] for layer in places]
+        self._factors = [] if texts.factors is None else [texts.factors[layer, None] for layer in places]
         self._counts = np.where(counts, counts, np.nan).astype(np.float32)[:, None]
         self._senses = np.flatnonzero(texts.are_senses[chosen])
 
@@ -274,16 +289,19 @@ class _JaggedRows:
 
     def mean_squares(self, table: Keys, squares: NDArray) -> NDArray:
         """Return `_mean_square` for each text and column, given `_squared(table)`; NaN for an empty text."""
-        means = self._reduce(np.add, squares)
+        means = self._reduce(np.add, squares, self._factors)
         means /= self._counts
         if len(self._senses):
             means[self._senses] = _squared(self.best(table)[self._senses])
         return means
 
-    def _reduce(self, combine: np.ufunc, table: NDArray) -> NDArray:
+    def _reduce(self, combine: np.ufunc, table: NDArray, factors: Sequence[NDArray] = ()) -> NDArray:
         result = np.zeros((len(self._ranks), table.shape[1]), table.dtype)
-        for layer in self._layers:
-            combine(result[: len(layer)], table.take(layer, axis=0), out=result[: len(layer)])
+        for n, layer in enumerate(self._layers):
+            taken = table.take(layer, axis=0)
+            if factors:
+                taken *= factors[n]
+            combine(result[: len(layer)], taken, out=result[: len(layer)])
         return result.take(self._ranks, axis=0)
 
 

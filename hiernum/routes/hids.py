@@ -1,7 +1,8 @@
 """H-ids, which are the input of all three routes, and tokenized texts that carry them.
 
 An H-id is a concept's row in the ontology plus one, with a minus sign if its mention is negated. Every token
-of a mention has the mention's H-id, and all other tokens have 0.
+of a mention has the mention's H-id, and all other tokens have 0. Beside it, each token has its mention's
+weight (`Mention.weight`), or 0.
 """
 
 from __future__ import annotations
@@ -27,15 +28,21 @@ if TYPE_CHECKING:
     from hiernum.tagging import Tagger
     from hiernum.text.scripts import Unreadable
 
-H_IDS, PROMPT_MASK = "hierarchic_index_ids", "prompt_mask"
+H_IDS, MENTION_WEIGHTS, PROMPT_MASK = "hierarchic_index_ids", "mention_weights", "prompt_mask"
 
 HIds = Sequence[int]
-# The start and end of a mention in its text, and its H-id.
-MentionSpan = tuple[int, int, int]
+# The start and end of a mention in its text, its H-id, and its weight.
+MentionSpan = tuple[int, int, int, float]
 
 
 class Senses(list[int]):
     """The H-ids of a text that is one ambiguous name. Only the closest sense counts in a comparison."""
+
+
+class Weighted(list[int]):
+    """The distinct H-ids of a text whose mentions differ in weight, with each one's greatest weight."""
+
+    weights: list[float]
 
 
 def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
@@ -43,19 +50,24 @@ def h_id(ontology: Ontology, concept: str, negated: bool = False) -> int:
     return (ontology.row(concept) + 1) * (-1 if negated else 1)
 
 
-def concepts_of(ontology: Ontology, text: str, h_ids: HIds) -> list[int]:
-    """Return a text's distinct H-ids, sorted, given those of its mentions.
+def concepts_of(ontology: Ontology, text: str, spans: Sequence[MentionSpan]) -> list[int]:
+    """Return a text's distinct H-ids, sorted; as `Weighted` if its mentions differ in weight.
 
     A text that is only a name of several concepts has no context to choose by, and gets all its `Senses`.
     """
-    if len(h_ids) == 1 and len(rows := ontology.rows_by_name.get(name := fold_name(text), ())) > 1:
+    if len(spans) == 1 and len(rows := ontology.rows_by_name.get(name := fold_name(text), ())) > 1:
         names = ontology.contents.names
         exact = {
             row + 1 for row in rows if any(k != LOOSE and fold_name(t) == name for t, _, k in names[row])
         }
-        if len(exact) > 1 and h_ids[0] in exact:
+        if len(exact) > 1 and spans[0][2] in exact:
             return Senses(sorted(exact))
-    return sorted(set(h_ids))
+    if len({span[3] for span in spans}) < 2:
+        return sorted({span[2] for span in spans})
+    greatest = dict(sorted([span[2:] for span in spans]))
+    weighted = Weighted(greatest)
+    weighted.weights = list(greatest.values())
+    return weighted
 
 
 # Not a named tuple, which `Trainer` would take apart when it moves a batch to its device.
@@ -65,6 +77,7 @@ class TokenizedText:
 
     Attributes:
         tokens, token_h_ids: The token ids and H-ids of the first window, which most texts fit in.
+        token_weights: The tokens' weights, or None where every mention counts in full.
         h_ids: The distinct H-ids of the whole text.
         prompt_end: The index of the first token after the prompt; 0 if there is no prompt.
         later_windows: The rest of a text that is longer than the model's maximum length.
@@ -77,6 +90,7 @@ class TokenizedText:
     prompt_end: int = 0
     later_windows: Sequence[TokenizedText] = ()
     unreadable: Unreadable | None = None
+    token_weights: list[float] | None = None
 
     @property
     def windows(self) -> list[TokenizedText]:
@@ -134,13 +148,17 @@ class Tokens(NamedTuple):
         return inputs
 
 
-def tokens_without_prompts(texts: Sequence[TokenizedText]) -> tuple[NDArray, NDArray, NDArray]:
-    """Return the text index, id and H-id of all windows' tokens but the prompts', each of shape (tokens,)."""
+def tokens_without_prompts(texts: Sequence[TokenizedText]) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """Return the text index, id, H-id and weight of all windows' tokens but the prompts', each (tokens,)."""
     windows = [window for text in texts for window in text.windows]
     tokens = Tokens.of(windows)
     owners = np.arange(len(texts)).repeat([1 + len(text.later_windows) for text in texts])
     kept = tokens.positions >= np.array([window.prompt_end for window in windows])[tokens.owners]
-    return owners[tokens.owners[kept]], tokens.ids[kept], tokens.h_ids[kept]
+    weights = (tokens.h_ids != 0).astype(np.float32)
+    for window, stop in zip(windows, tokens.lengths.cumsum().tolist(), strict=True):
+        if window.token_weights:
+            weights[stop - len(window.tokens) : stop] = window.token_weights
+    return owners[tokens.owners[kept]], tokens.ids[kept], tokens.h_ids[kept], weights[kept]
 
 
 def prompt_end(encoding: Encoding, prompt_length: int) -> int:
@@ -153,19 +171,19 @@ def prompt_end(encoding: Encoding, prompt_length: int) -> int:
 def spans_in(tagger: Tagger, text: str, shift: int = 0) -> list[MentionSpan]:
     """Tag a text, and return its mentions' spans with `shift` added to their offsets."""
     return [
-        (m.start + shift, m.end + shift, h_id(tagger.ontology, m.concept, m.negated))
+        (m.start + shift, m.end + shift, h_id(tagger.ontology, m.concept, m.negated), m.weight)
         for m in tagger.tag(text)
     ]
 
 
-def token_h_ids(
+def mark_tokens(
     encoding: Encoding, sides: Sequence[Iterable[MentionSpan]], words: Sequence[Sequence[str]] | None = None
-) -> list[int]:
-    """Return each token's H-id. `sides` has the mentions' spans for the encoding's one or two texts.
+) -> tuple[list[int], list[float]]:
+    """Return each token's H-id and weight. `sides` has the mentions of the encoding's one or two texts.
 
     For texts that came split into `words`, the spans index those words joined by spaces.
     """
-    ids = [0] * len(encoding)
+    h_ids, weights = [0] * len(encoding), [0.0] * len(encoding)
     for side, spans in enumerate(sides):
         if not spans or side not in (sequences := encoding.sequence_ids):
             continue
@@ -176,15 +194,17 @@ def token_h_ids(
             shifts = [0, *accumulate(len(word) + 1 for word in words[side])]
             inside = zip(offsets, encoding.word_ids[first:last], strict=True)
             offsets = [(start + shifts[word or 0], end + shifts[word or 0]) for (start, end), word in inside]
-        ids[first:last] = h_ids_at(offsets, spans)
-    return ids
+        h_ids[first:last], weights[first:last] = mark_offsets(offsets, spans)
+    return h_ids, weights
 
 
-def h_ids_at(offsets: Sequence[tuple[int, int]], spans: Iterable[MentionSpan]) -> list[int]:
-    """Give each token, by its start and end, the H-id of the shortest mention that it lies in, or 0."""
-    h_ids = [0] * len(offsets)
+def mark_offsets(
+    offsets: Sequence[tuple[int, int]], spans: Iterable[MentionSpan]
+) -> tuple[list[int], list[float]]:
+    """Give each token, by its start and end, the H-id and weight of the shortest mention that it lies in."""
+    h_ids, weights = [0] * len(offsets), [0.0] * len(offsets)
     starts, ends = zip(*offsets, strict=True)
-    for start, end, mention_h_id in sorted(spans, key=lambda span: span[0] - span[1]):
+    for start, end, mention_h_id, weight in sorted(spans, key=lambda span: span[0] - span[1]):
         low, high = bisect_right(ends, start), bisect_left(starts, end)
-        h_ids[low:high] = [mention_h_id] * (high - low)
-    return h_ids
+        h_ids[low:high], weights[low:high] = [mention_h_id] * (high - low), [weight] * (high - low)
+    return h_ids, weights

@@ -13,10 +13,10 @@ from hiernum.routes.hids import (
     MentionSpan,
     TokenizedText,
     concepts_of,
-    h_ids_at,
+    mark_offsets,
+    mark_tokens,
     prompt_end,
     spans_in,
-    token_h_ids,
 )
 from hiernum.tagging import Tagger
 from hiernum.text.scripts import alphabet_of
@@ -41,15 +41,17 @@ def tokenize_texts(
     tokenized = []
     for text, whole, encoding, spans in zip(texts, prompted, encodings, found, strict=True):
         ids = encoding.ids
-        concepts = concepts_of(tagger.ontology, text, [span[2] for span in spans]) if spans else []
+        concepts = concepts_of(tagger.ontology, text, spans) if spans else []
         unreadable = alphabet.unreadable(whole, encoding, ids, len(prompt))
         if len(ids) == length and encoding.overflowing:
             first, *later = _windows(whole, encoding, spans, len(prompt))
             tokenized.append(replace(first, h_ids=concepts, later_windows=later, unreadable=unreadable))
         else:
-            h_ids = token_h_ids(encoding, [spans]) if spans else [0] * len(ids)
+            h_ids, weights = mark_tokens(encoding, [spans]) if spans else ([0] * len(ids), None)
+            # Speed trick: most texts need no list of weights.
+            weights = weights if weights and any(span[3] < 1 for span in spans) else None
             skip = prompt_end(encoding, len(prompt)) if prompt else 0
-            tokenized.append(TokenizedText(ids, h_ids, concepts, skip, (), unreadable))
+            tokenized.append(TokenizedText(ids, h_ids, concepts, skip, (), unreadable, weights))
     return tokenized
 
 
@@ -66,7 +68,7 @@ def _windows(
     for piece in sorted([encoding, *encoding.overflowing], key=lambda piece: piece.offsets[opening]):
         ids += piece.ids[opening : len(piece) - len(after)]
         offsets += piece.offsets[opening : len(piece) - len(after)]
-    h_ids, ends = h_ids_at(offsets, spans), [end for _, end in offsets]
+    (h_ids, weights), ends = mark_offsets(offsets, spans), [end for _, end in offsets]
 
     start = bisect_right(ends, prompt_length) if prompt_length else 0
     before, room = before + ids[:start], size - start
@@ -77,7 +79,8 @@ def _windows(
             len(ids) if start + room >= len(ids) else _last_break(text, ends, start + room // 2, start + room)
         )
         own = [0] * len(before) + h_ids[start:stop] + [0] * len(after)
-        yield TokenizedText(before + ids[start:stop] + after, own, [], len(before))
+        own_weights = [0.0] * len(before) + weights[start:stop] + [0.0] * len(after)
+        yield TokenizedText(before + ids[start:stop] + after, own, [], len(before), token_weights=own_weights)
         start = stop
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from hiernum.ontology import Ontology
 from hiernum.routes import correction
-from hiernum.routes.hids import Senses, h_id
+from hiernum.routes.hids import Senses, concepts_of, h_id, spans_in
 from hiernum.sources.protocol import Scores, Source, spread_sample
 from hiernum.text.folding import fold_name
 
@@ -76,7 +76,7 @@ class ConceptSource(Source):
             return [h_id(self.ontology, concept.id)]
         if senses := self.ontology.rows_by_name.get(fold_name(text)):
             return Senses(row + 1 for row in senses)
-        return sorted({h_id(self.ontology, m.concept, m.negated) for m in self._tagger.tag(text)})
+        return concepts_of(self.ontology, text, spans_in(self._tagger, text))
 
 
 def sample_labels(ontology: Ontology, limit: int) -> list[str]:

@@ -1,8 +1,9 @@
 """What the tagger finds, and how much each finding counts in a score."""
 
 from dataclasses import dataclass
+from itertools import compress
 
-# A mention's weight is multiplied by each of these that applies.
+# A mention's weight is multiplied by each of these that applies. Every product is a multiple of 1/256.
 DOUBTED_WEIGHT, OTHER_PERSON_WEIGHT, PAST_WEIGHT, EVERYDAY_WEIGHT = 0.5, 0.25, 0.75, 0.125
 
 
@@ -29,6 +30,12 @@ class Mention:
     other_person: bool = False
     past: bool = False
     everyday: bool = False
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The reasons, in words, for which it counts less than in full."""
+        flags = self.doubted, self.other_person, self.past, self.everyday
+        return tuple(compress(("doubted", "someone else's", "past", "everyday word"), flags))
 
     @property
     def weight(self) -> float:

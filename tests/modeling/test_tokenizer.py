@@ -55,6 +55,7 @@ def test_the_tokens_of_a_mention_and_no_others_get_its_h_id(tokenizer):
 def test_everything_else_is_as_the_stock_tokenizer_gives_it(tokenizer, stock, options):
     ours = dict(tokenizer(TEXTS, **options))
     h_ids = ours.pop(H)
+    assert ours.pop("mention_weights") == [[float(h_id != 0) for h_id in row] for row in h_ids]
     assert ours == dict(stock(TEXTS, **options))
     assert list(map(len, h_ids)) == list(map(len, ours["input_ids"]))
     for tokens, row in zip(ours["input_ids"], h_ids, strict=True):

@@ -22,9 +22,9 @@ class Alignment:
 
     Attributes:
         left: The left graph, as `right` is the right one.
-        pairs: (matches, 2) rows of the two graphs, the seeds included, not in the sequence's order.
+        pairs: Left and right entities' indices, (matches, 2), the seeds included, not in the sequence's order.
         confidences: (matches,) the confidence of each of `pairs`.
-        seeds: (seeds, 2) rows of the two graphs.
+        seeds: The same for the seeds alone, (seeds, 2).
         method: The aligner's name.
         aligner: The solved aligner, which `evaluate` asks for rankings.
         names: The entities' names and their vectors.

@@ -1,4 +1,4 @@
-"""The quadruplet hinge loss, max(0, cos(a, b) - cos(c, d) + margin), and Adam, in NumPy alone."""
+"""The quadruplet hinge loss, max(0, cos(a, b) - cos(c, d) + margin), and Adam, without torch."""
 
 from collections.abc import Callable, Sequence
 

@@ -17,6 +17,8 @@ To add a base architecture, say Ernie:
    names must differ only in those three endings, since `auto_map` is derived from the configuration's.
 5. Run the tests, which cover every entry of `MODELS`. `tiny_base` in `tests/conftest.py` must be able to
    build a small model of the new type.
+6. Add it to the lists of bases in README.md, docs/model.md and `Encoder.from_ontology`. LoRA finds its
+   targets by ".layer." in their names (`training/parameters.py`), so check that the blocks are named so.
 
 The encoder must have a fast tokenizer, token embeddings as wide as its hidden states, and a `forward` that
 takes `inputs_embeds`, `position_ids` and a 4-D additive attention mask, which sequence packing needs.

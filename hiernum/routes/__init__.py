@@ -13,8 +13,15 @@ does this for whole texts). From there:
 `scoring` has the formula that combines them, and `settings` their switches and weights. `fixed_tables`
 computes from the ontology the arrays that the first two use. Nothing in this package imports torch.
 
-To add a route, write its module here, give it a weight in `settings.Routes`, and add its similarity and its
-term in `scoring`. What it needs of each text goes into `scoring.Encoded`, which `encoding.pipeline` fills,
-and `encoding.explanation` names its share. A route that changes vectors must also enter
-`HiernumModel.forward` and `encoding.fingerprint`. For training to fit its weight, see `training.validation`.
+To add a route:
+
+1. Write its module here. What it needs of each text goes into `scoring.Encoded`, which `encoding.pipeline`
+   fills.
+2. Give it a weight in `settings.Routes`. Stored folders that lack the field take its default, so make that 0.
+   Switch it off in the named settings "off" and "paper", and in `Trainer._test_base`.
+3. In `scoring`, add its similarity to `Similarities`, `paired`, `crossed` and `score_matrix`, and its term to
+   `_formula` and `_total`. `encoding.explanation` names its share.
+4. If it changes no text vector, list its settings in `_UNUSED_ROUTES` of the torch back end, or every model's
+   fingerprint changes. If it changes `encode`, add it to `HiernumModel.forward` and `encoding.fingerprint`.
+5. For training to fit its weight, see `training.validation`.
 """

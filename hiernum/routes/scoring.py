@@ -6,6 +6,8 @@
 
 Enrichment has no term, as it is already in the text vectors. `paired` and `crossed` compute the similarities,
 and `score` applies the formula to them. `score_matrix` applies it block by block, for large matrices.
+
+The measure "paper" keeps the paper's own rule: k ignores coverage, and nothing is divided by 1 + k.
 """
 
 from __future__ import annotations
@@ -97,13 +99,11 @@ def _formula(
     """Return the three terms of ((1 - w) * text + w * channel + k * correction) / (1 + k)."""
     # Dividing makes the score a weighted mean, which stays in -1..1. The paper does not divide.
     scale = 1 if routes.measure == "paper" else 1 / (1 + k)
-    channel_weight = w * scale
-    text_weight = scale - channel_weight
-    correction_weight = k * scale
+    channel_factor = w * scale
     return (
-        text_weight * text,
-        channel_weight * channel,
-        correction_weight * correction.signed(ontology, routes, matches),
+        (scale - channel_factor) * text,
+        channel_factor * channel,
+        k * scale * correction.signed(ontology, routes, matches),
     )
 
 

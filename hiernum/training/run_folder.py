@@ -65,7 +65,7 @@ def _latest_unfinished(stem: Path) -> Path | None:
 @contextmanager
 def _new_folder(stem: Path) -> Iterator[Path]:
     """Make the first of `stem`, `stem-2` and so on that is free. Of two processes, only one can make each."""
-    with _made(stem.parent):
+    with _folder_removed_if_empty(stem.parent):
         for number in count(1):
             path = stem if number == 1 else Path(f"{stem}-{number}")
             with _writing(path), suppress(FileExistsError):
@@ -85,7 +85,7 @@ def _locked(output_dir: StrPath, resume: bool) -> Iterator[None]:
         persistence.check_output(output_dir)
     path = user_path(output_dir) / LOCK_FILE
     lock = FileLock(path, blocking=False)
-    with _made(path.parent):
+    with _folder_removed_if_empty(path.parent):
         with _writing(output_dir):
             try:
                 lock.acquire()
@@ -104,7 +104,7 @@ def _locked(output_dir: StrPath, resume: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _made(path: Path) -> Iterator[None]:
+def _folder_removed_if_empty(path: Path) -> Iterator[None]:
     """Make a folder and its missing parents, and afterwards remove those of them that stayed empty."""
     with ExitStack() as stack:
         with _writing(path):

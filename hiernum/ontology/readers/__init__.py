@@ -13,9 +13,10 @@ To add a format:
 
 1. Write a module with one entry point, `read_<format>`, that returns a `Draft` or adds triples to the graph.
    Record what the file says, in any order, and leave repeats, cycles and languages to `build.py`. Report a
-   fault with `shared.malformed`. `tabular/dictionary.py` is a short example.
+   fault with `shared.malformed`. `tabular/dictionary.py` shows in a few lines how to fill a draft.
 2. In `detect.py`, add a pattern to `_SYNTAXES`, a case to `read_file`, and its ending to `OWN_ENDINGS`. A
-   format in XML or JSON gets a branch in `_read_xml` or `_read_json` instead of the pattern and case.
+   format in XML or JSON gets a branch in `_read_xml` or `_read_json` instead of the pattern and case. Of
+   these two, only `_read_xml` can return a draft; a JSON reader adds triples, as `obographs.py` does.
 3. Name it in `shared.FORMATS` and docs/ontologies.md, and test it in tests/readers, whose `samples` hold one
    ontology in several syntaxes.
 """

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hiernum.text.folding import FULL_STOP, fold_token
 from hiernum.text.languages import FUNCTION_WORDS
+from hiernum.text.quantities import is_number, respellings
 from hiernum.text.tokens import JOINTS, split
 
 # The kinds of name, best first: a label, an exact synonym, a related, broad or narrow synonym, and a word
@@ -56,6 +57,11 @@ def name_variants(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Name
         if tokens:
             clipped = len(tokens) == 1 and label.lower().startswith(text.lower() + " ")
             own.append(NameVariant(tokens, text, row, KINDS[kind], language.partition("-")[0], 0, 0, clipped))
+    own += [
+        variant._replace(tokens=tokens, cost=1, clipped=False)
+        for variant in _with_numbers(own)
+        for tokens in respellings(variant.tokens)
+    ]
     forms = {
         token: fold_token(token) for token in set(chain.from_iterable(variant.tokens for variant in own))
     }
@@ -64,7 +70,7 @@ def name_variants(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Name
     firsts = {a for a, _ in joints}
     notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
     others = [
-        NameVariant(tokens, *variant[1:5], cost, _PARTIAL_SURPRISAL if cost == PARTIAL else 0)
+        NameVariant(tokens, *variant[1:5], variant.cost + cost, _PARTIAL_SURPRISAL if cost == PARTIAL else 0)
         for variant in own
         if len(variant.tokens) == 2 or not notable.isdisjoint(variant.tokens)
         for tokens, cost in _variants(
@@ -77,6 +83,12 @@ def name_variants(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Name
 def can_join(a: str, b: str) -> bool:
     """Return whether two tokens could be written as one word. 2-3 is not 23."""
     return a[-1].isalnum() and b[0].isalnum() and not (a[-1].isdigit() and b[0].isdigit())
+
+
+def _with_numbers(variants: list[NameVariant]) -> list[NameVariant]:
+    """Return the variants that have a number. Speed trick: each distinct token is tested once."""
+    numbers = set(filter(is_number, set(chain.from_iterable(variant.tokens for variant in variants))))
+    return [variant for variant in variants if not numbers.isdisjoint(variant.tokens)]
 
 
 def _halves(
@@ -108,7 +120,7 @@ def _variants(
         kept = [token for token, form in zip(tokens, forms, strict=True) if form not in _DROPPED]
         if len(kept) > 1:
             yield kept, 1
-    # A final remark, as in "weapon of mass destruction (WMD)". One word needs it: "clubs (gymnastics)".
+    # A final remark, as in "nerve agent (chemistry)". Whether one word can do without it is for `brackets`.
     if forms[-1] == ")" and "(" in forms[2:]:
         yield tokens[: forms.index("(", 2)], PARTIAL
     # "Aplasia/hypoplasia of the radius" covers each alone. Short or signed halves are one thing: Na+/K+.

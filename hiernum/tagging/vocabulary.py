@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from threading import Lock
 
 import Stemmer
 
 from hiernum.text import english
 from hiernum.text.folding import fold_token
-from hiernum.text.languages import FUNCTION_WORDS, NEGATIONS, UNINFLECTED, has_rules, rules_for
+from hiernum.text.languages import CUE_WORDS, FUNCTION_WORDS, UNINFLECTED, has_rules, rules_for
+from hiernum.text.quantities import in_digits
+from hiernum.text.syllables import without_long_vowel
+from hiernum.text.typos import TypoIndex
+from hiernum.text.word_classes import word_class
 
 CACHE_SIZE = 200_000
 LONGEST_WORD = 48
@@ -20,7 +25,7 @@ LONGEST_WORD = 48
 #     w        content word                          f    any other function word: with, not
 #     l        link: of, in, on, affecting           &    conjunction: and, or, nor
 #     d        determiner: the, a, his               .    any other punctuation
-#     v        copula: is, are, was, were            , / ( )    these marks themselves
+#     v        copula: is, are, was, were            , / ( )    these marks; [ ] count as ( )
 _ROLES = (
     dict.fromkeys(FUNCTION_WORDS, "f")
     | dict.fromkeys(english.LINKS, "l")
@@ -28,6 +33,7 @@ _ROLES = (
     | dict.fromkeys(english.COPULAS, "v")
     | dict.fromkeys(["and", "or", "nor", "и", "или", "либо"], "&")
     | {sign: sign for sign in ",/()"}
+    | {"[": "(", "]": ")"}
     | {"i": "w", "other": "w"}
 )
 _FILLERS = "ldv"  # the roles that a bag of words leaves out
@@ -46,8 +52,9 @@ class Word:
     code: int  # the hash of the canonical root, which substitutes such as "renal" and "kidney" share
     suffix: str  # the kind of its derivational suffix, "" for none: see `text.english.root`
     role: str  # see _ROLES
+    word_class: str  # a subdivision of the role: see `text.word_classes`
     bag_code: int  # what it adds to the key of a bag of words: its code, or 0 for a filler
-    negates: bool  # it can start a negation cue
+    negates: bool  # a cue may be at this word: see `text.cues`
     cooccurring: set[int] | frozenset[int]  # the codes that share some name's bag with it
     lengths: Mapping[int, Collection[int]] | None  # second code -> lengths of the sequences that it starts
     is_name: bool  # a one-word name has its root
@@ -116,7 +123,8 @@ class Vocabulary(dict[str, Word]):
 
     def knows(self, token: str) -> bool:
         """Return whether some name has this word, in any inflection."""
-        return self[token].lemma in self._lemmas
+        word = self[token]
+        return word.lemma in self._lemmas or word.form in self._lemmas
 
     def merge_roots(self, canonical: Mapping[str, str]) -> None:
         """Give each root in `canonical` the code of the root that it maps to."""
@@ -137,15 +145,21 @@ class Vocabulary(dict[str, Word]):
         if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
             form = form[:-1] or form
         lemma = self._lemmas.get(form) or self._lemma(form)
+        lemma = in_digits(lemma) if lemma.isascii() else without_long_vowel(lemma)
         root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else rules_for(lemma).root(lemma)
         role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
         if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):
             role = "w"  # WHO, vitamin A
         code = hash(self.canonical_root(root))
         bag_code = 0 if role in _FILLERS else code
+        grammar = suffix, role, word_class(form, suffix, role)
         return Word(
-            form, lemma, root, code, suffix, role, bag_code, form in NEGATIONS, *self.index.lookup(code, root)
+            form, lemma, root, code, *grammar, bag_code, form in CUE_WORDS, *self.index.lookup(code, root)
         )
+
+    @cached_property
+    def _typos(self) -> TypoIndex:
+        return TypoIndex(self._lemmas)
 
     def _add(self, form: str) -> None:
         """Record the lemma of a name's English or Russian word, preferring a lemma that is already known."""
@@ -184,6 +198,8 @@ class Vocabulary(dict[str, Word]):
                 known = stems.get(stemmer.stemWord(form))
             if known and _inflects(form, known):
                 return self._lemmas[known]
+        if meant := self._typos.correct(form):
+            return self._lemmas[meant]
         return language.likeliest_lemma(guesses) if guesses[1:] else guesses[0]
 
 

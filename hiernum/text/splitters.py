@@ -1,4 +1,4 @@
-"""Two ways to reduce a name to folded words without punctuation. Both build on `tokens.split`.
+"""Two ways to reduce a name to folded words without punctuation. Both build on `tokens.whole_words`.
 
     Function                Drops                                  Digits        Used by
     tokens.split            nothing; keeps case and offsets        "L3"          tagging
@@ -15,7 +15,7 @@ from itertools import chain
 
 from hiernum.text import english
 from hiernum.text.folding import fold_token
-from hiernum.text.tokens import split
+from hiernum.text.tokens import whole_words
 
 _FILLERS = (english.LINKS | english.DETERMINERS | english.COPULAS) - {"a"}  # vitamin A
 _OF_THE = {"of", "the"}
@@ -29,7 +29,7 @@ def words_of(text: str) -> list[str]:
     (['loss', 'cafe', 'c++', 'code'], ['***'])
     """
     forms = [
-        form for token in split(text)[1::2] if (form := fold_token(token))[0].isalnum() and " " not in form
+        form for token in whole_words(text) if (form := fold_token(token))[0].isalnum() and " " not in form
     ]
     return list(dict.fromkeys(form for form in forms if form not in _FILLERS)) or ["".join(text.split())]
 
@@ -51,7 +51,7 @@ def letter_digit_splitter(max_length: int) -> Callable[[str], tuple[str, ...]]:
         return [digits or letters for digits, letters in _DIGITS_OR_LETTERS.findall(form)]
 
     def words(name: str) -> tuple[str, ...]:
-        found = tuple(chain.from_iterable(map(pieces, split(name[:max_length])[1::2])))
+        found = tuple(chain.from_iterable(map(pieces, whole_words(name[:max_length]))))
         return found or tuple(name[:max_length].casefold().split())
 
     return words

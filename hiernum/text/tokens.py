@@ -1,6 +1,9 @@
 """The rule-based word tokenizer, which keeps character offsets. It is unrelated to a model's subwords."""
 
 import re
+from functools import cache
+
+from hiernum.text.syllables import CHARACTER, NAME_DOTS, SCRIPTS, SYLLABLE, has_syllables
 
 INVISIBLE = "\xad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff"
 # Python's \w leaves out combining marks: accents, and the vowel signs of Hebrew, Arabic, Indic and Thai.
@@ -16,28 +19,35 @@ _ABBREVIATIONS = (
 )
 _NOT_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
 
-_TOKEN = re.compile(
-    rf"""(?=[^ ])(
-      [a-zA-Z][a-z]*+(?=[ ,]) | ,                        # Speed trick: most tokens match here
-    | [A-ZА-Я](?:\.[A-ZА-Я])+(?!\w)\.?                   # U.S.
-    | [\u3041-\u30fa\u3400-\u9fff][\u3099\u309a]?        # scripts without spaces go by character
-    | \w{LETTER}*+
-      (?:  (?:(?<=\d)[.,]\d{LETTER}*+)++                # 7.5
-         | [{APOSTROPHES}][stST]\b                      # Down's, don't
-         | [+\#⁺＋＃]+(?![a-z\d])                         # C++, Na+
-         | [-−⁻](?=[ /,;.)]|\Z)                          # CD4-
-      )?
-    | \.{_NOT_ABBREVIATION}(?!(?<=\b[A-ZА-Я]\.)\s?[a-zа-я])\s?   # a full stop, but not in St. John or E. coli
-    | \n[ \t\r]*+(?:\n|[-*–](?=\ )|\d\d?[.)](?=\ ))      # a new paragraph or list item; one break only wraps
-    | (?<=\s)[{_HYPHENS}](?=\s) | --+                    # a dash
-    | [\f\u2029]
-    | [^\s.{INVISIBLE}{APOSTROPHES}"“”„«»™®*\-{_HYPHENS[1:]}]
-    )""",
-    re.VERBOSE,
-)
+
+@cache
+def _pattern(by_syllable: bool) -> re.Pattern[str]:
+    """Compile the pattern of a token. With `by_syllable`, it cuts the scripts of `syllables` up as well."""
+    own = f"(?![{SCRIPTS}])" if by_syllable else ""  # such a script ends a word of any other
+    letter = f"(?:{own}{LETTER})" if by_syllable else LETTER
+    return re.compile(
+        rf"""(?=[^ {NAME_DOTS if by_syllable else ""}])(
+          [a-zA-Z][a-z]*+(?=[ ,]) | ,                        # Speed trick: most tokens match here
+        | [A-ZА-Я](?:\.[A-ZА-Я])+(?!{own}\w)\.?              # U.S.
+        | {SYLLABLE if by_syllable else CHARACTER}
+        | \w{letter}*+
+          (?:  (?:(?<=\d)[.,]\d{letter}*+)++                 # 7.5
+             | [{APOSTROPHES}][stST](?!{own}\w)              # Down's, don't
+             | [+\#⁺＋＃]+(?![a-z\d])                          # C++, Na+
+             | [-−⁻](?=[ /,;.)]|\Z)                           # CD4-
+          )?
+        | \.{_NOT_ABBREVIATION}(?!(?<=\b[A-ZА-Я]\.)\s?[a-zа-я])\s?   # a full stop; not St. John or E. coli
+        | \n[ \t\r]*+(?:\n|[-*–](?=\ )|\d\d?[.)](?=\ ))      # a paragraph or list item; one break only wraps
+        | (?<=\s)[{_HYPHENS}](?=\s) | --+                    # a dash
+        | [\f\u2029]
+        | [^\s.{INVISIBLE}{APOSTROPHES}"“”„«»™®*\-{_HYPHENS[1:]}]
+        )""",
+        re.VERBOSE,
+    )
+
 
 # What may stand between the halves of a word that is also written closed: e-mail, O'Neil, hypo-\nplasia.
-JOINTS = frozenset([*_HYPHENS, *APOSTROPHES, "-\n", "-\r\n", "\n", "\r\n"])
+JOINTS = frozenset([*_HYPHENS, *APOSTROPHES, *NAME_DOTS, "-\n", "-\r\n", "\n", "\r\n"])
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -53,5 +63,15 @@ def split(text: str) -> list[str]:
 
     >>> split("St. John's salt-water, C++")[1::2]
     ['St', "John's", 'salt', 'water', ',', 'C++']
+    >>> split("CT検査のデータ")[1::2]
+    ['CT', '検', '査', 'の', 'データ']
     """
-    return _TOKEN.split(text.replace("_", " "))
+    return _pattern(has_syllables(text)).split(text.replace("_", " "))
+
+
+def whole_words(text: str) -> list[str]:
+    """Return a text's tokens as `split` does, but leave words whole that it would cut into syllables.
+
+    Chinese characters and kana still go one by one.
+    """
+    return _pattern(False).findall(text.replace("_", " "))

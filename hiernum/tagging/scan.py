@@ -65,6 +65,10 @@ class Passage:
         gap = self._parts[2 * token + 2]
         return gap in JOINTS and not gap.isspace()
 
+    def gap(self, token: int) -> str:
+        """Return the spaces, hyphens and quotes before a token. The last gap is at `len(tokens)`."""
+        return self._parts[2 * token]
+
     def line_end(self, first: int, stop: int) -> int:
         """Return the next token after `first` that starts a line with a capital, or else `stop`.
 

@@ -22,7 +22,7 @@ class Alignment:
 
     Attributes:
         left: The left graph, as `right` is the right one.
-        pairs: Left and right entities' indices, (matches, 2), the seeds included, not in the sequence's order.
+        pairs: (matches, 2) left and right indices, the seeds included, not in the sequence's order.
         confidences: (matches,) the confidence of each of `pairs`.
         seeds: The same for the seeds alone, (seeds, 2).
         method: The aligner's name.

@@ -177,6 +177,8 @@ def longest_name(passage: Passage, candidates: Iterator[_Parts]) -> list[Span]:
     for first, end, start, stop in candidates:
         phrase = words[first:end] + words[start:stop]
         if len(phrase) > size and sum([word.bag_code for word in phrase]) in bags:
+            if words[first].lemma == words[start].lemma:
+                continue  # two whole items: "cleft lip and cleft palate"
             tokens = passage.tokens[first:end] + passage.tokens[start:stop]
             for match in passage.lexicon.match(" ".join(tokens), tokens)[:1]:
                 if not match.conditions or passage.meets(match.conditions, first, stop):

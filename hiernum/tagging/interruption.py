@@ -10,6 +10,7 @@ from hiernum.text.english import QUALIFIERS
 # Over roles (see `vocabulary._ROLES`): a remark of one or two words, and the first of two words after "of".
 _BRACKETS = re.compile(r"\(w{1,2}\)(?=[wl])")
 _AFTER_LINK = re.compile(r"ld?w(?=w)")
+_OBSERVED = re.compile(r"(?<=w)v?k(?=l)")
 _SIDE = 5  # tokens of the name on either side
 
 
@@ -19,7 +20,12 @@ def interrupted(passage: Passage) -> list[Span]:
     gaps = [brackets.span() for brackets in _BRACKETS.finditer(roles)] if "(" in roles else []
     if "l" in roles:
         ends = [link.end() for link in _AFTER_LINK.finditer(roles)]
-        gaps += [(end - 1, end) for end in ends if words[end - 1].form in QUALIFIERS]
+        gaps += [
+            (end - 1, end)
+            for end in ends
+            if words[end - 1].form in QUALIFIERS or passage.classes[end - 1] == "s"
+        ]
+        gaps += [verb.span() for verb in _OBSERVED.finditer(passage.classes)]
     found = []
     for end, start in gaps:
         before, after = roles.rfind("w", max(end - 3, 0), end), roles.find("w", start, start + 3)

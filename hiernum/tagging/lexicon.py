@@ -12,6 +12,7 @@ from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, NameVariant, name_
 from hiernum.tagging.vocabulary import CACHE_SIZE, CodeIndex, Vocabulary, Word
 from hiernum.text.folding import fold_token
 from hiernum.text.languages import FUNCTION_WORDS
+from hiernum.text.syllables import has_syllables
 
 LARGEST_BAG = 8  # longer names match only in their own order
 _LONGEST_CACHED = 200
@@ -98,13 +99,14 @@ class Lexicon:
             if "l" in roles and (lead := roles.rstrip("w")).endswith(("l", "ld")):
                 of_object = [lemmas[token] for token in variant.tokens[len(lead) :]]
                 self.of_objects.update(frozenset(of_object[i:]) for i in range(len(of_object) - 1))
-            if can_reorder(roles):
+            is_movable = can_reorder(roles) and not has_syllables(variant.text)
+            if is_movable:
                 movable.append(variant)
                 if not variant.cost and variant.kind <= SYNONYM:
                     synonyms[variant.row, variant.language].add(
                         tuple(filter(None, map(lemmas.get, variant.tokens)))
                     )
-            if "," in roles or not can_reorder(roles) or not letters.isdisjoint(variant.tokens):
+            if "," in roles or not is_movable or not letters.isdisjoint(variant.tokens):
                 fixed.append(variant)
         learnt = substitutions.learn(synonyms.values(), {word.lemma: word.root for word in words.values()})
         self.vocabulary.merge_roots(learnt.canonical)

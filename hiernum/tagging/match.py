@@ -53,6 +53,7 @@ from hiernum.tagging.vocabulary import Word
 from hiernum.text import english
 from hiernum.text.folding import clitic_length, strip_marks
 from hiernum.text.languages import FUNCTION_WORDS, has_rules
+from hiernum.text.syllables import has_syllables
 
 # What each departure from a name costs. The cheapest match wins.
 INFLECTED, REORDERED, NOT_EXACT_SYNONYM, DERIVED, SUBSTITUTED = 1, 2, 1.5, 3, 4
@@ -128,7 +129,7 @@ class MatchScorer:
         if cost is None:
             return None
         foreign = not has_rules(variant.language)
-        if foreign and self.has_english and len(name) == 1:
+        if foreign and self.has_english and len(name) == 1 and not has_syllables(text):
             conditions |= NOT_IN_ENGLISH
         is_whole = tokens[-1].isalpha() or words[-1].form[-1] == "-" or clitic_length(variant.tokens[-1])
         cost += variant.cost + NOT_EXACT_SYNONYM * (variant.kind >= LOOSE)
@@ -193,6 +194,8 @@ class MatchScorer:
             return None
         if word.lemma == name.lemma:
             return INFLECTED
+        if name.suffix == "gerund" and not word.suffix and (word.lemma, name.root) in self.substitutes:
+            return DERIVED  # synonyms teach that a scar is scarring, but not that a club is clubbing
         # No other word confirms the sense here, so only the safer names match a derived word.
         is_adjective = word.suffix == "adjective" or word.lemma in english.ADJECTIVES
         safe = variant.kind == LABEL or word.root[8:] or (variant.kind < NEIGHBOUR and is_adjective)

@@ -22,6 +22,7 @@ from hiernum.tagging.vocabulary import NO_CODES, Word
 from hiernum.text.english import ENGLISH_MARKERS, NON_NOUNS, is_known
 from hiernum.text.folding import BREAK, FULL_STOP
 from hiernum.text.tokens import JOINTS, split
+from hiernum.text.word_classes import TO_ROLES
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _LANGUAGE_WINDOW = 40
@@ -39,7 +40,7 @@ class Span(NamedTuple):
 
 
 class Passage:
-    """One analysed text: its `tokens`, their `words`, and `roles`, a string with one letter a token."""
+    """One analysed text: its `tokens`, their `words`, and their `roles` and `classes`, one letter each."""
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
@@ -48,7 +49,8 @@ class Passage:
             parts = self._join_compounds(parts)
         self.tokens = parts[1::2]
         self.words = lexicon.words(self.tokens)
-        self.roles = "".join([word.role for word in self.words])
+        self.classes = "".join([word.word_class for word in self.words])
+        self.roles = self.classes.translate(TO_ROLES)
         self._parts = parts
         self._offsets: list[int] = []
         self.negations: list[int] = []  # the tokens that can start a negation cue
@@ -68,6 +70,10 @@ class Passage:
     def gap(self, token: int) -> str:
         """Return the spaces, hyphens and quotes before a token. The last gap is at `len(tokens)`."""
         return self._parts[2 * token]
+
+    def starts_line(self, token: int) -> bool:
+        """Return whether a token is the first of its line, apart from a bullet."""
+        return not token or "\n" in self.gap(token) or "\n" in self.tokens[token - 1]
 
     def line_end(self, first: int, stop: int) -> int:
         """Return the next token after `first` that starts a line with a capital, or else `stop`.

@@ -11,7 +11,8 @@ from functools import cache
 from itertools import combinations, product
 from math import log2
 
-from hiernum.text.english import ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS, root
+from hiernum.text.english import ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS, SAME_SENSE, root
+from hiernum.text.qualifiers import ADJECTIVES_OF
 
 MIN_SUPPORT = 2  # concepts that have two names differing in just the two words
 OPTIONAL_SUPPORT = 8  # concepts that have two names of which one just lacks the word
@@ -53,6 +54,7 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
     support: Counter[tuple[str, str]] = Counter()
     lemmas: defaultdict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
     omitted: list[str] = []
+    plain_heads: Counter[str] = Counter()
     owners: dict[int, int] = {}  # bag of roots -> concept
     bags: defaultdict[int, list[int]] = defaultdict(list)  # by the code of each of their words
     for concept, names in enumerate(concepts):
@@ -66,6 +68,8 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
         if len(names) == 1:
             continue
         omitted += {lemma for bag in own for lemma in completions.get(bag, ())}
+        if gerunds := [name for name in names if name[-1].endswith("ing")]:
+            plain_heads.update({a[-1] for a, b in product(names, gerunds) if _is_stem(a, b, roots)})
         seen = set()
         for words in [words for words in completions.values() if 1 < len(words) < _MAX_COMPLETIONS]:
             for a, b in combinations(sorted(words, key=roots.__getitem__), 2):
@@ -105,6 +109,14 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
     for narrow, broad in product(ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS):
         pairs.insert(0, (root(narrow)[0], root(broad)[0]))
         substitutes.setdefault((narrow, root(broad)[0]), BUILT_IN_SURPRISAL)
+    substitutes |= {(head, roots[head]): 0 for head, count in plain_heads.items() if count >= MIN_SUPPORT}
+    latin = [(noun, adjective) for noun, adjectives in ADJECTIVES_OF.items() for adjective in adjectives]
+    for a, b in [*SAME_SENSE.items(), *latin]:
+        two = root(a)[0], root(b)[0]
+        if hash(two[0]) in bags or hash(two[1]) in bags:
+            pairs.insert(0, two)
+            for key in (a, two[1]), (b, two[0]):
+                substitutes[key] = min(substitutes.get(key, BUILT_IN_SURPRISAL), BUILT_IN_SURPRISAL)
     optional = {
         lemma: surprisal(count, codes[lemma])
         for lemma, count in Counter(omitted).items()
@@ -113,6 +125,11 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
         and not clashes(count, codes[lemma], 0)
     }
     return Substitutions(substitutes, _canonical_roots(pairs), optional)
+
+
+def _is_stem(a: tuple[str, ...], b: tuple[str, ...], roots: Mapping[str, str]) -> bool:
+    """Return whether two names differ only in an ending of the last word: "macular scar", "macular scarring"."""
+    return a != b and a[:-1] == b[:-1] and roots[a[-1]] == roots[b[-1]]
 
 
 def _canonical_roots(pairs: list[tuple[str, str]]) -> dict[str, str]:

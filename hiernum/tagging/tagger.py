@@ -12,12 +12,16 @@ from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
 from hiernum.tagging.abbreviations import resolve_abbreviations
+from hiernum.tagging.brackets import bracket_names
 from hiernum.tagging.catalogues import Name, listed_items
 from hiernum.tagging.coordination import coordinated, stacked
+from hiernum.tagging.descriptions import described
 from hiernum.tagging.everyday import EverydayWords
+from hiernum.tagging.headings import headed
 from hiernum.tagging.interruption import interrupted
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.lexicon_cache import read, write
+from hiernum.tagging.look_alikes import drop_look_alikes
 from hiernum.tagging.mention import Mention
 from hiernum.tagging.negation import assertions
 from hiernum.tagging.scan import Passage, Span, drop_contested, outermost
@@ -96,14 +100,16 @@ class Tagger:
         if not isinstance(text, str):
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
-        spans = passage.spans() + interrupted(passage)
+        spans = drop_look_alikes(passage, passage.spans() + interrupted(passage))
         if spans[1:]:
             spans = drop_contested(spans)
         spans = self._senses.choose(passage, spans)
         if spans and "(" in passage.roles:
             spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
-        shared = coordinated(passage, spans, outer) + stacked(passage, outer)
+        shared = coordinated(passage, spans, outer) + stacked(passage, outer) + described(passage, outer)
+        lent = headed(passage, outer + shared) if ":" in passage.classes else []
+        shared += lent
         if not (spans or shared):
             return []
         if shared:
@@ -141,7 +147,7 @@ class Tagger:
         near = [(word, "", "neighbour", self.ontology.row(id)) for word, id in self._neighbours.items()]
         with gc_paused():
             names = self._without_ignored(self._names())
-            return Lexicon(names + self._without_ignored(listed_items(names) + near))
+            return Lexicon(names + self._without_ignored(bracket_names(names) + listed_items(names) + near))
 
 
 def _check_options(nested: Any, ignore: list[Any], threshold: Any, neighbours: Any) -> None:

@@ -38,6 +38,11 @@ QUALIFIERS = word_set("left right bilateral entire whole affected two three four
 # Any of the first words in a text can match either of the broader ones in a name.
 ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
 BROAD_ABNORMALITY_WORDS = ("abnormal", "anomaly")
+# Words that stand for each other in a name of several words.
+SAME_SENSE = _parse_pairs(
+    """brow:eyebrow lash:eyelash lid:eyelid lobe:earlobe belly:abdomen phallus:penis protuberant:protruding
+    simplified:simple widely:wide highly:high deeply:deep distension:distention overriding:overlapping"""
+)
 QUANTITIES = word_set(
     "one two three four five six seven eight nine ten many much several few more most other"
 )

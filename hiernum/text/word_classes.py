@@ -3,12 +3,12 @@
 A word's class is one letter, so that regular expressions can recognise phrases in a string of classes:
 "the left ear appears slightly small" is "dswkxa". The classes subdivide the roles of `vocabulary._ROLES`.
 
-    a    descriptive adjective: small, wavy, ataxic      s    side or position: left, posterior
+    a    descriptive adjective: small, wavy, absent      s    side or position: left, posterior
     e    participle: rotated, protruding                 x    hedge or degree: slightly, somewhat
-    r    relational adjective: nasal                     y    any other adverb: posteriorly
+    r    classifying adjective: nasal, tonic             y    any other adverb: posteriorly
     k    linking verb: appears, remained                 w    any other content word, taken for a noun
     X    a function word of degree: very                 K    a function word in a linking verb: to, be
-    :    a colon
+    :    a colon or a dash                               b    but
 
 Every other token's class is its role.
 """
@@ -19,10 +19,10 @@ from hiernum.text.tokens import word_set
 _CONTENT_WORDS = {
     "a": ADJECTIVES
     | word_set(
-        """bald bent black blue blunt bright brown bumpy bushy clean cloudy concave convex crooked curly damp
+        """bald bent black blue blunt bright brown bumpy bushy clean cleft cloudy concave convex crooked curly damp
         dark dim dirty dusky empty extra faint fine firm flaky fleshy floppy gray green grey hairy heavy
         hollow huge itchy lean leaky limp noisy oily open oval pale pink plump puffy purple red round rusty
-        saggy scaly scant set shallow sharp shiny simple slender slim square steep sticky straight stubby
+        saggy scaly scant shallow sharp shiny simple slender slim square steep sticky straight stubby
         sunken swollen tender tense tiny triangular uneven warm wavy wet white worn yellow"""
     ),
     "s": word_set(
@@ -34,19 +34,20 @@ _CONTENT_WORDS = {
         minimally significantly notably noticeably visibly clearly obviously distinctly strikingly unusually
         abnormally disproportionately subjectively subtly grossly partially partly completely totally badly
         bilaterally unilaterally symmetrically diffusely overall still again often usually typically
-        frequently generally sometimes always slight subtle appearing looking bit"""
+        frequently generally sometimes always slight subtle appearing looking bit little more"""
     ),
     "k": word_set(
         """appear appears appeared seem seems seemed look looks looked remain remains remained become becomes
-        became feel feels felt"""
+        became feel feels felt noted seen found observed appreciated"""
     ),
+    "e": word_set("set split"),
 }
 _LISTED = {word: letter for letter, words in _CONTENT_WORDS.items() for word in words}
-_OTHER = dict.fromkeys(["very", "too", "also"], "X") | dict.fromkeys(["to", "be", "been"], "K")
-_BY_SUFFIX = {"adjective": "a", "past": "e", "gerund": "e", "relation": "r", "adverb": "y"}
+_OTHER = dict.fromkeys(["very", "too", "also"], "X") | dict.fromkeys(["to", "be", "been"], "K") | {"but": "b"}
+_BY_SUFFIX = {"adjective": "r", "past": "e", "gerund": "e", "relation": "r", "adverb": "y"}
 
 # For `str.translate`, from a string of classes to one of roles.
-TO_ROLES = str.maketrans("aerksxyXK:", "wwwwwwwff.")
+TO_ROLES = str.maketrans("aerksxyXKb:", "wwwwwwwfff.")
 
 
 def word_class(form: str, suffix: str, role: str) -> str:
@@ -56,7 +57,7 @@ def word_class(form: str, suffix: str, role: str) -> str:
     ('x', 'e', 'l')
     """
     if role != "w":
-        return _OTHER.get(form, role) if role == "f" else ":" if form == ":" else role
+        return _OTHER.get(form, role) if role == "f" else ":" if form in ":-" else role
     if letter := _LISTED.get(form) or _BY_SUFFIX.get(suffix):
         return letter
     return "a" if not suffix and form.endswith(("ent", "ant", "ble")) and form[5:] else "w"

@@ -2,17 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import compress, count
 from string import digits
 
 from hiernum.tagging.match import is_abbreviation
 from hiernum.tagging.scan import Passage, Span
+from hiernum.text.english import is_common
 
-# Over roles (see `vocabulary._ROLES`): a word, then a bracket that opens with one word.
-_BRACKETED = re.compile(r"\((?<=w.)w[.,)]")
-# A word, then a bracket that opens with a phrase.
-_GLOSSED = re.compile(r"\((?<=w.)w[wldf&/]{0,15}+(?=[.,)])")
+# Over roles (see `vocabulary._ROLES`): a bracket after a word, and a phrase up to the next punctuation mark.
+_BRACKET = re.compile(r"\((?<=w.)")
+_PHRASE = re.compile(r"w[wldf&/]{0,15}+(?=[.,)])")
+# What may open a bracket before the definition, as tokens joined by spaces.
+_OPENING = re.compile(
+    r"(?:(?:i \. e \. ?|ie)(?: ,)?|or|aka|(?:short|stands) for|hereafter|abbreviated(?: as)?) "
+)
 _LONGEST = 8
 
 
@@ -28,15 +32,17 @@ def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
         by_stop[span.stop][span.first] = span
     defined: dict[int, Span | None] = {}
     singulars: set[str] = set()
-    for place, stop, is_short_first in _candidates(passage):
-        singular = tokens[place].removesuffix("s")
+    for place, inside in _candidates(passage):
+        singular, stop = tokens[place].removesuffix("s"), inside.stop
+        if place in inside:
+            stop = passage.roles.rindex("(", 0, place)
         if not (stop in by_stop or place + 1 in by_stop or singular in singulars):
             continue
         named = by_stop.get(stop, {})
-        if is_short_first:
-            firsts = [place + 2] if _spells_out(passage, place, stop, place + 2 in named) else []
+        if place in inside:
+            firsts = _long_forms(passage, place, stop)
         else:
-            firsts = _long_forms(passage, place)
+            firsts = [inside.start] if _spells_out(passage, place, inside, inside.start in named) else []
         if firsts:
             defined[place] = next((named[first] for first in firsts if first in named), None)
             singulars.add(singular)
@@ -54,33 +60,33 @@ def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
     return kept + [Span(i, i + 1, span.match._replace(trim=0)) for i, span in uses.items() if span]
 
 
-def _candidates(passage: Passage) -> list[tuple[int, int, bool]]:
-    """Return each abbreviation in or before a bracket, in text order.
-
-    Each is (its token, the token after its long form if it has one, whether it comes before the bracket).
-    """
+def _candidates(passage: Passage) -> Iterator[tuple[int, range]]:
+    """Yield each abbreviation that is before a bracket or opens it, with the tokens of the bracket's phrase."""
     tokens, roles = passage.tokens, passage.roles
-    inside = [(bracket.start() + 1, bracket.start(), False) for bracket in _BRACKETED.finditer(roles)]
-    before = [(bracket.start() - 1, bracket.end(), True) for bracket in _GLOSSED.finditer(roles)]
-    return sorted(
-        found
-        for found in inside + before
-        if 1 < len(token := tokens[found[0]]) <= _LONGEST and is_abbreviation(token)
-    )
+    for bracket in _BRACKET.finditer(roles):
+        first = bracket.end()
+        if opening := _OPENING.match(" ".join(tokens[first : first + 6])):
+            first += len(opening[0].split())
+        if phrase := _PHRASE.match(roles, first):
+            for place in (bracket.start() - 1, first)[: 1 + (phrase[0] == "w")]:
+                if 1 < len(tokens[place]) <= _LONGEST and is_abbreviation(tokens[place]):
+                    yield place, range(*phrase.span())
 
 
-def _spells_out(passage: Passage, place: int, stop: int, is_concept: bool) -> bool:
-    """Return whether the bracket after the abbreviation at `place` opens with its long form, up to `stop`.
+def _spells_out(passage: Passage, place: int, inside: range, is_concept: bool) -> bool:
+    """Return whether the tokens `inside` a bracket are the long form of the abbreviation at `place`.
 
     Such a bracket is more often a remark, as in "MS (mostly stable now)". So unless its words are a concept,
     each of them must give the abbreviation a letter.
     """
-    words, short = passage.words[place + 2 : stop], passage.words[place].form
+    words, short = passage.words[inside.start : inside.stop], passage.words[place].form
     spelt = "".join(word.form for word in words)
     if len(spelt) <= len(short) + 1 or not abbreviates(short, spelt):
         return False
     if is_concept:
         return True
+    if passage.tokens[inside.stop - 1].isupper() and is_common(short):  # just a word, among capitals
+        return False
     initials = [word.form[0] for word in words if word.role == "w" and word.form.isalpha()]
     return in_order(initials, short) and (len(initials) > 1 or len(short) > 2)
 
@@ -97,15 +103,15 @@ def in_order(letters: Iterable[str], text: str) -> bool:
     return all(letter in rest for letter in letters)
 
 
-def _long_forms(passage: Passage, place: int) -> list[int]:
+def _long_forms(passage: Passage, place: int, stop: int) -> list[int]:
     """Return the first token of each possible long form of the abbreviation at `place`, longest first.
 
-    Much as in Schwartz and Hearst's algorithm, a long form starts with the abbreviation's first letter and
-    has the others in order. It may also have them as its initials, in any order.
+    A long form ends at `stop`. Much as in Schwartz and Hearst's algorithm, it starts with the abbreviation's
+    first letter and has the others in order. It may also have them as its initials, in any order.
     """
     letters = "".join(filter(str.isalpha, passage.words[place].form))
     firsts, spelt, initials = [], "", ""
-    for first in range(place - 2, max(place - 2 * len(letters) - 3, -1), -1):
+    for first in range(stop - 1, max(stop - 2 * len(letters) - 2, -1), -1):
         if passage.roles[first] in ".()":
             break
         form = passage.words[first].form

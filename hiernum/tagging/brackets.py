@@ -83,15 +83,7 @@ def _other_name(bare: str, bracket: str, is_shared: bool) -> str:
     """Return the name that a bracket holds, or "" if it is only a qualifier of `bare`."""
     if called := _CALLED.fullmatch(bracket):
         return called[1] or called[2].strip("'\"")
-    if is_shared:
-        return ""
-    if _is_short_for(bracket, bare) or _is_short_for(bare, bracket):
-        return bracket
-    # "Lou Gehrig disease (motor neuron disease)" names the same kind of thing twice.
-    outside, inside = bare.casefold().split(), bracket.casefold().split()
-    is_parallel = outside[1:] and inside[1:] and outside[-1] == inside[-1]
-    is_plain = english.FUNCTION_WORDS.isdisjoint(inside) and inside[:1] not in (["excluding"], ["including"])
-    return bracket if is_parallel and is_plain else ""
+    return bracket if not is_shared and (_is_short_for(bracket, bare) or _is_short_for(bare, bracket)) else ""
 
 
 def _is_short_for(short: str, long: str) -> bool:

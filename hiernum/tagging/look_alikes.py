@@ -13,6 +13,7 @@ _BEFORE_A_NOUN = word_set(
     possible probable diagnosed untreated mild moderate severe acute chronic childhood adult hx dx pmh
     reports reported developed develops worsening increasing increased positive negative"""
 )
+_AFTER_A_NAME = word_set("last today yesterday now diagnosis treatment medication status post")
 _OBJECTS = word_set("my your our this that these those it them some any more up new")
 
 
@@ -21,15 +22,19 @@ def drop_look_alikes(passage: Passage, spans: list[Span]) -> list[Span]:
     tokens, words = passage.tokens, passage.words
     if has_syllables(passage.text):
         spans = [span for span in spans if not cuts_a_word(passage.text, *passage.characters(*span[:2]))]
-    return [
-        span
-        for span in spans
-        if not (tokens[span.first].isupper() and _is_word_in_capitals(passage, span))
-        and not (
-            (words[span.first].form in NUMBER_WORDS or words[span.stop - 1].form in NUMBER_WORDS)
-            and _is_other_number(passage, span)
-        )
-    ]
+    kept, after_determiner = [], []
+    for span in spans:
+        has_number = words[span.first].form in NUMBER_WORDS or words[span.stop - 1].form in NUMBER_WORDS
+        if has_number and _is_other_number(passage, span):
+            continue
+        if not (tokens[span.first].isupper() and _is_word_in_capitals(passage, span)):
+            kept.append(span)
+        elif span.first and passage.roles[span.first - 1] == "d":
+            after_determiner.append(span)
+    if after_determiner:  # "HIS ADD" counts if the text has the concept elsewhere
+        rows = {span.match.row for span in kept}
+        kept += [span for span in after_determiner if span.match.row in rows]
+    return kept
 
 
 def _is_other_number(passage: Passage, span: Span) -> bool:
@@ -77,10 +82,10 @@ def _stands_as_a_name(passage: Passage, place: int) -> bool:
     after = words[place + 1]
     if after.role == "d" or after.form in _OBJECTS:
         return False
-    if after.role != "w" or not after.form[1:]:
+    if after.role != "w" or (len(after.form) == 1 and after.form.isalpha()):  # CAD S/P
         return is_introduced or after.form not in ("to", "in", "into")
-    is_noun = after.form == after.lemma and after.suffix != "past" and english.is_common(after.form)
-    return is_introduced and not is_noun
+    is_noun = after.form == after.lemma and after.word_class == "w" and english.is_common(after.form)
+    return is_introduced and (not is_noun or after.form in _AFTER_A_NAME)
 
 
 def _is_border(passage: Passage, edge: int) -> bool:

@@ -14,7 +14,7 @@ _SCALES = {"thousand": 1000, "hundred": 100}
 NUMBER_WORDS = frozenset([*_VALUES, *_SCALES])
 _DIGITS = {word: str(value) for word, value in _VALUES.items()}
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?![\d-]))")
-_LARGEST = 4  # digits of a number that is also spelt out
+_LARGEST, _MOST_WORDS = 4, 7  # digits and words of a number that is written both ways
 
 # Each unit's symbols, then its name.
 _UNIT_TABLE = """mg milligram, g gm gram, kg kilogram, mcg μg ug microgram, ng nanogram, ml milliliter,
@@ -100,16 +100,18 @@ def _read_number(tokens: list[str], place: int) -> tuple[str, list[str], int]:
     if written := _NUMBER.fullmatch(tokens[place]):
         unit = _unit(written[2])
         return written[1] if unit or not written[2] else "", unit, place + 1
-    stop, thousands, rest = place, 0, 0
-    for word in map(str.lower, tokens[place : place + 6]):
-        if not (continues(tokens[stop - 1].lower(), word) if stop > place else word in _VALUES):
+    stop, previous, thousands, rest = place, "", 0, 0
+    for after, word in enumerate(map(str.lower, tokens[place : place + _MOST_WORDS]), place + 1):
+        if word == "and" and previous in _SCALES:
+            continue
+        if not (continues(previous, word) if previous else word in _VALUES):
             break
-        stop += 1
+        stop, previous = after, word
         if word == "thousand":
             thousands, rest = 1000 * rest, 0
         else:
             rest = 100 * rest if word == "hundred" else rest + _VALUES[word]
-    return str(thousands + rest) if stop > place else "", [], max(stop, place + 1)
+    return str(thousands + rest) if previous else "", [], max(stop, place + 1)
 
 
 def _unit(token: str) -> list[str]:

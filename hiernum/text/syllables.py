@@ -24,7 +24,7 @@ CHARACTER = "[\u3041-\u30fa\u3400-\u9fff][\u3099\u309a]?"
 SYLLABLE = rf"""
       [{_KATAKANA}][{_KATAKANA}\u3099\u309a]*+
     | [\u1100-\u115f][\u1160-\u11ff]*+                               # Hangul in decomposed form
-    | [{_LEADING}]?[{_THAI_LAO}][{_FOLLOWING}]*+
+    | [{_LEADING}]?(?:ห(?=[งญนมยรลว]))?[{_THAI_LAO}][{_FOLLOWING}]*+   # that ห only sets the tone
     | [{_KHMER_MYANMAR}]
       (?: [\u17d2\u1039][{_KHMER_MYANMAR}]                           # a stacked consonant
         | [\u1000-\u1021]\u1037?\u103a | [\u1780-\u17a2]\u17cb       # a consonant marked as final
@@ -40,6 +40,9 @@ _PARTICLES = """
     이었습니다 였어요 이었어요 때문에"""
 _SCRIPT = re.compile(f"[{SCRIPTS}]")
 _INSIDE_KOREAN = re.compile(f"(?<=[{_HANGUL}])[{_HANGUL}]")
+_OPEN_THAI = re.compile(
+    "(?<=[\u0e31\u0e47])|(?<=\u0e31[\u0e48-\u0e4b])"
+)  # vowels that need a final consonant
 _ENDING = re.compile(f"(?:{'|'.join(_PARTICLES.split())}){{1,3}}(?![{_HANGUL}])")
 # A Thai consonant that closes the syllable before it. It has no vowel of its own, and either no consonant
 # follows, or it is a usual final and the next consonant starts a syllable without it.
@@ -59,7 +62,7 @@ def cuts_a_word(text: str, start: int, end: int) -> bool:
     >>> cuts_a_word("위암이 있다", 0, 2), cuts_a_word("암호가 있다", 0, 1), cuts_a_word("ยาว", 0, 2)
     (False, True, True)
     """
-    if _INSIDE_KOREAN.match(text, start) or _THAI_FINAL.match(text, end):
+    if _INSIDE_KOREAN.match(text, start) or _OPEN_THAI.match(text, start) or _THAI_FINAL.match(text, end):
         return True
     return bool(_INSIDE_KOREAN.match(text, end)) and not _ENDING.match(normalize("NFC", text[end : end + 40]))
 

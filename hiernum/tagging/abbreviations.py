@@ -61,7 +61,7 @@ def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
 
 
 def _candidates(passage: Passage) -> Iterator[tuple[int, range]]:
-    """Yield each abbreviation that is before a bracket or opens it, with the tokens of the bracket's phrase."""
+    """Yield each abbreviation that precedes or opens a bracket, with the tokens of the bracket's phrase."""
     tokens, roles = passage.tokens, passage.roles
     for bracket in _BRACKET.finditer(roles):
         first = bracket.end()

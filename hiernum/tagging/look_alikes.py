@@ -29,7 +29,7 @@ def drop_look_alikes(passage: Passage, spans: list[Span]) -> list[Span]:
             continue
         if not (tokens[span.first].isupper() and _is_word_in_capitals(passage, span)):
             kept.append(span)
-        elif span.first and passage.roles[span.first - 1] == "d":
+        elif span.first and words[span.first - 1].form in english.DETERMINERS:
             after_determiner.append(span)
     if after_determiner:  # "HIS ADD" counts if the text has the concept elsewhere
         rows = {span.match.row for span in kept}
@@ -79,7 +79,7 @@ def _stands_as_a_name(passage: Passage, place: int) -> bool:
         return False
     if _is_border(passage, place + 1):
         return True
-    after = words[place + 1]
+    after = passage.lexicon.vocabulary[words[place + 1].form]  # as it is in lower case
     if after.role == "d" or after.form in _OBJECTS:
         return False
     if after.role != "w" or (len(after.form) == 1 and after.form.isalpha()):  # CAD S/P

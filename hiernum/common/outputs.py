@@ -12,22 +12,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hiernum.common.files import StrPath, before_reading, user_path
+from hiernum.common.model_files import MODEL_FILES, loaded_files
 from hiernum.errors import HiernumError
 
-# Paths within a folder. Loading a model may read any file but an earlier result, such as a table.
+# Paths within a folder. Unless it is a hiernum model's, any file may be read but a result, such as a table.
 _MAY_BE_READ = re.compile(
     r"report\.html|(?!.*\.(csv|tsv|xlsx|parquet|jsonl|ttl|vec|html?|svg|png|pdf)(\.gz)?$|[^/]*\.npy$).*",
     re.IGNORECASE | re.DOTALL,
 )
 # Saving a model or a fused source may replace these.
-_MAY_BE_SAVED = re.compile(r"report\.html|[^/]*\.(json|safetensors|onnx|md|py)|data-\w{8}/.*")
+_MAY_BE_SAVED = re.compile(
+    "|".join([*map(re.escape, MODEL_FILES), r"report\.html|fusion\.json|data-\w{8}/.*"])
+)
+# A model's training report, and the folder of a further sentence-transformers module, such as `2_Dense`.
+_KEPT_WITH_A_MODEL = re.compile(r"report\.html|\d+_[A-Z]\w*/.*")
 
 
 def check_outputs(inputs: Iterable[object], *, outputs: Iterable[StrPath | None]) -> None:
     """Refuse outputs that would overwrite an input, or each other.
 
-    Files are compared by identity, so links and other spellings of a path count. A folder stands for its
-    files, apart from earlier results such as tables and pictures.
+    Files are compared by identity, so links and other spellings of a path count. A hiernum model's folder
+    stands for the model's files, and any other for all its files but results, such as tables and pictures.
 
     Args:
         inputs: Paths, or addresses that hold paths, such as `glosses:a.obo+b.vec`. Other values are skipped.
@@ -76,7 +81,7 @@ def _check_existing(output: StrPath, target: Path, inputs: list[Path]) -> None:
             raise _would_lose(output, "is the input")
         if replaced & _identity(path):
             raise _would_lose(output, f"holds the input {path}")
-        if replaced & _contents(path, _MAY_BE_READ):
+        if replaced & _input_files(path):
             raise _would_lose(output, f"{'holds' if target.is_dir() else 'is'} a part of the input {path}")
 
 
@@ -105,6 +110,13 @@ def _identity(path: Path) -> set[tuple[int, int]]:
     except (OSError, ValueError):
         return set()
     return {(status.st_dev, status.st_ino)}
+
+
+def _input_files(folder: Path) -> set[tuple[int, int]]:
+    """Return the identities of the files that belong to an input folder."""
+    if not (_identity(folder / "config.json") and _identity(folder / "ontology.json")):
+        return _contents(folder, _MAY_BE_READ)
+    return _contents(folder, _KEPT_WITH_A_MODEL).union(*map(_identity, loaded_files(folder)))
 
 
 def _contents(folder: Path, wanted: re.Pattern[str]) -> set[tuple[int, int]]:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hiernum.common.files import StrPath, user_path
+from hiernum.common.model_files import MODEL_FILES
 from hiernum.errors import HiernumError
 
 Loaded = TypeVar("Loaded")
@@ -24,14 +25,6 @@ CONFIG_FILE = "config.json"
 # sentence-transformers looks for these before anything of ours runs, so they move in first.
 # Their content is the same for every model.
 FIRST_MOVED = "sentence_bert_config.json", "modules.json"
-# Every name that a save of a model or of an export can write.
-MODEL_FILES = (
-    *(*FIRST_MOVED, CONFIG_FILE, "README.md", "training.json", "ontology.json", "tokenizer.json"),
-    *("model.safetensors", "tokenizer_config.json", "chat_template.jinja", "checksums.json"),
-    *("config_sentence_transformers.json", "hiernum_classes.py"),
-    *("tables.safetensors", "lexicon.jsonl", "vectors.safetensors"),
-    *("model.onnx", "model.onnx.data", "model_int8.onnx", "model_int8.onnx.data"),
-)
 _WRITING, _WRITTEN, _LOCK = ".hiernum-writing", ".hiernum-written", ".hiernum-lock"
 # A reader that cannot take the lock gives a running save this long to move its files.
 _ATTEMPTS, _PAUSE = 20, 0.1

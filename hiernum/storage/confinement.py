@@ -6,15 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from hiernum.common.model_files import loaded_files
 from hiernum.errors import HiernumError
-from hiernum.storage.atomic_save import MODEL_FILES
 
-# Further files that transformers and sentence-transformers may read. Any others are not checked.
-_ALSO_READ = (
-    *("model*.safetensors*", "pytorch_model*", "adapter_*", "config.*.json", "*_config.json"),
-    *("tokenizer.*", "added_tokens.json", "special_tokens_map.json", "tekken.json", "tiktoken.model"),
-    *("chat_template.*", "additional_chat_templates", "additional_chat_templates/*"),
-)
 _SETTINGS = "config.json", "modules.json", ".index.json"
 # Settings that name a file relative to the folder, and those that a loader takes for any path or Hub id.
 _RELATIVE = {
@@ -29,7 +23,7 @@ _ANYWHERE = {
 
 def check_model(folder: Path) -> None:
     """Refuse a model's folder if a file that is loaded, or one that its settings name, lies outside it."""
-    files = {file for pattern in (*MODEL_FILES, *_ALSO_READ) for file in folder.glob(pattern)}
+    files = loaded_files(folder)
     check_inside(folder, sorted(files))
     for file in sorted(file for file in files if file.name.endswith(_SETTINGS)):
         try:

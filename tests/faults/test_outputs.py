@@ -10,6 +10,7 @@ import pytest
 
 import hiernum
 from hiernum import HiernumError
+from hiernum.common.outputs import check_outputs
 from hiernum.evaluation import save_scores
 from hiernum.tables import write_table
 
@@ -128,3 +129,15 @@ def test_a_replaced_file_keeps_its_mode():
     Path("pairs.csv").chmod(0o600)
     write_table("pairs.csv", ["a"], [["b"]])
     assert (Path("pairs.csv").read_text(), Path("pairs.csv").stat().st_mode & 0o777) == ("a\nb\n", 0o600)
+
+
+def test_only_the_models_own_files_are_protected_in_its_folder(cli):
+    for command in 2 * ["link model dog --out model/links.json", "score model a b --report model/ab.html"]:
+        assert cli(*command.split())[0] == 0
+    shutil.copytree(FIXTURES / "model-1-static", "model/static")
+    shutil.copy("model/ontology.json", "model/release.json")
+    check_outputs(["model"], outputs=["model/static"])
+    check_outputs(["model/release.json"], outputs=["model"])
+    for inputs, output in (["model/ontology.json"], "model"), (["model"], "model/README.md"):
+        with pytest.raises(HiernumError, match="would lose it"):
+            check_outputs(inputs, outputs=[output])

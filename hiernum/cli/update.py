@@ -9,6 +9,7 @@ import typer
 from hiernum.cli.options import Branches, Encoding, Header, Language, Model, OntologyColumns, Relations
 from hiernum.cli.output import AsJson, print_json
 from hiernum.common.columns import ontology_columns
+from hiernum.common.files import StrPath, user_path
 from hiernum.common.outputs import protecting
 from hiernum.errors import HiernumError
 
@@ -54,6 +55,7 @@ def update(
             ontology,
             branches=[] if whole else branches or None,
             force=force,
+            in_place=_is_same_folder(model, out),
             language=language,
             relations=relations or None,
             individuals=individuals,
@@ -69,3 +71,8 @@ def update(
         print(
             f"Saved to {out}. Concepts: {', '.join(f'{count:,} {kind}' for kind, count in counts.items())}."
         )
+
+
+def _is_same_folder(first: StrPath, second: StrPath) -> bool:
+    a, b = user_path(first).resolve(), user_path(second).resolve()
+    return a.exists() and b.exists() and a.samefile(b)

@@ -1,7 +1,7 @@
 """Loading a new release of a model's ontology in the same way as the old one, and checking that it is one."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from os import PathLike
@@ -19,11 +19,14 @@ from hiernum.text.folding import fold_name
 
 logger = logging.getLogger(__name__)
 
-# A release may lose up to this share of the concepts, and never more than this many.
+# Beside the old model, a release may lack up to this share of the concepts, and never more than this many.
 MAX_LOST_SHARE, MAX_LOST = 0.1, 500
+# The share of the synonyms, definitions or links that it may lack, beside the old model and in its place.
+MAX_THINNING, MAX_THINNING_IN_PLACE = 0.5, 0.02
 # Two labels at least this alike, by difflib's ratio over their first characters, are spellings of one name.
 _SAME_NAME_RATIO, _COMPARED_CHARACTERS = 0.8, 200
 _FORCE = "To update all the same, give --force (in Python, force=True)."
+_FORCE_IN_PLACE = "To update all the same, give another --out, which keeps the old model, or --force."
 _BRANCH = "Give --branch or --whole (in Python, pass a loaded `Ontology` or its `subset`)."
 
 
@@ -54,7 +57,13 @@ def updated_tagger(tagger: Tagger, source: Any, *, force: bool = False) -> Tagge
 
 
 def load_release(
-    old: Ontology, source: Any, *, branches: Iterable[str] | None = None, force: bool = False, **options: Any
+    old: Ontology,
+    source: Any,
+    *,
+    branches: Iterable[str] | None = None,
+    force: bool = False,
+    in_place: bool = False,
+    **options: Any,
 ) -> Ontology:
     """Load `source` as `old` was loaded, and refuse it if it looks cut off or unrelated.
 
@@ -63,6 +72,7 @@ def load_release(
         source: Whatever `Ontology.load` takes. An `Ontology` is only checked.
         branches: Ids or names of the branches to keep in place of the old ones; empty to keep everything.
         force: Skip the check.
+        in_place: As in `check_release`.
         options: Keywords of `Ontology.load`. One that is absent or None has the value that `old` had.
     """
     if isinstance(source, Ontology):
@@ -77,17 +87,22 @@ def load_release(
     if not force:
         # If a narrower branch was asked for, the concepts outside it do not count as lost.
         narrower = [top for top in branch_ids if top in old]
-        check_release(old.subset(narrower) if narrower else old, new)
+        check_release(old.subset(narrower) if narrower else old, new, in_place=in_place)
     return new
 
 
-def check_release(old: Ontology, new: Ontology) -> None:
-    """Refuse `new` unless it has nearly all the concepts of `old`, with their labels and parents."""
+def check_release(old: Ontology, new: Ontology, *, in_place: bool = False) -> None:
+    """Refuse `new` unless it accounts for nearly all that `old` has. An obsolete concept is no loss.
+
+    With `in_place`, the result replaces the only copy of the model, so no concept may be lost, apart
+    from a single one where new concepts show that the file was edited.
+    """
     pairs = [(concept, successor) for concept in old.values() if (successor := new.get(concept.id))]
     unrelated = f"so it is no release of it. For another ontology, use `hiernum train`. {_FORCE}"
     if not pairs:
         raise HiernumError(f"{new.name} has none of the ids of the model's ontology, {old.name}, {unrelated}")
-    renamed = [pair for pair in pairs if _is_renamed(*pair)] if old.language == new.language else []
+    same = [(before, after) for before, after in pairs if before.id == after.id]
+    renamed = [pair for pair in same if _is_renamed(*pair)] if old.language == new.language else []
     if 2 * len(renamed) >= len(pairs):
         before, after = renamed[0]
         raise HiernumError(
@@ -95,21 +110,50 @@ def check_release(old: Ontology, new: Ontology) -> None:
             f"the model's ontology, {old.name} ({before.id!r} was {before.label!r} and is {after.label!r}), "
             + unrelated
         )
-    # A file that stops early may still mention a concept, but not its label or its parents.
-    same_relations = set(old.relations) <= set(new.relations)
-    intact = {
-        before.id
-        for before, after in pairs
-        if (_has_label(after) or not _has_label(before))
-        and (after.parents or not before.parents or not same_relations)
-    }
-    lost = [concept for concept in old.values() if concept.id not in intact]
-    if len(lost) > np.clip(MAX_LOST_SHARE * len(old), 1, MAX_LOST) or len(lost) >= len(intact):
-        raise HiernumError(
-            f"{new.name} looks cut off: {len(lost):,} of the {len(old):,} concepts of the model's ontology, "
-            f"such as {lost[0].label!r}, are gone or have lost their label or parents. "
-            f"Check that the file is whole. {_FORCE}"
+    _check_losses(old, new, same, in_place)
+
+
+def _check_losses(old: Ontology, new: Ontology, same: list[tuple[Concept, Concept]], in_place: bool) -> None:
+    """Refuse `new` if it lacks concepts or what they had. `same` pairs the concepts that keep their ids."""
+
+    def check(amount: int, limit: float, limit_in_place: float, loss: str) -> None:
+        if amount > limit or (in_place and amount > limit_in_place):
+            advice = _FORCE if amount > limit else _FORCE_IN_PLACE
+            raise HiernumError(f"{new.name} looks cut off: {loss}. Check that the file is whole. {advice}")
+
+    counted: dict[str, Callable[[Concept], int]] = {}
+    if old.language == new.language:
+        counted |= {
+            "synonyms": lambda one: len(one.names) - 1,
+            "definitions": lambda one: bool(one.definition),
+        }
+    if same_relations := set(old.relations) <= set(new.relations):
+        counted["links to parents"] = lambda one: sum(up not in new.contents.left_out for up in one.parents)
+    counted["opposites"] = lambda one: sum(other not in new.contents.left_out for other in one.opposites)
+
+    if lost := [concept for concept in old.values() if _is_lost(concept, new, same_relations)]:
+        loss = (
+            f"{len(lost):,} of the {len(old):,} concepts of the model's ontology, such as {lost[0].label!r}, "
+            "are gone without being marked obsolete, or have lost their label or parents"
         )
+        limit = min(max(MAX_LOST_SHARE * len(old), 1), MAX_LOST, (len(old) - 1) // 2)
+        check(len(lost), limit, min(Changes.between(old, new).new, 1), loss)
+        logger.warning("%s: %s.", new.name, loss)
+    for kind, count in counted.items():
+        had, has = (sum(count(pair[side]) for pair in same) for side in (0, 1))
+        loss = f"it has {has:,} {kind} for concepts that have {had:,} in the model's ontology"
+        check(had - has, max(MAX_THINNING * had, 1), max(MAX_THINNING_IN_PLACE * had, 1), loss)
+
+
+def _is_lost(before: Concept, new: Ontology, same_relations: bool) -> bool:
+    """Tell whether a concept vanished. A cut-off file may mention it without its label or parents."""
+    left_out = new.contents.left_out
+    if (after := new.get(before.id)) is None:
+        return before.id not in left_out
+    if after.id != before.id:
+        return False
+    is_orphan = same_relations and not after.parents and not left_out.issuperset(before.parents)
+    return is_orphan or (_has_label(before) and not _has_label(after))
 
 
 def _load_like(old: Ontology, source: Any, options: dict[str, Any]) -> Ontology:

@@ -73,6 +73,7 @@ def build_contents(
         np.stack([others, first[others]], axis=1),
         _between_nodes(np.concatenate([opposites, opposites[:, ::-1]]), first),
         old_rows,
+        left_out=frozenset(map(unwrap_id, draft.entries.keys() - live.keys())),
     )
 
 

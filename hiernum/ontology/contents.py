@@ -53,6 +53,9 @@ class Contents:
     opposites: ndarray  # both ways
     old_ids: dict[str, int]  # obsolete and alternative ids
     choices: Choices | None = Choices()  # None if read from a snapshot that does not record them
+    # Ids that the file accounts for, but that are no concepts here: obsolete ones, individuals, and those
+    # under a parent in another branch. A snapshot does not store them.
+    left_out: frozenset[str] = frozenset()
 
     def keep(self, rows: ndarray, branches: Iterable[str] = ()) -> "Contents":
         """Keep the sorted `rows`, which are all the concepts under the ids `branches`, with equivalents."""
@@ -62,6 +65,7 @@ class Contents:
         def inside(pairs: ndarray) -> ndarray:
             return new[pairs][(new[pairs] >= 0).all(axis=1)]
 
+        children = np.concatenate([pairs[:, 0] for pairs in self.links.values()])
         return Contents(
             self.name,
             self.language,
@@ -73,6 +77,7 @@ class Contents:
             inside(self.opposites),
             {old: int(new[row]) for old, row in self.old_ids.items() if new[row] >= 0},
             replace(self.choices or Choices(), branches=tuple(sorted(set(branches)))),
+            self.left_out.union(self.ids[row] for row in children[new[children] < 0].tolist()),
         )
 
     def plain(self) -> dict[str, Any]:

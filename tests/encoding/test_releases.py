@@ -206,3 +206,42 @@ def test_the_choice_of_a_header_is_kept(table):
     new = table(*rows, header="k,w,up")
     assert load_release(old, new) == Ontology.load(new, columns="id=1,label=2,parent=3", header=True)
     assert load_release(old, new).contents.choices.header is True
+
+
+NAMED = ["0,top,,", *(f"{n},kind {n},0,sort {n}|type {n}" for n in range(1, 100))]
+WITH_SYNONYMS = "id,label,parent,synonyms"
+
+
+def test_the_only_copy_is_replaced_only_by_a_release_that_is_surely_whole(update, table, cli, tmp_path):
+    old, cut = table(*NAMED, header=WITH_SYNONYMS), table(*NAMED[:-1], header=WITH_SYNONYMS)
+    code, said, ids = update(old, cut)
+    assert (code, len(ids)) == (1, 100) and "1 of the 100" in said and "another --out" in said
+    assert cli("update", tmp_path / "model", cut, "--out", tmp_path / "new/../model")[0] == 1
+    code, _, err = cli("update", tmp_path / "model", cut, "--out", tmp_path / "beside")
+    assert code == 0 and "1 of the 100" in err
+    for kept, code in (98, 1), (99, 0):
+        assert update(old, table("new,new kind,0,", *NAMED[:kept], header=WITH_SYNONYMS))[0] == code
+
+
+def test_a_lost_column_is_refused_and_a_few_lost_names_are_not(table):
+    old = Ontology.load(table(*NAMED, header=WITH_SYNONYMS))
+
+    def without(count):
+        rows = [row.rpartition(",")[0] + "," for row in NAMED[1 : count + 1]]
+        return table(NAMED[0], *rows, *NAMED[count + 1 :], header=WITH_SYNONYMS)
+
+    with pytest.raises(HiernumError, match="0 synonyms for concepts that have 198"):
+        load_release(old, without(99))
+    with pytest.raises(HiernumError, match="178 synonyms"):
+        load_release(old, without(10), in_place=True)
+    assert len(load_release(old, without(10))) == len(load_release(old, without(1), in_place=True)) == 100
+
+
+def test_obsolete_and_moved_concepts_are_no_loss(table):
+    rows = ["0,top,", "1,animal,0", "2,dog,1", "3,cat,1", "4,fern,1", "5,plant,0"]
+    old = Ontology.load(table(*rows))
+    marked = [row + ",true" * (row[0] in "145") for row in rows]
+    new = load_release(old, table(*marked, header="id,label,parent,obsolete"), in_place=True)
+    assert list(new) == ["0", "2", "3"]
+    moved = table(*rows[:4], "4,fern,5", rows[5])
+    assert list(load_release(old.subset("1"), moved, in_place=True)) == ["1", "2", "3"]

@@ -23,6 +23,13 @@ CASES = Path(__file__).parents[1] / "faults" / "cases"
         ("left,right,note\nB,X,\nB1,Y1,wrong\n", "B", "line 3"),
         ("left,right,rejected\nB,X,no\nB1,Y1,yes\n", "B", "line 3"),
         ("left,right,relation\nB,X,=\nB1,X,is a kind of\n", "B", "line 3"),
+        ("left,right,label\nB,X,1\nB1,Y1,-1\n", "B", "line 3"),
+        ("left,right,confidence\nB,X,0.9\nB1,Y1,0\nD,Y,n/a\n", "B D", "line 3"),
+        ("B,X,0.9\nB1,Y1,0\n", "B", "line 2"),
+        ("left,right,ok\nB,X,Yes.\nB1,Y1,no - another part\n", "B", "line 3"),
+        ("bike,car,status\nB,X,valid\nD,Y,valid\n", "B D", None),
+        ("left,right,reviewer,left name\nB,X,al,no\nD,Y,bo,yes\n", "B D", None),
+        ("B,X,brake fault\nD,Y,drivetrain fault\n", "B D", None),
         ("# checked\nleft,right\nB,X\nB1\nD,\n", "B", "line 4: 'B1'; line 5"),
     ],
 )
@@ -33,6 +40,15 @@ def test_seeds(content, used, reported, tmp_path, caplog):
     left, right = read_graph(CASES / "faults.csv"), read_graph(CASES / "other.csv")
     assert sorted(left.ids[row] for row, _ in read_seeds(path, left, right)) == used.split()
     assert reported in caplog.text if reported else not caplog.text
+
+
+@pytest.mark.parametrize("header", ["left,right,status\n", "bike,car,status\n", ""])
+@pytest.mark.parametrize("verdicts", ["valid/invalid", "ИСТИНА/ЛОЖЬ", "T/F", "x/", "1/2", "keep/do not keep"])
+def test_verdicts_in_unknown_words_are_refused(header, verdicts, tmp_path):
+    right, wrong = verdicts.split("/")
+    (path := tmp_path / "seeds.csv").write_text(f"{header}B,X,{right}\nB1,Y1,{wrong}\nD,Y,{right}\n", "utf-8")
+    with pytest.raises(HiernumError, match=r"column '(status|3)' may say which links are right.*yes or no"):
+        read_seeds(path, read_graph(CASES / "faults.csv"), read_graph(CASES / "other.csv"))
 
 
 def names_in(folder, *attributes):

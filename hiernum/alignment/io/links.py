@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
@@ -15,6 +16,7 @@ from numpy import ndarray
 
 from hiernum.alignment.graphs import Graph
 from hiernum.alignment.io.match_writer import Correspondence
+from hiernum.alignment.io.verdicts import NOT_SAME, SAME, rejected_rows
 from hiernum.common.arrays import pairs_array
 from hiernum.common.files import StrPath, ending, read_bytes, using_header
 from hiernum.errors import HiernumError
@@ -24,35 +26,16 @@ from hiernum.ontology.readers.detect import OWN_ENDINGS
 from hiernum.ontology.readers.rdf.properties import curie
 from hiernum.ontology.readers.rdf.triples import OWL, RDF, SKOS, relative
 from hiernum.ontology.readers.xmlfile import XmlFile
-from hiernum.tables.cells import filled, plain_name
+from hiernum.tables.cells import filled, plain_name, to_number
 from hiernum.tables.delimited import read_delimited, split_lines
 from hiernum.tables.reading import parse_table, text_of
 from hiernum.tables.records import looks_like_json, read_object
 from hiernum.tables.table import HEAD_ROWS, Row, Table, show
+from hiernum.text.folding import fold_name
 
 logger = logging.getLogger(__name__)
 
 _EQUAL = OWL + "sameAs", OWL + "equivalentClass", SKOS + "exactMatch"
-_SAME = re.compile(
-    r"==?|≡|<=?>|(?:.*[:#/])?(?:same ?(?:as)?|eq|equals?|equiv(?:alent|alence)?(?: ?(?:class|property|to))?|"
-    r"identical|match|exact[ _-]?(?:match)?)>?",
-    re.IGNORECASE,
-)
-_NOT_SAME = re.compile(
-    r"[<>]=?|!=|≠|(?:.*[:#])?(?:(?:broad|narrow|close|related)[ _-]?match|subclassof|differentfrom)>?",
-    re.IGNORECASE,
-)
-_YES = re.compile(
-    r"y(?:es)?|true|ok|correct|right|(?:accept|approv|confirm)(?:e|ed)?|match|да|верно|[+✓✔]", re.IGNORECASE
-)
-_NO = re.compile(
-    r"no?|false|wrong|incorrect|reject(?:ed)?|no[nt]?[ _-]?(?:a )?match|нет|неверно|[✗✘]", re.IGNORECASE
-)
-_BITS = {"1": "yes", "1.0": "yes", "0": "no", "0.0": "no"}
-# In a column of such a name, `yes` marks the rows that are no links.
-_DENYING = re.compile(
-    r"(?:is )?(?:wrong|incorrect|reject|exclude|ignore|skip|delete|error|false|not\b|negat).*"
-)
 _PREDICATE_COLUMNS = "predicate id", "predicate", "relation"
 _ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][\dA-F])+")
 _HEADING = re.compile(r"[^\W\d][^\d:/]*\d?")
@@ -80,9 +63,7 @@ def read_links(source: Any, left: Graph, right: Graph) -> Links:
         return source
     name = str(source) if isinstance(source, str | os.PathLike) else "The list of links"
     with using_header(False):  # a header is recognised below, as cells that are ids of neither graph
-        stated = list(dict.fromkeys(_read_id_pairs(source, name)))
-    if len(stated) > 1 and _is_heading(stated[0], left, right):
-        logger.info("%s: read as a header: %s.", name, stated.pop(0))
+        stated = list(dict.fromkeys(_read_id_pairs(source, name, (left, right))))
     orientations = [
         [(_find_row(left, link[side]), _find_row(right, link[1 - side])) for link in stated]
         for side in (0, 1)
@@ -113,7 +94,7 @@ def read_seeds(source: Any, left: Graph, right: Graph) -> ndarray:
     return pairs
 
 
-def _is_heading(cells: tuple[str, str], *graphs: Graph) -> bool:
+def _is_heading(cells: Sequence[str], graphs: Sequence[Graph]) -> bool:
     return all(
         _HEADING.fullmatch(cell) and _find_row(graph, cell) is None for cell in cells for graph in graphs
     )
@@ -128,14 +109,14 @@ def _find_row(graph: Graph, stated: str) -> int | None:
     return None
 
 
-def _read_id_pairs(source: Any, name: str) -> Iterator[tuple[str, str]]:
+def _read_id_pairs(source: Any, name: str, graphs: Sequence[Graph]) -> Iterator[tuple[str, str]]:
     """Detect the source's format, and return the two ids of each link as they are written."""
     if not isinstance(source, str | os.PathLike):
         items: Any = source.items() if isinstance(source, dict) else source
         if hasattr(items, "columns") or not isinstance(items, Iterable):
-            return _in_table(read_object(source), {})
+            return _in_table(read_object(source), {}, graphs)
         rows = [(x.left, x.right) if isinstance(x, Correspondence) else x for x in items]
-        return _in_table(replace(read_object(rows), origin=name), {})
+        return _in_table(replace(read_object(rows), origin=name), {}, graphs)
     text = text_of(data := read_bytes(source), source)
     if text is not None and re.match(r"\s*<(?:\?xml|!|rdf:RDF|Alignment)", text):
         cells = list(_in_oaei(XmlFile(data, source)))
@@ -143,14 +124,14 @@ def _read_id_pairs(source: Any, name: str) -> Iterator[tuple[str, str]]:
     if ending(source)[1:] in OWN_ENDINGS:
         return _in_rdf(source)
     if text is None or looks_like_json(text):
-        return _in_table(parse_table(data, text, source, _is_header), {})
+        return _in_table(parse_table(data, text, source, _is_header), {}, graphs)
     lines = split_lines(text)
     comments = list(takewhile(_COMMENT.match, lines))
     table = read_delimited("\n".join(lines[len(comments) :]), name, _is_header)
     is_spaced = max(map(len, table.rows), default=0) == 1
     rows = [tuple("".join(row).split()) if is_spaced else _split_again(row) for row in table.rows]
     numbers = [line + len(comments) for line in table.lines]
-    return _in_table(replace(table, rows=rows, lines=numbers), _prefixes(comments))
+    return _in_table(replace(table, rows=rows, lines=numbers), _prefixes(comments), graphs)
 
 
 def _split_again(row: Row) -> Row:
@@ -167,7 +148,8 @@ def _in_oaei(file: XmlFile) -> Iterator[tuple[str, str]]:
         for cell in (cell for record in records for cell in record.iterfind(".//{*}Cell")):
             ends = [cell.find(f"{{*}}entity{side}") for side in (1, 2)]
             a, b = ("" if end is None else end.get(f"{{{RDF}}}resource", "") for end in ends)
-            if a and b and cell.findtext("{*}relation", "=").strip() == "=":
+            is_denied = to_number(cell.findtext("{*}measure", "")) == 0
+            if a and b and cell.findtext("{*}relation", "=").strip() == "=" and not is_denied:
                 yield a, b
 
 
@@ -176,24 +158,12 @@ def _in_rdf(path: StrPath) -> Iterator[tuple[str, str]]:
     return ((a, b) for predicate in _EQUAL for a, b in triples[predicate] if isinstance(b, str))
 
 
-def _in_table(table: Table, prefixes: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _in_table(table: Table, prefixes: dict[str, str], graphs: Sequence[Graph]) -> Iterator[tuple[str, str]]:
     """Yield the links in the columns with known names, or else the first two. Report every other row."""
-    top = [table.header] if table.header else []
-    rows = [*top, *table.rows]
-    start = next((place for place, row in enumerate(rows[:HEAD_ROWS]) if _is_header(row, [])), len(top) - 1)
-    header = list(map(plain_name, rows[start])) if start >= 0 else []
-    names = next((names for names in _COLUMNS if set(names) <= set(header)), ())
-    columns = list(map(header.index, names)) or _first_columns(rows)
+    body, columns = _below_header(table, graphs)
+    header = list(map(plain_name, body.header or ()))
     relation = next((header.index(name) for name in _PREDICATE_COLUMNS if name in header), None)
-
-    others = [i for i in range(max(map(len, rows), default=0)) if i not in (*columns, relation)]
-    body = table.start_at(start + 1 - len(top))
-    denied = {
-        row
-        for index in others
-        if index > min(columns, default=0) or "".join(header[index : index + 1])
-        for row in _denied_rows(body.column(index), "".join(header[index : index + 1]))
-    }
+    denied = _denied_rows(body, columns, relation, graphs)
 
     def expanded(cell: str) -> str:
         prefix, _, local = cell.partition(":")
@@ -202,11 +172,11 @@ def _in_table(table: Table, prefixes: dict[str, str]) -> Iterator[tuple[str, str
     left_out: defaultdict[str, list[int]] = defaultdict(list)
     for place, row in enumerate(body.rows):
         cells = [cell.strip() for cell in row]
-        ends = filled([cells[column] for column in columns if column < len(cells)])
+        ends = _ends(row, columns)
         if relation is not None and relation < len(cells):
-            is_same = bool(_SAME.fullmatch(cells[relation]) or _YES.fullmatch(cells[relation]))
+            is_same = bool(SAME.fullmatch(cells[relation]))
         else:
-            is_same = not any(map(_NOT_SAME.fullmatch, cells))
+            is_same = not any(map(NOT_SAME.fullmatch, cells))
         if len(ends) < 2 or "sssom:NoTermFound" in ends:
             left_out["lack one of the two ids"] += [place] if any(cells) else []
         elif not is_same:
@@ -221,20 +191,45 @@ def _in_table(table: Table, prefixes: dict[str, str]) -> Iterator[tuple[str, str
             logger.warning("%s: rows that %s are no links (%d): %s.", body.origin, reason, len(places), shown)
 
 
-def _denied_rows(column: list[str], name: str) -> set[int]:
-    """Return the rows that a column of verdicts, such as yes and no, does not confirm.
+def _below_header(table: Table, graphs: Sequence[Graph]) -> tuple[Table, list[int]]:
+    """Return the rows under the header, and the columns of the two ids.
 
-    A column of anything else rejects only the rows where it says no.
+    A header has known names, or else is a first row of words that are ids of neither graph.
     """
-    cells = [cell.strip() for cell in column]
-    if set(filled(cells[1:])) <= _BITS.keys():
-        cells = [_BITS.get(cell, cell) for cell in cells]
-    yes, no = ({row for row, cell in enumerate(cells) if word.fullmatch(cell)} for word in (_YES, _NO))
-    if _DENYING.fullmatch(name):
-        return {row for row, cell in enumerate(cells) if cell} - no
-    if yes and 2 * (len(yes) + len(no)) > len(filled(cells)):
-        return set(range(len(cells))) - yes
-    return no
+    top = [table.header] if table.header else []
+    rows = [*top, *table.rows]
+    start = next((place for place, row in enumerate(rows[:HEAD_ROWS]) if _is_header(row, [])), len(top) - 1)
+    header = list(map(plain_name, rows[start])) if start >= 0 else []
+    names = next((names for names in _COLUMNS if set(names) <= set(header)), ())
+    columns = list(map(header.index, names)) or _first_columns(rows)
+    full = [place for place, row in enumerate(rows[:HEAD_ROWS]) if len(_ends(row, columns)) == 2]
+    if start < 0 and len(full) > 1 and _is_heading(_ends(rows[full[0]], columns), graphs):
+        logger.info("%s: read as a header: %s.", table.origin, show(rows[start := full[0]]))
+    return table.start_at(start + 1 - len(top), rows[start] if start >= 0 else None), columns
+
+
+def _ends(row: Row, columns: list[int]) -> list[str]:
+    return filled([row[column] for column in columns if column < len(row)])
+
+
+def _denied_rows(body: Table, columns: list[int], relation: int | None, graphs: Sequence[Graph]) -> set[int]:
+    """Return the rows that any further column rejects."""
+
+    @cache
+    def names() -> set[str]:
+        return {
+            fold_name(text) for graph in graphs for one in graph.entities for text in (one.label, *one.names)
+        }
+
+    marks = [len(filled(row)) > 1 for row in body.rows]
+    links, places = body.keep(marks), np.flatnonzero(marks).tolist()
+    header = (body.header or ()) + ("",) * (width := max(map(len, links.rows), default=0))
+    links, denied = replace(links, header=header), set()
+    for index in sorted(set(range(width)) - {*columns, relation}):
+        is_index = index < min(columns) and not header[index] and "".join(links.column(index)).isdecimal()
+        if not is_index and plain_name(header[index]) != "predicate modifier":
+            denied |= rejected_rows(links, index, lambda cell: fold_name(cell) in names())
+    return {places[row] for row in denied}
 
 
 def _first_columns(rows: Sequence[Row]) -> list[int]:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import category
 
 from hiernum.common.files import has_header
 from hiernum.errors import HiernumError
-from hiernum.tables.cells import filled, is_number
+from hiernum.tables.cells import filled, holds_phrases, is_number
 from hiernum.tables.table import HEAD_ROWS, Row, Table, show, transpose
 
 # Up to three words, without a sentence's punctuation.
 _NAME = re.compile(r"[^\W\d][^\s.,;!?]{0,39}(?: [^\s.,;!?]{1,40}){0,2}")
 _CODE = re.compile(r"[^\s\d]*+\d\S*+")
+# What ends a form's question or a field's name, as in `Notes (optional)` and `Comments*`.
+_HEADING_MARKS = "?:)]*？：）"
 
 
 def check_first_row(table: Table, *, suspect: bool = False, advice: str = "") -> None:
@@ -32,10 +35,42 @@ def check_first_row(table: Table, *, suspect: bool = False, advice: str = "") ->
     if any(cells and not cell for cell, cells in columns[1:]) and not suspect:
         return
     if suspect or any(_stands_out(cell, cells) for cell, cells in columns):
-        raise HiernumError(
-            f"{table.where(0)} may be a header or a row: {show(filled(first))}. Say which with --header or "
-            f"--no-header (header=True or False in Python).{advice}"
+        raise _in_doubt(table, 0, advice)
+
+
+def check_first_text(table: Table) -> None:
+    """Refuse a file of one column if its first text has the form of a heading, and the others have not."""
+    texts = [(row, text) for row, cells in enumerate(table.rows[:HEAD_ROWS]) for text in filled(cells)]
+    if not table.may_have_header or has_header.get() is not None or len(texts) < 2:
+        return
+    row, first = texts[0]
+    below = [text for _, text in texts[1:]]
+    mark = _last_mark(first)
+    alike = sum(_last_mark(text) == mark for text in below)
+    if len(first.split()) == 1 and not mark:
+        # Nothing tells a list of words from one with a word for a header. A list of codes has none.
+        is_code = all(
+            _CODE.fullmatch(text) and is_number(text) == is_number(first) for text in (first, *below)
         )
+        is_odd = not is_code and (bool(_NAME.fullmatch(first)) or is_number(first) or holds_phrases(below))
+    elif mark:
+        is_odd = mark in _HEADING_MARKS and 3 * alike < len(below)
+    else:
+        is_odd = 10 * alike < len(below)
+    if is_odd or _stands_out(first, below):
+        raise _in_doubt(table, row)
+
+
+def _in_doubt(table: Table, row: int, advice: str = "") -> HiernumError:
+    return HiernumError(
+        f"{table.where(row)} may be a header or a row: {show(filled(table.rows[row]))}. Say which with "
+        f"--header or --no-header (header=True or False in Python).{advice}"
+    )
+
+
+def _last_mark(text: str) -> str:
+    """Return the punctuation mark that ends a text, or "" if there is none."""
+    return text[-1] if category(text[-1]).startswith("P") else ""
 
 
 def _are_names(row: Row) -> bool:

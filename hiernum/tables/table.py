@@ -230,10 +230,12 @@ def _below_title(grid: Table) -> Table:
 
 
 def _below_stated_header(table: Table) -> Table:
-    """Take the first row for the header if the user says that there is one. A row of numbers is none."""
+    """Take the first row for the header if the user says that there is one. A row with a score is none."""
     first = next((index for index, row in enumerate(table.rows) if filled(row)), None)
-    if has_header.get() and first is not None and not any(map(is_number, table.rows[first])):
-        return table.start_at(first + 1, table.rows[first])
+    if has_header.get() and first is not None:
+        row = table.rows[first]
+        if table.has_one_column or not any(map(is_number, row)):
+            return table.start_at(first + 1, row)
     return replace(table, may_have_header=True)
 
 

@@ -7,7 +7,7 @@ from hiernum.common.files import has_header, using_encoding, using_header
 from hiernum.errors import HiernumError
 from hiernum.tables import cells
 from hiernum.tables.cells import filled, plain_name
-from hiernum.tables.headers import check_first_row
+from hiernum.tables.headers import check_first_row, check_first_text
 from hiernum.tables.reading import open_table
 from hiernum.tables.table import HEAD_ROWS, HeaderTest, Row, Table, has_names, is_position, show
 
@@ -57,10 +57,9 @@ def column_of(table: Table, column: str | int | None) -> int:
             f"{table.origin} has no texts. Give one text a line, or a table with a text column."
         )
     if column is None or is_position(column):
-        # Nothing tells a list of words from one with a word for a header.
-        first = filled(table.rows[0])
-        is_word = table.has_one_column and len("".join(first).split()) == 1
-        check_first_row(table, suspect=is_word or are_known_names(table.rows[0]))
+        if table.has_one_column:
+            check_first_text(table)
+        check_first_row(table, suspect=are_known_names(table.rows[0]))
     index = _find_column(table) if column is None else table.locate(column)
     if column is None:
         _check_commas(table, index)
@@ -120,15 +119,22 @@ def are_known_names(row: Row) -> bool:
 
 
 def _check_commas(table: Table, index: int) -> None:
-    """Refuse to choose between a text beside a number, and one text such as `weighs 1,5`."""
-    if table.header or table.separator != "," or index or table.has_one_column:
+    """Refuse to split texts at a comma between digits, as in `weighs 1,5` and `1,200 people came`."""
+    if table.header or table.separator != "," or table.has_one_column:
         return
-    if all(row[0][-1:].isdigit() and "".join(row[1:2])[:1].isdigit() for row in table.rows[:HEAD_ROWS]):
-        raise HiernumError(
-            f"{table.where(0)} may be one text or several cells: {','.join(table.rows[0])!r:.80}. "
-            "If they are cells, give --column 1 (column= in Python); if each line is one text, "
-            "give the file the ending .txt."
-        )
+    head = table.rows[:HEAD_ROWS]
+    for comma in range(max(index - 1, 0), index + 1):
+        joined = [
+            place
+            for place, row in enumerate(head)
+            if len(row) > comma + 1 and row[comma][-1:].isdigit() and row[comma + 1][:1].isdigit()
+        ]
+        if 2 * len(joined) >= len(head):
+            raise HiernumError(
+                f"{table.where(joined[0])} may be one text or several cells: "
+                f"{','.join(head[joined[0]])!r:.80}. If they are cells, give --column {index + 1} "
+                "(column= in Python); if each line is one text, give the file the ending .txt."
+            )
 
 
 def _find_column(table: Table) -> int:

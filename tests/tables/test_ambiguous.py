@@ -55,6 +55,27 @@ def test_a_doubtful_first_pair_is_settled_both_ways(file, content):
     assert len(rows) == 3 and read_pairs(file(content), header=True).first == rows[1:]
 
 
+@pytest.mark.parametrize("end", ["", "."])
+@pytest.mark.parametrize(
+    "heading",
+    ["0", "Q1", "Remarks:", "Remark.body", "Remarks (in full, optional)", "Is there anything else?"],
+)
+def test_a_first_text_in_the_form_of_a_heading_is_settled_both_ways(file, heading, end):
+    texts = [f"The brakes squeal{end}", f"The chain broke{end}"]
+    path = file("\n".join([heading, *texts]))
+    with pytest.raises(HiernumError, match=r"line 1 may be a header.*--header or --no-header"):
+        read_texts(path)
+    assert (read_texts(path, header=True), read_texts(path, header=False)) == (texts, [heading, *texts])
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["Is it flat?", "Why is it so?"], ["It broke!", "It is flat."], ["A00", "B12"], ["好。", "不好。"]],
+)
+def test_a_first_text_like_the_others_is_a_text(file, texts):
+    assert read_texts(file("\n".join(texts))) == texts
+
+
 def test_a_known_header_or_a_row_of_numbers_is_not_in_doubt(file):
     assert read_pairs(file("text1,text2\nship,boat\n"), header=False).first == ["ship"]
     assert read_pairs(file("ship,boat,1\nsea,sky,2\n"), header=True).first == ["ship", "sea"]
@@ -66,7 +87,10 @@ def test_a_comma_in_a_number_does_not_cut_a_text(file):
     assert read_texts(file("prices.csv")) == ["The bike costs $1,200", "A chain for $1,050"]
     lines = ["Yes, it is $1,200.50", "About 1,050,000 bikes", "We sold 2,000"]
     assert read_texts(file("\n".join(lines))) == lines
-    assert read_texts(file("1,200 bikes\n2,300 chains\n")) == ["200 bikes", "300 chains"]
+    for content in "1,200 bikes\n2,300 chains\n", "1,2-dichloroethane is toxic\n2,4-D is banned\n":
+        with pytest.raises(HiernumError, match=r"one text or several cells.*--column 2.*\.txt"):
+            read_texts(file(content))
+    assert read_texts(file("1,2 bikes\n2,a chain\n3,a bell\n")) == ["2 bikes", "a chain", "a bell"]
     with pytest.raises(HiernumError, match=r"one text or several cells.*--column 1"):
         read_texts(path := file("it weighs 1,5\nit costs 2,5\n"))
     assert read_texts(path, column=1) == ["it weighs 1", "it costs 2"]

@@ -40,6 +40,26 @@ def test_labels_in_a_column_of_another_name_are_asked_for(load, content, column,
     assert load(content, columns="id=1,label=1")["2"].label == "2"
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "code,description,parent\nANIM,Live animals,\nHORS,Live horses,ANIM\n",
+        "code,description,parent\nanim,Live animals,\nhors,Live horses,anim\n",
+        "id,definition,parent\nANIM,Live animals,\nHORS,Live horses,ANIM\n",
+        "id,label,parent,preferred\n1,,,Cholera\n2,,1,El Tor\n3,x,1,Typhoid\n",
+    ],
+)
+def test_codes_of_any_form_do_not_become_labels(load, content):
+    with pytest.raises(HiernumError, match='--columns "label='):
+        load(content)
+
+
+def test_words_with_definitions_are_their_own_labels(load):
+    assert (
+        load("id,definition,parent\nship,a large boat,\nferry,a ship for cars,ship\n")["ship"].label == "ship"
+    )
+
+
 def test_unread_columns_are_named_and_can_be_read(load, caplog):
     load("unknown-columns.csv")
     assert "not read: 'also known as', 'keywords', 'abbreviation'" in caplog.text
@@ -127,6 +147,11 @@ def test_equivalents_come_back_from_a_numbered_table(tmp_path):
         "id,label,parent\n1,vessel,\n2,ship,11\n",
         "id,label,parent\n1,vessel,\n2,ship,#REF!\n",
         "term,category\nship,vessel\nferry,vesel\n",
+        "label,parent\nship,\nferry,shp\n",
+        "label,parent\ncat,\nlion,cta\n",
+        "label,parent\nmotor vehicle,\ncar,moter vehical\n",
+        "id,label,parent\n10,vehicle,\n11,car,100\n12,bus,100\n",
+        "id,label,parent\nBOV,cattle,\nCALF,calves,BOW\n",
     ],
 )
 def test_a_mistyped_parent_is_refused(load, content):
@@ -142,6 +167,8 @@ def test_a_mistyped_parent_is_refused(load, content):
         "hypertension,\nshock,hypotension",
         "thing,\nplants,plant",
         "planet,body\nrose,plant",
+        "merlot,wine\nlarch,pine",
+        "car,\nlion,cat",
     ],
 )
 def test_a_parent_that_is_another_concept_needs_no_row(load, rows):

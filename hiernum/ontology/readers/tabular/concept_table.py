@@ -26,7 +26,7 @@ from hiernum.ontology.readers.tabular.roles import (
     is_own_table,
     parse_columns,
 )
-from hiernum.ontology.readers.tabular.typos import near_names
+from hiernum.ontology.readers.tabular.typos import misspelt_names, near_names
 from hiernum.tables.cells import TOTAL, filled
 from hiernum.tables.reading import parse_table, text_of
 from hiernum.tables.table import NoTableError, Table
@@ -243,27 +243,21 @@ class _ConceptTableReader:
         """
         entries, wanted = self.draft.entries, {fold_name(name): (row, name) for row, name in unknown}
         parents = Counter(parent for entry in entries.values() for parent in entry.parents)
-        if len(wanted) > _MANY_WITHOUT_ROWS:  # then they are left out on purpose, and a slip is made once
+        are_few = len(wanted) <= _MANY_WITHOUT_ROWS
+        if not are_few:  # then they are left out on purpose, and a slip is made once
             wanted = {typed: (row, name) for typed, (row, name) in wanted.items() if parents[name] < 2}
         has_root = any(not entries[own].parents for own in self.ids)
-        # Among labelled concepts, a lone unknown code is a slip. A CURIE may be another ontology's.
-        row, name = unknown[0]
-        if (
-            has_root
-            and len(unknown) == 1
-            and parents[name] < 2
-            and self.columns["id"]
-            and self.columns["label"]
-            and _CODE.fullmatch(name)
-        ):
-            raise HiernumError(
-                f"{self.table.where(row)}: no concept has the id {name!r}. Correct it, or give it a row."
-            )
+        if has_root and are_few and self.columns["id"] and self.columns["label"]:
+            self._refuse_codes(unknown)
         owners: defaultdict[str, set[str]] = defaultdict(set)
         for own in entries if has_root else parents:
             for text, _ in (own, ""), *entries[own].labels, *entries[own].synonyms:
                 owners[fold_name(text)].add(own)
-        for typed, near in chain(zip(wanted, wanted, strict=True), near_names(wanted, owners)):
+        # Two names without rows, such as `wine` and `pine`, are as likely to be two groups.
+        rows = set(self.ids)
+        with_rows = [text for text, own in owners.items() if are_few and not rows.isdisjoint(own)]
+        same = zip(wanted, wanted, strict=True)
+        for typed, near in chain(same, near_names(wanted, owners), misspelt_names(wanted, with_rows)):
             row, name = wanted[typed]
             for own in sorted(owners.get(near, set()) - {name, self.ids[row]}):
                 if name not in entries[own].parents and (has_root or typed != near):
@@ -272,6 +266,15 @@ class _ConceptTableReader:
                         f"{self.table.where(row)}: no concept is called {name!r}, but {label!r} (id {own!r}) "
                         f"is close. Correct the name or, if it is another concept, give {name!r} a row."
                     )
+
+    def _refuse_codes(self, unknown: list[tuple[int, str]]) -> None:
+        """Refuse an unknown name with the form of an id. A CURIE may be another ontology's, and passes."""
+        in_capitals = all(map(str.isupper, self.ids))
+        for row, name in unknown:
+            if _CODE.fullmatch(name) or (in_capitals and name.isupper() and name.isalpha()):
+                raise HiernumError(
+                    f"{self.table.where(row)}: no concept has the id {name!r}. Correct it, or give it a row."
+                )
 
     def _linked(self, row: int, name: str) -> str | None:
         """Return the id that a name in this row's links means, or None. Refuse an ambiguous name."""

@@ -176,15 +176,15 @@ def _report_unread(table: Table, columns: Columns, given: Columns) -> None:
     read = {index for role, found in columns.items() if role != "other" for index, _ in found}
     unread = [i for i in range(table.width) if i not in read and any(map(str.strip, table.column(i)))]
     names = [index for role in ("label", "path", "level") for index, _ in columns[role]]
-    if columns["id"] and not any(any(table.column(index)) for index in names):
+    if columns["id"] and "label" not in given and _lacks_labels(table, columns["id"][0][0], names):
         texts = [i for i in unread if not holds_numbers(table.column(i))]
-        if holds_codes(table.sample[columns["id"][0][0]]) and "definition" not in given:
-            texts += [index for index, _ in columns["definition"] if filled(table.sample[index])]
+        if "definition" not in given:
+            texts += [i for i, _ in columns["definition"] if _may_hold_labels(table, i, columns["id"][0][0])]
         if texts:
             own = table.name(columns["id"][0][0])
             likeliest = max(texts, key=lambda index: len(set(table.sample[index])))
             raise HiernumError(
-                f"{table.origin} has nothing in a column called label, and the labels may be in "
+                f"{table.origin} has few or no labels in a column called label, and they may be in "
                 f"{show([table.name(index) for index in texts])}. Name their column, as in "
                 f'--columns "label={table.name(likeliest)}" (columns= in Python), or give "label={own}" '
                 "if the ids are the labels."
@@ -195,6 +195,27 @@ def _report_unread(table: Table, columns: Columns, given: Columns) -> None:
             '"synonyms=%s" (columns= in Python).',
             *(table.origin, ", ".join(repr(table.name(index)) for index in unread), table.name(unread[0])),
         )
+
+
+def _lacks_labels(table: Table, ids: int, names: list[int]) -> bool:
+    """Tell whether most ids have nothing in any of the columns `names`."""
+    own = table.column(ids)
+    labelled = {
+        one for index in names for one, cell in zip(own, table.column(index), strict=True) if cell.strip()
+    }
+    return 2 * len(labelled) < len(set(own))
+
+
+def _may_hold_labels(table: Table, definitions: int, ids: int) -> bool:
+    """Tell whether a column read as definitions may be the labels of codes.
+
+    Letters alone make a code too, as in `ANIM`. So the ids count as names only if they are written as words
+    are, and the other column is headed `definition` or holds sentences.
+    """
+    texts, own = filled(table.sample[definitions]), filled(table.sample[ids])
+    are_words = not holds_codes(own) and 2 * sum(map(str.isupper, own)) < len(own)
+    defines = "definition" in plain_name(table.name(definitions)) or all(text[-1] == "." for text in texts)
+    return bool(texts) and not (are_words and defines)
 
 
 def is_own_table(table: Table) -> bool:

@@ -1,4 +1,4 @@
-"""Finding names that are one typo apart, by the symmetric deletion method."""
+"""Finding names that differ by typos, by the symmetric deletion method."""
 
 import re
 from collections import defaultdict
@@ -27,6 +27,34 @@ def near_names(wanted: Collection[str], names: Iterable[str]) -> Iterator[tuple[
         if name[:2] in starts or name[-2:] in ends:
             found = {other for key in _keys(name) for other in index.get(key, ())}
             yield from ((other, name) for other in sorted(found - {name}))
+
+
+def misspelt_names(wanted: Collection[str], names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Do as `near_names` does, but allow a typo in every word, short ones too. Every pair is compared.
+
+    >>> list(misspelt_names(["shp", "cta", "car", "moter vehical"], ["ship", "cat", "motor vehicle"]))
+    [('shp', 'ship'), ('cta', 'cat'), ('moter vehical', 'motor vehicle')]
+    """
+    typed = [(name, _WORD.findall(name)) for name in wanted if len(name) <= _LONGEST_NAME]
+    for name in names:
+        words = _WORD.findall(name)
+        for other, own in typed:
+            if own and other != name and len(own) == len(words) and all(map(_is_near, own, words)):
+                yield other, name
+
+
+def _is_near(first: str, second: str) -> bool:
+    """Tell whether two words are equal or one typo apart. In three letters, only their order may differ."""
+    longest = max(len(first), len(second))
+    if first == second or abs(len(first) - len(second)) > 1 or longest < 3 or not (first + second).isalpha():
+        return first == second
+    if longest == 3:
+        return sorted(first) == sorted(second)
+    return len(set(first) ^ set(second)) <= 2 and not _deletions(first).isdisjoint(_deletions(second))
+
+
+def _deletions(word: str) -> set[str]:
+    return {word[:i] + word[i + 1 :] for i in range(len(word) + 1)}
 
 
 def _keys(name: str) -> Iterator[str]:

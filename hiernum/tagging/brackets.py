@@ -43,7 +43,6 @@ _CATEGORIES = word_set(
     mountain continent language currency unit company brand band deity god goddess software framework
     instrument vehicle car dance"""
 )
-# If nearly all labels end in a bracket, those that recur are categories, in whatever language.
 _LEAST_SHARE, _LEAST_LABELS, _LEAST_USES = 0.8, 10, 3
 _FIELDS = "ics", "ing", "ology"
 
@@ -53,30 +52,39 @@ def bracket_names(names: Sequence[Name]) -> list[Name]:
     bracketed = [
         name for name in names if ("(" in name[0] or name[0][-1:] in "]）") and len(name[0]) <= _LONGEST
     ]
-    parted = [(name, *parts.groups()) for name in bracketed if (parts := _BRACKETED.fullmatch(name[0]))]
+    parted = [(name, parts[1], parts[2]) for name in bracketed if (parts := _BRACKETED.fullmatch(name[0]))]
     users: defaultdict[str, set[int]] = defaultdict(set)
     for name, _, bracket in parted:
         users[bracket].add(name[3])
-    labels = Counter(bracket for name, _, bracket in parted if name[2] == "label")
-    is_convention = labels.total() >= _LEAST_LABELS and labels.total() >= _LEAST_SHARE * sum(
-        name[2] == "label" for name in names
-    )
     made = [(text, *name[1:]) for name in bracketed for text in _without_inner_abbreviation(name[0])]
     if not (parted or made):
         return []
     taken = {name[0].casefold() for name in names if name[2] != "loose"}
+    labels = Counter(bracket for name, _, bracket in parted if name[2] == "label")
+    tags = _semantic_tags(labels, sum(name[2] == "label" for name in names), taken)
     for (_, language, kind, row), bare, bracket in parted:
         if other := _other_name(bare, bracket, is_shared=len(users[bracket]) > 1):
             made += [(bare, language, kind, row), (other, language, kind.replace("label", "synonym"), row)]
         elif bare.casefold() not in taken and (
             _is_category(bracket)
-            or (is_convention and labels[bracket] >= _LEAST_USES and not bracket.endswith(_FIELDS))
+            or bracket in tags
             or (language.partition("-")[0] in ("", "en") and _is_distinctive(bare, bracket))
         ):
             made.append((bare, language, kind, row))
     made = [name for name in dict.fromkeys(made) if name[0].casefold() not in taken]
     # "Human immunodeficiency virus (HIV) (organism)" has two brackets.
     return made + [name for name in bracket_names(made) if name[0].casefold() not in taken]
+
+
+def _semantic_tags(uses: Counter[str], labels: int, taken: set[str]) -> set[str]:
+    """Return the brackets that recur, if nearly all `labels` have one. They are categories in any language.
+
+    A field, such as "gymnastics", is told by its ending, or by being among the names that are `taken`.
+    """
+    if uses.total() < max(_LEAST_LABELS, _LEAST_SHARE * labels):
+        return set()
+    recurring = (bracket for bracket, times in uses.items() if times >= _LEAST_USES)
+    return {tag for tag in recurring if not tag.endswith(_FIELDS) and tag.casefold() not in taken}
 
 
 def _other_name(bare: str, bracket: str, is_shared: bool) -> str:

@@ -19,6 +19,8 @@ _OBJECTS = word_set("my your our this that these those it them some any more up 
 
 def drop_look_alikes(passage: Passage, spans: list[Span]) -> list[Span]:
     """Return the spans without those that cut a word or a number, or take a word for an abbreviation."""
+    if not spans:
+        return spans
     tokens, words = passage.tokens, passage.words
     if has_syllables(passage.text):
         spans = [span for span in spans if not cuts_a_word(passage.text, *passage.characters(*span[:2]))]

@@ -1,6 +1,8 @@
 """What is known about words and scripts. Nothing here imports an ontology, the tagger or a model.
 
 tokens, splitters    cut text into tokens, and names into words
+syllables            the tokens and word ends of Chinese, Japanese, Korean, Thai and their neighbours
+quantities           the spellings of numbers and units
 folding              normalise names and tokens for comparison
 english, russian     word lists, lemmas and roots; `languages` joins the two
 antonyms             opposite words

@@ -85,6 +85,7 @@ def test_a_tag_that_nearly_all_labels_have_is_optional_in_any_language(found):
 def test_a_field_is_no_category_however_many_labels_have_it(found):
     events = "clubs ball hoop rope ribbon rings beam vault floor bars horse"
     assert found("a ball and clubs", *(f"{event} (gymnastics)" for event in events.split())) == []
+    assert found("a ball and clubs", "circus", *(f"{event} (circus)" for event in events.split())) == []
 
 
 @pytest.mark.parametrize("ignored", ["asthma", "asthma (disorder)"])

@@ -51,7 +51,9 @@ def read_delimited(text: str, origin: str, is_header: HeaderTest, *, prose: bool
         separator = _find_separator(
             [line for line in lines[:_SAMPLE_LINES] if line.strip()], is_header, prose
         )
-    return split_table(lines, origin, separator)
+    # A hint or a fence is blanked to keep the lines' numbers, but is no empty text.
+    is_blanked = bool(lines) and not lines[0] and text[0] not in "\r\n"
+    return split_table(lines, origin, separator).start_at(int(is_blanked))
 
 
 def without_hint(lines: list[str]) -> list[str]:

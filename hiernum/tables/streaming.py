@@ -117,7 +117,8 @@ def _text_tables(path: StrPath, encoding: str, column: str | int | None) -> Iter
         elif not separator:
             yield one_a_line(lines, origin, done)
         elif first is None:
-            grid = split_table(without_hint(lines), origin, separator, literal=literal)
+            kept = without_hint(lines)
+            grid = split_table(kept, origin, separator, literal=literal).start_at(int(kept[0] != lines[0]))
             yield (first := lay_out(grid, is_header, keep_gaps=True))
         else:
             grid = split_table([opening, *lines], origin, separator, literal=literal).start_at(

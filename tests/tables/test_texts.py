@@ -23,6 +23,8 @@ def read(tmp_path):
         ("a.txt", "Ships, boats; rafts\r\nNA\r\n\r\n"),
         ("a.txt", "id\ttext\nD1\tShips, boats; rafts\nD2\tNA\n"),
         ("a.csv", "Ships, boats; rafts\nNA"),
+        ("a.csv", 'sep=,\n"Ships, boats; rafts"\nNA'),
+        ("a.csv", "```csv\nShips, boats; rafts\nNA\n```\n"),
         ("a.csv", "Text\nShips, boats; rafts\nNA"),
         ("a.csv", 'My texts\n\ntext\n"Ships, boats; rafts"\nNA'),
         ("a.csv", 'text,\n"Ships, boats; rafts",\nNA,\n,\n'),

@@ -150,14 +150,18 @@ class Tokens(NamedTuple):
 
 def tokens_without_prompts(texts: Sequence[TokenizedText]) -> tuple[NDArray, NDArray, NDArray, NDArray]:
     """Return the text index, id, H-id and weight of all windows' tokens but the prompts', each (tokens,)."""
-    windows = [window for text in texts for window in text.windows]
+    # The order of the tokens does not matter, so all first windows come first.
+    later = [(owner, window) for owner, text in enumerate(texts) for window in text.later_windows]
+    windows = [*texts, *(window for _, window in later)]
     tokens = Tokens.of(windows)
-    owners = np.arange(len(texts)).repeat([1 + len(text.later_windows) for text in texts])
-    kept = tokens.positions >= np.array([window.prompt_end for window in windows])[tokens.owners]
     weights = (tokens.h_ids != 0).astype(np.float32)
     for window, stop in zip(windows, tokens.lengths.cumsum().tolist(), strict=True):
         if window.token_weights:
             weights[stop - len(window.tokens) : stop] = window.token_weights
+    if not later and not any(text.prompt_end for text in texts):  # Speed trick: the usual case.
+        return tokens.owners, tokens.ids, tokens.h_ids, weights
+    owners = np.array([*range(len(texts)), *(owner for owner, _ in later)])
+    kept = tokens.positions >= np.array([window.prompt_end for window in windows])[tokens.owners]
     return owners[tokens.owners[kept]], tokens.ids[kept], tokens.h_ids[kept], weights[kept]
 
 

@@ -11,6 +11,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -59,8 +60,11 @@ class Alphabet:
 
         `encoding` is the tokenized text, and `ids` are its token ids.
         """
+        has_unknown = not self._unknown_ids.isdisjoint(ids)
+        if text.isascii() and not has_unknown:  # Speed trick: most texts end here.
+            return None
         lost = self._foreign_spans(text)
-        if not self._unknown_ids.isdisjoint(ids):
+        if has_unknown:
             for piece in (encoding, *encoding.overflowing):
                 tokens = zip(piece.ids, piece.offsets, strict=True)
                 lost += [span for token, span in tokens if token in self._unknown_ids]
@@ -72,7 +76,11 @@ class Alphabet:
 
     def check(self, texts: Sequence[str], base_name: str) -> None:
         """Refuse texts of which most are in scripts that the base cannot read, and warn of a few such."""
-        found = [_weigh(text, spans) for text in texts if (spans := self._foreign_spans(text))]
+        found = [
+            _weigh(text, spans)
+            for text in filterfalse(str.isascii, texts)
+            if (spans := self._foreign_spans(text))
+        ]
         if not (foreign := [one.characters for one in found if one.share >= _FOREIGN_SHARE]):
             return
         scripts = Counter(script_of(characters[0]) for characters in foreign).most_common(3)

@@ -1,232 +1,174 @@
-"""Negation detection by cues and scopes, in the manner of NegEx.
+"""Marking the mentions that a text denies, doubts, or gives as someone else's or past, as ConText does.
 
-A false negation costs more than a missed one, so scopes are narrow. The patterns read "units": the folded
-words, with "@" for each mention. Cue patterns run over the units, each followed by a space. Scope patterns
-run over their kinds, one letter a unit (see `_KINDS`).
+Here is one sentence followed through the steps.
 
-A cue before its mentions, in "no evidence of fever, cough or rash but seizures": `_BEFORE` finds the cue, and
-`_SCOPE` reads on from there. It takes three mentions and stops at "but".
+>>> from hiernum.tagging.lexicon import Lexicon
+>>> lexicon = Lexicon([(name, "en", "label", row) for row, name in enumerate(["fever", "cough", "rash"])])
+>>> passage = Passage("He does not have a fever, chills or cough, but possible rash.", lexicon)
+>>> spans = sorted(passage.spans())
+>>> reader = Reader(passage, [span[:2] for span in spans])
 
->>> units = "no evidence of @ , @ or @ but @".split()
->>> _BEFORE.match(_spell(units))[0], _kinds(units[1:])
-('no ', 'so@,@v@p@')
->>> _SCOPE.match("so@,@v@p@")[0]
-'so@,@v@'
+1. The scan has noted the tokens at which a cue may be. At each, `cue_search` chooses a language, and the
+longest of its patterns that fits. The patterns are data, in `text/cues`.
 
-A cue after its mentions, in "seizures, but fever and cough were absent": `_AFTER` finds the cue, and
-`_SUBJECT` reads back from there. It takes two mentions.
+>>> english = language_at(reader, 2)
+>>> _, first, stop, cue = cues_at(reader, english, 2)[0]
+>>> passage.tokens[first:stop], set(cue.marks), cue.scope
+(['not', 'have'], {'negated'}, 'phrase')
 
->>> _AFTER.match("were absent . ")[0], _SUBJECT.search(_kinds("@ , but @ and @".split()))[0]
-('were absent ', '@&@')
+2. `clauses` reads on from the cue, and gives each word a letter for its kind, and each mention "@".
 
-Pseudo-negations deny nothing. `_IDIOM` lists the words after a cue that make one, and `_CANCELLED` those
-before it, as in "with or without seizures".
+>>> reader.ahead(english, stop).kinds
+'a@,zv@,.'
 
->>> _BEFORE.match("no change in @ "), _CANCELLED.search("with or ")[0]
-(None, 'with or ')
+3. `scopes` finds the words that the cue speaks of. A form's answers and boxes are read by `answers` instead.
 
-"Free" denies the mention before it if a hyphen joins them, or if `_FREED` finds a verb before the mention.
+>>> scopes.listed("a@,zv@,.")
+[0, 1, 3, 5]
 
->>> bool(_FREED.search("is now ")), bool(_FREED.search("they set "))  # ... seizure free, ... ships free
-(True, False)
+4. The mentions among those words get the cue's marks, as the flags in `FLAGS`.
+
+>>> list(assertions(passage, spans, spans).values())
+[(True, False, False, False), (True, False, False, False), (False, True, False, False)]
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 
+from hiernum.tagging import scopes
+from hiernum.tagging.answers import answered, lines_below, unticked
+from hiernum.tagging.clauses import HYPHENS, REACH_BACK, Clause, Reader, Run
+from hiernum.tagging.cue_search import Found, cues_at, language_at, may_be_cue
 from hiernum.tagging.scan import Passage, Span
-from hiernum.tagging.vocabulary import Word
-from hiernum.text.languages import FUNCTION_WORDS
+from hiernum.text.cues import LANGUAGES, Language
 
-_REACH = 32  # tokens on either side of a cue
-_NEAR = 6  # tokens from a mention to a cue that follows it
+FLAGS = "negated", "doubted", "other_person", "past"
+_DENIAL = frozenset(["negated"])
+_HEADING_MARKS = frozenset(":-")
+# What makes a cue a heading: "denies:", "no history of:", "denies any of the following:".
+_HEADING = re.compile(r"(?P<evidence>[amgwo]*[sq](?=[-:of]))?[of]?(?:[-:]|(?=\|))")
+_NEXT_LABEL = re.compile(r"(?<=[^v])[^-:?](?::|[-?]y)")
+_UNTIL = re.compile(r"[^.|,;&cn]*u")
 
-Run = tuple[int, int]
-
-
-def _any(words: str) -> str:
-    """Return a pattern for any one of these space-separated patterns, followed by a space."""
-    return f"(?:(?:{'|'.join(words.split())}) )"
-
-
-_NOT = _any(r"not never (?:do|does|did|has|have|had|is|are|was|were)n't")
-_BE = _any("is are was were has have had been remains? remained был[аио]?")
-_SHOW = _any(
-    r"""ha(?:ve|s|d|ving) show\w* report\w* develop\w* experienc\w+ exhibit\w* reveal\w* find found see
-    observe detect demonstrate display cause suffer\w* present\w* involve contain include associated
-    accompanied"""
-)
-_FOUND = _any(
-    r"present seen found observed noted reported detected identified evident recorded apparent был[аио]? "
-    r"(?:выявлен|обнаружен|отмечен|зафиксирован|зарегистрирован|найден)[аоы]? (?:наблюда|отмеча|сообща)\w+"
-)
-_IDIOM = _any(
-    "doubt wonder one matter less fewer longer sooner only just question fail delay exception change "
-    "increase decrease сомнени[яй] исключения только"
-)
-_BEFORE = re.compile(
-    rf"(?:(?:no longer |{_NOT})(?:been |had )?|fail\w* to |none of (?:the |our |these )?(?:\w+ ){{1,2}}"
-    rf"|none |nobody |no \w+ ){_SHOW}(?:with |from |by )?"
-    rf"|(?:no one|nobody) {_BE}+(?=@)|{_NOT}(?=an? |any |@)|(?:non|не|absent) (?=@)"
-    rf"|(?:absence|lack|free) of (?:the )?|negative for |ruled out "
-    rf"|(?:не {_FOUND}+|не име\w+ |{_any('без нет ни никаких отсутств[а-я]+ отрица[а-я]+')}"
-    rf"|{_any('no without neither nor zero den(?:y|ies|ied|ying) lack(?:s|ed|ing)')})"
-    rf"(?!{_IDIOM})(?:having |никаких )?"
-)
-# The clause must end after the group "last": "reflexes were absent", not "absent friends".
-_AFTER = re.compile(
-    rf"{_BE}{{1,2}}(?:excluded|denied|lacking|negative) (?:(?![\w@])|by |in |on )"
-    rf"|{_BE}?{_NOT}{_BE}?{_FOUND}(?!to |as )|не {_FOUND}{{2}}|: (?:no|none|negative|denied|нет) (?![\w@])"
-    rf"|(?P<last>(?:{_BE}{{1,2}}(?:\w+ly |also |all |both )?|: |- )?(?:absent |ruled out )"
-    rf"|не {_FOUND}|нет |отсутств[уо]\w+ )"
-)
-# "Not without casualties", "never denied the attack" and "with or without" deny nothing.
-_CANCELLED = re.compile(
-    rf"(?:(?:{_NOT}|не (?:обошлось )?|cannot |can't )(?:be |been )?|(?:with|со?) (?:or|and|или|и) )$"
-)
-_FREED = re.compile(rf"(?:{_BE}|bec[ao]me )(?:now |\w+ly )?$")
-
-# The kind of each unit. These letters are not the roles of `vocabulary._ROLES`.
-#
-#     @    a mention                        s    a noun of evidence: signs, history
-#     a    a, an, any                       m    a modifier that is surely no verb: severe, focal
-#     o    of                               e    any other word in -ed
-#     r    for                              w    any other content word
-#     v    or, nor                          p    a word that ends the phrase: in, during, but
-#     &    and                              f    any other function word, a colon or a dash
-#     ,    a comma                          .    any other punctuation
-_KINDS = dict.fromkeys(FUNCTION_WORDS | {"may", "can't", "cannot", "despite", "besides", "apart"}, "f") | {
-    word: kind
-    for kind, words in {
-        "@": "@",
-        ",": ",",
-        ".": ".",
-        "f": ": -",
-        "a": "a an any",
-        "o": "of",
-        "r": "for о об",
-        "v": "or nor / или либо ни",
-        "&": "and и",
-        "p": "in on at during since after but в на при у но",
-        "m": """other new further more major minor severe mild acute overt known prior gross clear such single
-            каких""",
-        "s": """evidence sign signs symptom symptoms history report reports episode episodes case cases
-            feature features finding findings indication indications trace traces complaint complaints
-            признаков симптомов случаев сообщений данных""",
-    }.items()
-    for word in words.split()
-}
-_MODIFIER = re.compile(r"\w{3,}(?:al|ic|ous|ive|ary|[ae]nt|ble|ar|ly|[ыи](?:х|е|й|ми?)|[ое](?:го|й))")
-# Parts of a scope: a lead-in ("any clear signs of"), and a mention with its modifiers ("a severe @").
-_OF_SIGNS = r"(?:a?(?:mv?){0,2}(?:(?:s[v&])?s|@(?=o))|[we]s)[or]?"
-_ITEM = r"(?:a?(?:(?:m|e(?=@)){1,3}|[wes])??@{1,2}(?:o@)?)"
-_LISTED = rf"(?:{_ITEM}[wmes]??|a?[wmes]{{1,3}}?)"  # items that the ontology lacks carry the scope on
-# One comma does not carry the scope: "no fever, seizures daily". Nor does "and" before a new clause.
-_SCOPE = re.compile(
-    rf"(?:{_OF_SIGNS})?(?:{_LISTED}(?:,{_LISTED}){{0,8}}(?:,?v{_LISTED}){{0,4}}?(?:,?v{_ITEM})+"
-    rf"|{_LISTED}(?:(?:,{_LISTED}){{1,9}},?)?&{_ITEM}(?=[.,prv]|$)|{_LISTED}(?:,{_LISTED}){{1,8}},?v"
-    rf"|{_ITEM}(?:(?:,{_ITEM}){{2,10}}(?=\.|$))?)"
-)
-_SUBJECT = re.compile(r"(?:@(?:,@){0,8},?[v&])?@{1,3}$")
+Marks = frozenset[str]
 
 
 def assertions(passage: Passage, outer: list[Span], wanted: list[Span]) -> dict[Run, tuple[bool, ...]]:
-    """Return the flags of `Mention`, from `negated` on, for each span in `wanted` that has any."""
-    return dict.fromkeys(negated(passage, outer, wanted), (True,))
+    """Return the `FLAGS` for the (first, stop) of each span in `wanted` that has any.
+
+    `outer` are the outermost spans. A span inside another has that one's flags.
+    """
+    cues = [token for token in passage.negations if may_be_cue(passage.words, token)]
+    if not cues:
+        return {}
+    reader = Reader(passage, [span[:2] for span in outer])
+    marked: defaultdict[int, set[str]] = defaultdict(set)
+    denied: set[int] = set()
+    for marks, tokens in _apply(reader, cues):
+        for token in tokens:
+            marked[token] |= marks
+        if marks == _DENIAL:
+            denied.update(tokens)
+    if not marked and not any(map(reader.run_at, cues)):
+        return {}
+    flags = {}
+    for first, stop, *_ in wanted:
+        start = (reader.run_at(first) or (first, stop))[0]
+        own = marked.get(start, set())
+        if start in denied:  # "no history of asthma" is a plain denial
+            own = own - {"doubted", "past"}
+        if start < first and _is_denied_within(passage, cues, start, (first, stop)):
+            own = own ^ _DENIAL
+        if own:
+            flags[first, stop] = tuple([flag in own for flag in FLAGS])
+    return flags
 
 
-def negated(passage: Passage, outer: list[Span], wanted: list[Span]) -> set[Run]:
-    """Return the (first, stop) of each span in `wanted` that is negated. `outer` are the outermost spans."""
-    cues, found = passage.negations, set[Run]()
-    places = _places(outer)
-    denied = _denied(passage, places, cues, 0, len(passage.words))
-    for first, stop, _, _ in wanted:
-        place = bisect_left(places, (first + 1,)) - 1
-        if place < 0 or places[place][1] <= first:
+def _is_denied_within(passage: Passage, cues: list[int], start: int, run: Run) -> bool:
+    """Return whether the longer name from `start` denies a name inside it: "absence of speech"."""
+    own = cues[bisect_left(cues, max(start, run[0] - REACH_BACK)) : bisect_left(cues, run[0])]
+    return any(marks == _DENIAL and run[0] in tokens for marks, tokens in _apply(Reader(passage, [run]), own))
+
+
+def _apply(reader: Reader, cues: list[int]) -> Iterator[tuple[Marks, list[int]]]:
+    """Yield the marks of each cue, with the first tokens of the words and mentions in its scope."""
+    done = 0
+    for token in cues:
+        if token < done or not reader.has_run_near(token):
             continue
-        minus, opening = place in denied, max(places[place][0], first - _REACH)
-        if opening < first and (own := cues[bisect_left(cues, opening) : bisect_left(cues, first)]):
-            minus ^= bool(_denied(passage, [(first, stop)], own, opening, stop))  # inside "absence of speech"
-        if minus:
-            found.add((first, stop))
-    return found
-
-
-def _places(spans: list[Span]) -> list[Run]:
-    """Return the runs of tokens that the spans cover, with overlapping spans merged."""
-    places: list[Run] = []
-    for first, stop in sorted([span[:2] for span in spans]):
-        if places and first < places[-1][1]:
-            places[-1] = places[-1][0], max(stop, places[-1][1])
-        else:
-            places.append((first, stop))
-    return places
-
-
-def _denied(passage: Passage, places: list[Run], cues: list[int], first: int, stop: int) -> set[int]:
-    """Return the indices of the `places` that the cues negate, reading only the tokens `first:stop`."""
-    found = set[int]()
-    for cue in cues:
-        after = bisect_left(places, (cue + 1,))
-        before = after - 1 - (after > 0 and places[after - 1] == (cue, cue + 1))
-        if before >= 0 and places[before][1] > cue:  # the cue is part of a name
+        language = language_at(reader, token)
+        if language is None:
+            kind, stop = reader.box(token) or (reader.kind(LANGUAGES[0], token), token + 1)
+            if kind == "_":
+                yield _DENIAL, unticked(reader, LANGUAGES[0], token, stop)
             continue
-        reach = passage.line_end(cue, min(cue + _REACH, stop))
-        if after < len(places) and places[after][0] < reach:
-            count = _count_ahead(passage, places[after : after + _REACH], first, cue, reach)
-            found.update(range(after, after + count))
-        if before >= 0 and cue - places[before][1] < _NEAR:
-            count = _count_behind(passage, places[max(before - _REACH, 0) : before + 1], first, cue, reach)
-            found.update(range(before + 1 - count, before + 1))
-    return found
+        name = reader.run_at(token)
+        for one in cues_at(reader, language, token):
+            if name and not one.first <= name[0] < name[1] <= one.stop:  # a part of "absence seizure"
+                continue
+            if one.cue.scope == "answer":
+                tokens = answered(reader, language, one.first, one.stop)
+            else:
+                tokens = _scope(reader, language, one)
+            if tokens is not None:
+                done = one.stop
+                if tokens and not ("negated" in one.cue.marks and _ends_later(reader, language, one.stop)):
+                    yield one.cue.marks, tokens
+                break
 
 
-def _count_ahead(passage: Passage, places: list[Run], first: int, cue: int, stop: int) -> int:
-    """Count the places after a cue that are in its scope."""
-    words = passage.words
-    units = _units(words, places, cue, stop)
-    opening = _BEFORE.match(_spell(units))
-    if not opening or _CANCELLED.search(_spell(_units(words, (), max(cue - 3, first), cue))):
-        return 0
-    if units[0] == "non" or passage.is_hyphenated(cue):  # a "no-frills airline" is an airline
-        return int(units[1] == "@")
-    scope = _SCOPE.match(_kinds(units[opening[0].count(" ") :]))
-    return scope[0].count("@") if scope else 0
-
-
-def _count_behind(passage: Passage, places: list[Run], first: int, cue: int, stop: int) -> int:
-    """Count the places before a cue that are in its scope."""
-    words, (start, end) = passage.words, places[-1]
-    if words[cue].form == "free":  # "seizure-free" and "is seizure free", not "set ships free"
-        joined = not passage.text[passage.characters(start, end)[1]].isspace()
-        return end == cue and (
-            joined or bool(_FREED.search(_spell(_units(words, (), max(start - 2, 0), start))))
+def _scope(reader: Reader, language: Language, found: Found) -> list[int]:
+    """Return the first tokens of the words and mentions that a cue speaks of."""
+    scope, stop = found.cue.scope, found.stop
+    if scope == "subject":
+        before = reader.behind(language, found.first)
+        positions = (
+            []
+            if reader.starts_line(found.first) and before.kinds[-1:] != "x"
+            else scopes.subject(before.kinds)
         )
-    units = _units(words, (), end, min(cue + _NEAR, stop))
-    predicate = _AFTER.match(_spell(units))
-    if not predicate or (predicate["last"] and _kinds(units[predicate[0].count(" ") :][:1]) in {*"wmes"}):
-        return 0
-    subject = _SUBJECT.search(_kinds(_units(words, places, max(end - _REACH, first), end)))
-    return subject[0].count("@") if subject else 0
+        return [before.tokens[position] for position in positions]
+    if stop == len(reader.words):
+        return []
+    if scope == "next" or reader.passage.gap(stop) in HYPHENS:  # a "no-frills airline" is an airline
+        return [stop]
+    line = reader.ahead(language, stop)
+    heading = _HEADING.match(line.kinds)
+    is_heading = heading is not None and (scope != "phrase" or heading["evidence"] is not None)
+    if heading and is_heading:
+        stop = (
+            line.tokens[heading.end() - 1] + 1
+            if heading[0][-1:] in _HEADING_MARKS
+            else line.tokens[heading.end()]
+        )
+        scope, line = "list" if scope == "phrase" else scope, reader.ahead(language, stop)
+    lines = [line]
+    if line.kinds and "\n" in reader.passage.gap(stop) + reader.passage.tokens[stop]:
+        if is_heading or (scope != "phrase" and reader.opens_item(stop)):
+            lines = list(lines_below(reader, language, stop))
+        elif reader.opens_item(stop) and reader.kind(language, stop - 1) not in "of":
+            return []
+    return [token for line in lines for token in _ahead(line, scope, is_heading)]
 
 
-def _units(words: list[Word], places: Sequence[Run], first: int, stop: int) -> list[str]:
-    """Return the forms of the tokens `first:stop`, with "@" for each place and "." for most punctuation."""
-    units = [word.form if word.role != "." or word.form in ":-" else "." for word in words[first:stop]]
-    for start, end in reversed(places):
-        if end > first and start < stop:
-            units[max(start - first, 0) : end - first] = "@"
-    return units
+def _ahead(line: Clause, scope: str, is_heading: bool) -> list[int]:
+    """Return the tokens of a line that are in a scope. It ends before the label of a form's next field."""
+    kinds = line.kinds[: label.start()] if (label := _NEXT_LABEL.search(line.kinds)) else line.kinds
+    kinds = kinds.replace(";", "," if is_heading else ".")
+    positions = scopes.clause(kinds) if scope == "clause" else scopes.listed(kinds, scope == "list")
+    return [line.tokens[position] for position in positions]
 
 
-def _spell(units: list[str]) -> str:
-    return " ".join([*units, ""])
-
-
-def _kinds(units: list[str]) -> str:
-    return "".join([_KINDS.get(unit) or _kind(unit) for unit in units])
-
-
-def _kind(unit: str) -> str:
-    return "." if unit in "()" else "m" if _MODIFIER.fullmatch(unit) else "e" if unit.endswith("ed") else "w"
+def _ends_later(reader: Reader, language: Language, stop: int) -> bool:
+    """Return whether a denial only says when something began: "was not detected until March"."""
+    near = reader.words[stop : stop + REACH_BACK]
+    if "u" not in [language.kinds.get(word.form) for word in near]:
+        return False
+    line = reader.ahead(language, stop)
+    until = _UNTIL.match(line.kinds)
+    if not until:
+        return False
+    token = line.tokens[until.end() - 1]
+    return language.so_far.isdisjoint([word.form for word in reader.words[token + 1 : token + 4]])

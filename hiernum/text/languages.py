@@ -1,4 +1,4 @@
-"""English and Russian together: their joint word lists, and the choice of rules for a word.
+"""The languages together: their joint word lists, and the choice of rules for a word.
 
 The modules `english` and `russian` have the same three functions: `lemma_guesses` lists a word's possible
 lemmas, `likeliest_lemma` picks one of them, and `root` strips derivational suffixes.
@@ -7,10 +7,12 @@ lemmas, `likeliest_lemma` picks one of them, and `root` strips derivational suff
 from types import ModuleType
 
 from hiernum.text import english, russian
+from hiernum.text.cues import LANGUAGES
 
 FUNCTION_WORDS = english.FUNCTION_WORDS | russian.FUNCTION_WORDS
-NEGATIONS = english.NEGATIONS | russian.NEGATIONS
-CUE_WORDS = NEGATIONS  # the words at which the tagger looks for a cue
+NEGATIONS = frozenset(word for language in LANGUAGES for word in language.denying)
+# The tokens at which the tagger looks for a cue, or for a form's empty box.
+CUE_WORDS = frozenset(word for language in LANGUAGES for word in language.cues) | frozenset("([☐□✗✘❌")
 UNINFLECTED = FUNCTION_WORDS | russian.UNINFLECTED
 
 

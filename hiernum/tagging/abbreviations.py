@@ -9,14 +9,16 @@ from string import digits
 from hiernum.tagging.match import is_abbreviation
 from hiernum.tagging.scan import Passage, Span
 from hiernum.text.english import is_common
+from hiernum.text.tokens import word_set
 
 # Over roles (see `vocabulary._ROLES`): a bracket after a word, and a phrase up to the next punctuation mark.
-_BRACKET = re.compile(r"\((?<=w.)")
+_BRACKET = re.compile(r"\((?<=w.)(?=.)")
 _PHRASE = re.compile(r"w[wldf&/]{0,15}+(?=[.,)])")
 # What may open a bracket before the definition, as tokens joined by spaces.
 _OPENING = re.compile(
     r"(?:(?:i \. e \. ?|ie)(?: ,)?|or|aka|(?:short|stands) for|hereafter|abbreviated(?: as)?) "
 )
+_OPENERS = word_set("i ie or aka short stands hereafter abbreviated")  # Speed trick: its first words.
 _LONGEST = 8
 
 
@@ -27,12 +29,14 @@ def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
     abbreviation is none either.
     """
     tokens = passage.tokens
+    if not (candidates := list(_candidates(passage))):
+        return spans
     by_stop: defaultdict[int, dict[int, Span]] = defaultdict(dict)
     for span in sorted(spans, reverse=True):
         by_stop[span.stop][span.first] = span
     defined: dict[int, Span | None] = {}
     singulars: set[str] = set()
-    for place, inside in _candidates(passage):
+    for place, inside in candidates:
         singular, stop = tokens[place].removesuffix("s"), inside.stop
         if place in inside:
             stop = passage.roles.rindex("(", 0, place)
@@ -65,7 +69,7 @@ def _candidates(passage: Passage) -> Iterator[tuple[int, range]]:
     tokens, roles = passage.tokens, passage.roles
     for bracket in _BRACKET.finditer(roles):
         first = bracket.end()
-        if opening := _OPENING.match(" ".join(tokens[first : first + 6])):
+        if tokens[first] in _OPENERS and (opening := _OPENING.match(" ".join(tokens[first : first + 6]))):
             first += len(opening[0].split())
         if phrase := _PHRASE.match(roles, first):
             for place in (bracket.start() - 1, first)[: 1 + (phrase[0] == "w")]:

@@ -68,7 +68,11 @@ def bracket_names(names: Sequence[Name]) -> list[Name]:
         elif bare.casefold() not in taken and (
             _is_category(bracket)
             or bracket in tags
-            or (language.partition("-")[0] in ("", "en") and _is_distinctive(bare, bracket))
+            or (
+                kind == "label"
+                and language.partition("-")[0] in ("", "en")
+                and _is_distinctive(bare, bracket)
+            )
         ):
             made.append((bare, language, kind, row))
     made = [name for name in dict.fromkeys(made) if name[0].casefold() not in taken]
@@ -126,8 +130,8 @@ def _is_category(bracket: str) -> bool:
 
 
 def _is_distinctive(bare: str, bracket: str) -> bool:
-    """Return whether an English name's one word is unlikely to mean anything else without its bracket."""
-    if not (bare.isalpha() and bare[3:] and bracket.isascii()):
+    """Return whether an English label's one word is unlikely to mean anything else without its bracket."""
+    if not (bare.isalpha() and bare[3:] and bracket.isascii()) or english.root(bare.lower())[1] == "relation":
         return False
     is_english = any(map(english.is_known, _WORD.findall(bracket)))
     return is_english and (is_abbreviation(bare) or not english.is_common(bare.lower()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -17,6 +18,10 @@ LABEL, SYNONYM, LOOSE, NEIGHBOUR = range(4)
 KINDS = {"label": LABEL, "synonym": SYNONYM, "loose": LOOSE, "neighbour": NEIGHBOUR}
 PARTIAL = 8  # the cost of leaving a word out
 _PARTIAL_SURPRISAL = 3
+# "Toe nail" and "over folded". A preposition needs a participle: "control over growth" has no overgrowth.
+_OPEN_COMPOUND = re.compile(
+    r"(eye|ear|toe|finger|thumb|fore|mid|hemi|(?:over|under|up|down)(?=.{4,}(?:ed|ing)$))(.{3,})"
+)
 _FINAL = frozenset(".!?,;:")
 _DROPPED = frozenset([FULL_STOP, "(", ")", "-", ":", "/", ",", "!"])
 
@@ -66,7 +71,8 @@ def name_variants(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Name
         token: fold_token(token) for token in set(chain.from_iterable(variant.tokens for variant in own))
     }
     halves = _halves(own, hyphenated, {token.lower() for token in forms})
-    joints = set(halves.values())
+    joints, written_apart = set(halves.values()), set(halves)
+    halves = _typed_apart(set(forms.values())) | halves
     firsts = {a for a, _ in joints}
     notable = {token for token, form in forms.items() if form in halves or form in firsts or form in _DROPPED}
     others = [
@@ -77,7 +83,7 @@ def name_variants(names: Iterable[tuple[str, str, str, int]]) -> tuple[list[Name
             variant.tokens, [forms[token] for token in variant.tokens], halves, joints
         )
     ]
-    return own + others, set(halves)
+    return own + others, written_apart
 
 
 def can_join(a: str, b: str) -> bool:
@@ -98,6 +104,12 @@ def _halves(
     pairs = set(chain.from_iterable(pairwise(variant.tokens) for variant in own))
     apart = sorted((a, b) for a, b in pairs if (a + b).lower() in words and _compound(a.lower(), b.lower()))
     return {fold_token(a + b): (fold_token(a), fold_token(b)) for a, b in chain(apart, hyphenated)}
+
+
+def _typed_apart(forms: set[str]) -> dict[str, tuple[str, str]]:
+    """Map each compound that people type as two words, though no name does, to its halves."""
+    parted = (parts for form in forms if (parts := _OPEN_COMPOUND.fullmatch(form)))
+    return {parts[0]: (parts[1], parts[2]) for parts in parted if parts[2] not in FUNCTION_WORDS}
 
 
 def _compound(a: str, b: str) -> bool:

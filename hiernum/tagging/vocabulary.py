@@ -145,7 +145,7 @@ class Vocabulary(dict[str, Word]):
         if form[-1] == "-" and form not in self._lemmas and form[:-1] + "+" not in self._lemmas:
             form = form[:-1] or form
         lemma = self._lemmas.get(form) or self._lemma(form)
-        lemma = in_digits(lemma) if lemma.isascii() else without_long_vowel(lemma)
+        lemma = in_digits(form) or without_long_vowel(lemma)
         root, suffix = (lemma, "") if len(lemma) > LONGEST_WORD else rules_for(lemma).root(lemma)
         role = _ROLES.get(form) or ("w" if form[0].isalnum() else ".")
         if role in "fd" and token.isupper() and form != "the" and (token[1:] or token == "A"):

@@ -34,13 +34,13 @@ _MOST_SPELLINGS = 40
 Spellings = list[list[str]]  # each is a list of tokens
 
 
-def in_digits(lemma: str) -> str:
-    """Write a number of one word in plain digits. Return any other word as it is.
+def in_digits(form: str) -> str:
+    """Rewrite a number word, or a number with commas, in plain digits. Return "" for any other word.
 
     >>> in_digits("two"), in_digits("1,000mg"), in_digits("twin")
-    ('2', '1000mg', 'twin')
+    ('2', '1000mg', '')
     """
-    return _THOUSANDS_COMMA.sub("", lemma) if "," in lemma else _DIGITS.get(lemma, lemma)
+    return _THOUSANDS_COMMA.sub("", form) if "," in form else _DIGITS.get(form, "")
 
 
 def is_number(token: str) -> bool:
@@ -75,6 +75,10 @@ def _pieces(tokens: list[str]) -> Iterator[Spellings]:
     place = 0
     while place < len(tokens):
         first, token = place, tokens[place]
+        if not is_number(token):
+            place += 1
+            yield [[token]]
+            continue
         number, unit, place = _read_number(tokens, place)
         if not unit and number and place < len(tokens) and (unit := _unit(tokens[place])):
             place += 1
@@ -122,7 +126,7 @@ def _unit(token: str) -> list[str]:
 
 def _spelt(number: str) -> Spellings:
     """Return a whole number in words, without and with "and". Return [] if it takes only one word."""
-    number = in_digits(number)
+    number = in_digits(number) or number
     if not number.isdecimal() or number[0] == "0" or len(number) > _LARGEST or int(number) in _WORDS:
         return []
     rest, large = int(number), []

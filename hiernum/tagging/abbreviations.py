@@ -37,9 +37,8 @@ def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
     defined: dict[int, Span | None] = {}
     singulars: set[str] = set()
     for place, inside in candidates:
-        singular, stop = tokens[place].removesuffix("s"), inside.stop
-        if place in inside:
-            stop = passage.roles.rindex("(", 0, place)
+        singular = tokens[place].removesuffix("s")
+        stop = passage.roles.rindex("(", 0, place) if place in inside else inside.stop
         if not (stop in by_stop or place + 1 in by_stop or singular in singulars):
             continue
         named = by_stop.get(stop, {})
@@ -54,7 +53,8 @@ def resolve_abbreviations(passage: Passage, spans: list[Span]) -> list[Span]:
         return spans
     written = singulars | {f"{singular}s" for singular in singulars}
     meanings, uses = {}, {}
-    for place in compress(count(), map(written.__contains__, tokens)):
+    start = min(defined)
+    for place in compress(count(start), map(written.__contains__, tokens[start:])):
         singular = tokens[place].removesuffix("s")
         if place in defined:
             meanings[singular] = defined[place]
@@ -72,8 +72,10 @@ def _candidates(passage: Passage) -> Iterator[tuple[int, range]]:
         if tokens[first] in _OPENERS and (opening := _OPENING.match(" ".join(tokens[first : first + 6]))):
             first += len(opening[0].split())
         if phrase := _PHRASE.match(roles, first):
-            for place in (bracket.start() - 1, first)[: 1 + (phrase[0] == "w")]:
-                if 1 < len(tokens[place]) <= _LONGEST and is_abbreviation(tokens[place]):
+            before = bracket.start() - 1
+            for place in (before, first) if phrase[0] == "w" else (before,):
+                token = tokens[place]
+                if not token.islower() and 1 < len(token) <= _LONGEST and is_abbreviation(token):
                     yield place, range(*phrase.span())
 
 

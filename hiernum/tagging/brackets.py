@@ -131,7 +131,9 @@ def _is_category(bracket: str) -> bool:
 
 def _is_distinctive(bare: str, bracket: str) -> bool:
     """Return whether an English label's one word is unlikely to mean anything else without its bracket."""
-    if not (bare.isalpha() and bare[3:] and bracket.isascii()) or english.root(bare.lower())[1] == "relation":
+    if not (bare.isalpha() and bare[3:] and bracket.isascii()):
+        return False
+    if english.root(bare.lower())[1] in ("relation", "adjective"):  # "cervical (neck)"
         return False
     is_english = any(map(english.is_known, _WORD.findall(bracket)))
     return is_english and (is_abbreviation(bare) or not english.is_common(bare.lower()))

@@ -1,5 +1,6 @@
 """The names of both graphs' entities, their similarity, and the search for candidates by name."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from hiernum.text.splitters import letter_digit_splitter
 from hiernum.text.transliteration import consonants, latin
 
 MAX_NAMES = 32
+_CLOSED_NON = re.compile(r"\b[Nn]on(?=[a-z]{4})")  # "nonsmall" is read as "non-small"
 _PAIRS_AT_ONCE = 500_000
 _NEAREST, _SEARCH_BUDGET = 8, 2500
 # With character n-grams, a name's fifth nearest neighbour has a cosine of about 0.4. Each source's cosines
@@ -54,7 +56,7 @@ class EntityNames:
         for entity in left.entities + right.entities:
             distinct: dict[tuple[str, ...], tuple[str, tuple[str, ...], bool]] = {}
             for place, text in enumerate((*entity.names, *entity.loose)):
-                if len(distinct) < MAX_NAMES and (words := split(text)):
+                if len(distinct) < MAX_NAMES and (words := split(_CLOSED_NON.sub("non ", text))):
                     distinct.setdefault(
                         tuple(sorted(words)), (text[:MAX_NAME], words, place >= len(entity.names))
                     )

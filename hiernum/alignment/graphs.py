@@ -44,6 +44,7 @@ class Graph:
         attributes: (count, 3) entity, property and index into `values`.
         ancestors: For an ontology, (concepts, concepts): row c marks the proper ancestors of c.
         aliases: Other ids by which a file of links may name an entity.
+        opposites: (pairs, 2) the entities that an ontology declares to be opposites.
     """
 
     name: str
@@ -54,6 +55,7 @@ class Graph:
     values: list[str]
     ancestors: csr_array | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
+    opposites: ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))
 
     def __len__(self) -> int:
         return len(self.ids)

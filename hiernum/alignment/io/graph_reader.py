@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from hiernum.alignment.ancestry import ancestor_matrix
 from hiernum.alignment.graphs import Entity, Graph, Statement, make_graph
+from hiernum.common.arrays import pairs_array
 from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
@@ -80,6 +81,8 @@ def graph_of_ontology(ontology: Ontology) -> Graph:
     graph = make_graph(ontology.name, entities, triples)
     graph.ancestors = ancestor_matrix(ontology, graph.ids)
     graph.aliases = {old: ids[row] for old, row in contents.old_ids.items()}
+    opposites = ontology.counterparts.tolist()
+    graph.opposites = pairs_array((graph.rows[ids[a]], graph.rows[ids[b]]) for a, b in opposites if a < b)
     return graph
 
 

@@ -57,7 +57,7 @@ class Seu:
         self.names, self.seeds, self.scorer, self.shape = names, seeds, scorer, names.shape
         self.lexical = word_evidence.WordEvidence(names, left, right)
         self.small = 1 / (1 + max(self.shape) / 100)
-        self.opposites = Opposites(names)
+        self.opposites = Opposites(names, left, right)
         self.structure = structure_evidence.StructureEvidence(left, right, names.embedded(_WIDTH))
         self.free = [~self._mask(side, seeds[:, side]) for side in (0, 1)]
         self.pairs = names.candidates_both_ways(*map(np.flatnonzero, self.free))

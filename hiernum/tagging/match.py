@@ -45,6 +45,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -66,6 +67,7 @@ NOT_AMONG_CAPITALS = 4  # "WHO", but not in "ASK WHO PAID"
 AMONG_CAPITALS = 8  # "CARS" is a plural among capitals, but "AIDS" in prose is not
 NOT_IN_ENGLISH = 16  # the German "Kind" is not in an English sentence
 NO_NOUN_AFTER = 32  # "defects of the muscle", but not "defects of muscle growth"
+NO_OF_AFTER = 64  # "short arms" is found in "a short arm", but not in "the short arm of a lever"
 
 # The roles of a noun phrase, with an optional predicate: "nails of the hand are small".
 _PHRASE = re.compile(r"w(?:(?:ld*|&d?)?w)*(?:vww?)?")
@@ -159,7 +161,7 @@ class MatchScorer:
         for phrase_side, name_side in pairs:
             if phrase_side.form == name_side.form:
                 continue
-            if phrase_side.lemma == name_side.lemma:
+            if phrase_side.lemma == name_side.lemma or _are_participles(phrase_side, name_side):
                 cost += INFLECTED
             elif phrase_side.form in FUNCTION_WORDS or name_side.form in FUNCTION_WORDS:  # all, allied
                 return None
@@ -203,6 +205,11 @@ class MatchScorer:
         return DERIVED + bool(name.suffix) if safe and derived and not variant.cost else None
 
 
+def _are_participles(a: Word, b: Word) -> bool:
+    """Return whether two words are the past and the present participle of one verb."""
+    return a.root == b.root and {a.suffix, b.suffix} == {"past", "gerund"}
+
+
 def is_abbreviation(name: str) -> bool:
     """Return whether a word's letter case marks an abbreviation: WHO, mRNA and Na, but not Ship or ox."""
     return name[1:] != name[1:].lower() or (len(name) < 3 and name != name.lower())
@@ -236,6 +243,10 @@ def _reordered_pairs(words: list[Word], name: list[Word]) -> Pairs:
     if links and name_links and ("on" in links) != ("on" in name_links):  # war on drugs, war of drugs
         return []
     pairs = list(zip(phrase_side, name_side, strict=True))
+    for i, word in enumerate(words):  # "two cysts" counts them, and is not "cyst 2" as "type two" would be
+        is_spelt_out = word.lemma.isdigit() and all(word.form != other.form for other in name)
+        if is_spelt_out and not (i and (words[i - 1].code, word.code) in pairwise(map(_CODE, name))):
+            return []
     changed = [(a, b) for a, b in pairs if a.lemma != b.lemma]
     # "Seizures were absent" denies seizures; it is no "absence seizure".
     if "v" in roles and any(a.form == "absent" for a, _ in changed):
@@ -284,6 +295,8 @@ def _ending_conditions(words: list[Word], name: list[Word], pairs: Pairs, cost: 
     last = words[-1]
     if _ends_in_dangling_modifier(words, name, pairs) or (clipped and is_modifier(last)):
         return NO_WORD_AFTER
+    if len(words) == 2 and words[0].form in ("short", "long") and last.form == last.lemma != name[-1].form:
+        return NO_OF_AFTER
     is_open = clipped or (cost >= DERIVED and any(word.role == "l" for word in words))
     return NO_NOUN_AFTER if is_open and last.form == last.lemma else 0
 

@@ -1,7 +1,7 @@
 """Scanning a text for the runs of tokens that are names, and choosing among runs that overlap."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, count
+from itertools import compress, count
 from math import inf
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from hiernum.tagging.match import (
     AMONG_CAPITALS,
     DERIVED,
     NO_NOUN_AFTER,
+    NO_OF_AFTER,
     NO_WORD_AFTER,
     NOT_AMONG_CAPITALS,
     NOT_IN_ENGLISH,
@@ -22,9 +23,10 @@ from hiernum.tagging.vocabulary import NO_CODES, Word
 from hiernum.text.english import ENGLISH_MARKERS, NON_NOUNS, is_known
 from hiernum.text.folding import BREAK, FULL_STOP
 from hiernum.text.tokens import JOINTS, split
-from hiernum.text.word_classes import TO_ROLES
+from hiernum.text.word_classes import roles_of
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
+_BLOCK = 32
 _LANGUAGE_WINDOW = 40
 _HEADLINE = 10  # tokens on either side
 _ENGLISH_SHARE = 2 / 3
@@ -50,17 +52,21 @@ class Passage:
         self.tokens = parts[1::2]
         self.words = lexicon.words(self.tokens)
         self.classes = "".join([word.word_class for word in self.words])
-        self.roles = self.classes.translate(TO_ROLES)
+        self.roles = roles_of(self.classes)
         self._parts = parts
-        self._offsets: list[int] = []
+        self._offsets = [0]  # of each block of `_parts`, as far as they were needed
         self.negations: list[int] = []  # the tokens that can start a negation cue
         self._runs = self._scan()
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
         """Return the character offsets (start, end) of the tokens `first:stop`."""
-        if not self._offsets:
-            self._offsets = list(accumulate(map(len, self._parts)))
-        return self._offsets[2 * first], self._offsets[2 * stop - 1]
+        # Speed trick: joining strings is faster than adding up their lengths, so only blocks have offsets.
+        parts, block = self._parts, 2 * first // _BLOCK
+        while len(self._offsets) <= block:
+            done = (len(self._offsets) - 1) * _BLOCK
+            self._offsets.append(self._offsets[-1] + len("".join(parts[done : done + _BLOCK])))
+        start = self._offsets[block] + len("".join(parts[block * _BLOCK : 2 * first + 1]))
+        return start, start + len("".join(parts[2 * first + 1 : 2 * stop]))
 
     def is_hyphenated(self, token: int) -> bool:
         """Return whether a hyphen, and no space, joins a token to the next."""
@@ -165,6 +171,10 @@ class Passage:
             return False
         if conditions & NO_NOUN_AFTER and after and _is_noun(after[0]):
             return False
+        if conditions & NO_OF_AFTER and after and after[0].form == "of":
+            return False
+        if not conditions & (NOT_AMONG_CAPITALS | AMONG_CAPITALS | NOT_IN_ENGLISH):
+            return True
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]
         capitals = [token.isupper() for token in beside if token.isalpha()]
         if conditions & NOT_AMONG_CAPITALS and _is_all_capitals(capitals, beside):
@@ -187,7 +197,7 @@ class Passage:
 def _is_noun(word: Word) -> bool:
     """Guess whether a word is a singular noun. A word in -s may as well be a verb, and does not count."""
     is_singular = word.role == "w" and word.form == word.lemma and word.form not in NON_NOUNS
-    return is_singular and (word.suffix == "act" or not is_modifier(word))
+    return is_singular and word.word_class in "wer" and (word.suffix == "act" or not is_modifier(word))
 
 
 def _is_all_capitals(capitals: list[bool], beside: Sequence[str]) -> bool:

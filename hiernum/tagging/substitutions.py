@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from math import log2
 
-from hiernum.text.english import ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS, SAME_SENSE, root
+from hiernum.text.english import ABNORMALITY_WORDS, BROAD_ABNORMALITY_WORDS, NAMING_NOUNS, SAME_SENSE, root
 from hiernum.text.qualifiers import ADJECTIVES_OF
 
 MIN_SUPPORT = 2  # concepts that have two names differing in just the two words
@@ -101,7 +101,7 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
         is_chance = (
             surprisal(-count, rare) > MAX_SURPRISAL or surprisal(-count, common) > MAX_REVERSE_SURPRISAL
         )
-        if not is_chance and not clashes(-count, rare, common):
+        if not is_chance and NAMING_NOUNS.isdisjoint(chain(*lemmas[pair])) and not clashes(-count, rare, common):
             pairs.append(pair)
             for a, b in sorted(lemmas[pair]):
                 substitutes[a, roots[b]] = surprisal(-count, codes[a])
@@ -110,10 +110,11 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
         pairs.insert(0, (root(narrow)[0], root(broad)[0]))
         substitutes.setdefault((narrow, root(broad)[0]), BUILT_IN_SURPRISAL)
     substitutes |= {(head, roots[head]): 0 for head, count in plain_heads.items() if count >= MIN_SUPPORT}
-    latin = [(noun, adjective) for noun, adjectives in ADJECTIVES_OF.items() for adjective in adjectives]
+    latin = [(noun, adjectives[0]) for noun, adjectives in ADJECTIVES_OF.items()]
     for a, b in [*SAME_SENSE.items(), *latin]:
         two = root(a)[0], root(b)[0]
-        if hash(two[0]) in bags or hash(two[1]) in bags:
+        rare, common = sorted(map(hash, two), key=uses)
+        if uses(common) and (a in SAME_SENSE or not clashes(MIN_SUPPORT, rare, common)):
             pairs.insert(0, two)
             for key in (a, two[1]), (b, two[0]):
                 substitutes[key] = min(substitutes.get(key, BUILT_IN_SURPRISAL), BUILT_IN_SURPRISAL)
@@ -128,7 +129,7 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
 
 
 def _is_stem(a: tuple[str, ...], b: tuple[str, ...], roots: Mapping[str, str]) -> bool:
-    """Return whether two names differ only in an ending of the last word: "macular scar", "macular scarring"."""
+    """Return whether two names differ only in the last word's ending: "skin scar", "skin scarring"."""
     return a != b and a[:-1] == b[:-1] and roots[a[-1]] == roots[b[-1]]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -108,8 +108,10 @@ class Tagger:
             spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer) + stacked(passage, outer) + described(passage, outer)
-        lent = headed(passage, outer + shared) if ":" in passage.classes else []
-        shared += lent
+        lent: Container[tuple[int, int]] = ()
+        if ":" in passage.classes and (under_headings := headed(passage, outer + shared)):
+            shared += under_headings
+            lent = {span[:2] for span in under_headings}
         if not (spans or shared):
             return []
         if shared:
@@ -122,7 +124,8 @@ class Tagger:
         for span in kept:
             start, end = passage.characters(span.first, span.stop)
             fields = start, end - span.match.trim, self._ids[span.match.row], *asserted.get(span[:2], ())
-            mentions.append(Mention(*fields, everyday=self._everyday.covers(passage, span)))
+            is_everyday = self._everyday.covers(passage, span) and span[:2] not in lent
+            mentions.append(Mention(*fields, everyday=is_everyday))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:

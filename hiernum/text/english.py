@@ -33,16 +33,19 @@ ADJECTIVES = word_set(
     late lax long loose low lower mild moderate narrow new numb obese old outer poor profound rigid rough
     severe short slow small smooth soft sore sparse stiff strong tall thick thin tight upper weak wide"""
 )
-# Words that say which or how many, and can stand inside a name: "hypoplasia of the left kidney".
-QUALIFIERS = word_set("left right bilateral entire whole affected two three four several many multiple")
 # Any of the first words in a text can match either of the broader ones in a name.
 ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
 BROAD_ABNORMALITY_WORDS = ("abnormal", "anomaly")
 # Words that stand for each other in a name of several words.
 SAME_SENSE = _parse_pairs(
     """brow:eyebrow lash:eyelash lid:eyelid lobe:earlobe belly:abdomen phallus:penis protuberant:protruding
-    simplified:simple widely:wide highly:high deeply:deep distension:distention overriding:overlapping"""
+    simplified:simple widely:wide highly:high deeply:deep distension:distention overriding:overlapping
+    malignancy:cancer"""
 )
+# Parts that go by the name of their whole: "the eyes droop" is said of the eyelids.
+PARTS = {"eye": ("eyelid", "eyebrow", "eyelash"), "ear": ("earlobe",)}
+# Nouns that end a proper name, and so stand for no other word: "hepatorenal syndrome" is no "renal anomaly".
+NAMING_NOUNS = word_set("syndrome")
 QUANTITIES = word_set(
     "one two three four five six seven eight nine ten many much several few more most other"
 )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 
 from hiernum.text.english import is_known
 
@@ -43,6 +42,6 @@ class TypoIndex:
 
 
 def _is_slip(typed: str, word: str) -> bool:
-    same = len(commonprefix([typed, word]))
+    same = next((i for i, (a, b) in enumerate(zip(typed, word, strict=False)) if a != b), len(word) - 1)
     a, b = typed[same:], word[same:]
     return a[1:] == b or a == b[1:] or (a[2:] == b[2:] and a[:2] == b[1::-1])

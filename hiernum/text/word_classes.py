@@ -3,12 +3,17 @@
 A word's class is one letter, so that regular expressions can recognise phrases in a string of classes:
 "the left ear appears slightly small" is "dswkxa". The classes subdivide the roles of `vocabulary._ROLES`.
 
-    a    descriptive adjective: small, wavy, absent      s    side or position: left, posterior
-    e    participle: rotated, protruding                 x    hedge or degree: slightly, somewhat
-    r    classifying adjective: nasal, tonic             y    any other adverb: posteriorly
-    k    linking verb: appears, remained                 w    any other content word, taken for a noun
-    X    a function word of degree: very                 K    a function word in a linking verb: to, be
-    :    a colon or a dash                               b    but
+Content words:
+
+    a    descriptive adjective: small, wavy, absent      s    side, position or count: left, posterior, two
+    r    classifying adjective: nasal, tonic             x    hedge or degree: slightly, somewhat
+    e    participle: rotated, protruding                 y    any other adverb: posteriorly
+    k    linking verb: appears, remained, noted          w    any other, taken for a noun
+
+Function words and marks:
+
+    X    very, too, also            K    to, be, been            t    that, which
+    b    but                        :    a colon or a dash
 
 Every other token's class is its role.
 """
@@ -16,38 +21,37 @@ Every other token's class is its role.
 from hiernum.text.english import ADJECTIVES
 from hiernum.text.tokens import word_set
 
-_CONTENT_WORDS = {
-    "a": ADJECTIVES
-    | word_set(
-        """bald bent black blue blunt bright brown bumpy bushy clean cleft cloudy concave convex crooked curly damp
-        dark dim dirty dusky empty extra faint fine firm flaky fleshy floppy gray green grey hairy heavy
-        hollow huge itchy lean leaky limp noisy oily open oval pale pink plump puffy purple red round rusty
-        saggy scaly scant shallow sharp shiny simple slender slim square steep sticky straight stubby
-        sunken swollen tender tense tiny triangular uneven warm wavy wet white worn yellow"""
-    ),
-    "s": word_set(
-        """left right l r lt rt bilateral bilat unilateral sided anterior posterior superior inferior lateral
-        medial front rear"""
-    ),
-    "x": word_set(
-        """slightly mildly moderately severely markedly somewhat rather quite fairly extremely relatively
-        minimally significantly notably noticeably visibly clearly obviously distinctly strikingly unusually
-        abnormally disproportionately subjectively subtly grossly partially partly completely totally badly
-        bilaterally unilaterally symmetrically diffusely overall still again often usually typically
-        frequently generally sometimes always slight subtle appearing looking bit little more"""
-    ),
-    "k": word_set(
-        """appear appears appeared seem seems seemed look looks looked remain remains remained become becomes
-        became feel feels felt noted seen found observed appreciated"""
-    ),
-    "e": word_set("set split"),
-}
-_LISTED = {word: letter for letter, words in _CONTENT_WORDS.items() for word in words}
-_OTHER = dict.fromkeys(["very", "too", "also"], "X") | dict.fromkeys(["to", "be", "been"], "K") | {"but": "b"}
-_BY_SUFFIX = {"adjective": "r", "past": "e", "gerund": "e", "relation": "r", "adverb": "y"}
 
-# For `str.translate`, from a string of classes to one of roles.
-TO_ROLES = str.maketrans("aerksxyXKb:", "wwwwwwwfff.")
+def _by_word(lists: dict[str, str]) -> dict[str, str]:
+    return {word: letter for letter, words in lists.items() for word in word_set(words)}
+
+
+_CONTENT_WORDS = dict.fromkeys(ADJECTIVES, "a") | _by_word(
+    {
+        "a": """bald bent black blue blunt bright brown bumpy bushy clean cleft cloudy concave convex crooked
+            curly damp dark dim dirty dusky empty extra faint fine firm flaky fleshy floppy gray green grey
+            hairy heavy hollow huge itchy lean leaky limp noisy oily open oval pale pink plump puffy purple
+            red round rusty saggy scaly scant shallow sharp shiny simple slender slim square steep sticky
+            straight stubby sunken swollen tender tense tiny triangular uneven warm wavy wet white worn yellow
+            absent present prominent protuberant redundant persistent recurrent frequent intermittent abnormal
+            bulbous hypoplastic dysplastic asymmetric asymmetrical irregular painful excessive progressive
+            fragile unstable bifid faulty""",
+        "e": "set split",
+        "s": """left right l r lt rt bilateral bilat unilateral sided anterior posterior superior inferior
+            lateral medial front rear entire whole affected two three four several many multiple""",
+        "x": """slightly mildly moderately severely markedly somewhat rather quite fairly extremely relatively
+            minimally significantly notably noticeably visibly clearly obviously distinctly strikingly
+            unusually abnormally disproportionately subjectively subtly grossly partially partly completely
+            totally badly bilaterally unilaterally symmetrically diffusely overall still again often usually
+            typically frequently generally sometimes always likely slight subtle appearing looking appearance
+            bit little more""",
+        "k": """appear appears appeared seem seems seemed look looks looked remain remains remained become
+            becomes became feel feels felt noted seen found observed appreciated""",
+    }
+)
+_OTHERS = _by_word({"X": "very too also", "K": "to be been", "t": "that which", "b": "but", ":": ": -"})
+_BY_SUFFIX = {"adjective": "r", "past": "e", "gerund": "e", "relation": "r", "adverb": "y"}
+_TO_ROLES = bytes.maketrans(b"areksxyXKtb:", b"wwwwwwwffff.")
 
 
 def word_class(form: str, suffix: str, role: str) -> str:
@@ -57,7 +61,12 @@ def word_class(form: str, suffix: str, role: str) -> str:
     ('x', 'e', 'l')
     """
     if role != "w":
-        return _OTHER.get(form, role) if role == "f" else ":" if form in ":-" else role
-    if letter := _LISTED.get(form) or _BY_SUFFIX.get(suffix):
+        return _OTHERS.get(form, role)
+    if letter := _CONTENT_WORDS.get(form) or _BY_SUFFIX.get(suffix):
         return letter
-    return "a" if not suffix and form.endswith(("ent", "ant", "ble")) and form[5:] else "w"
+    return "y" if form.removesuffix("ly") in ADJECTIVES else "w"
+
+
+def roles_of(classes: str) -> str:
+    """Return the role of each word in a string of classes."""
+    return classes.encode().translate(_TO_ROLES).decode()

@@ -85,9 +85,9 @@ def test_an_abbreviation_of_part_of_a_name_is_not_that_name(found):
 
 
 def test_synonyms_teach_which_words_stand_for_each_other(found):
-    taught = [f"renal {noun}|kidney {noun}" for noun in ("cyst", "pain", "stone")]
-    assert found("kidney failure", "renal failure", *taught) == ["renal failure"]
-    assert found("kidney failure", "renal failure", taught[0]) == []
+    taught = [f"patellar {noun}|kneecap {noun}" for noun in ("cyst", "pain", "spur")]
+    assert found("kneecap fracture", "patellar fracture", *taught) == ["patellar fracture"]
+    assert found("kneecap fracture", "patellar fracture", taught[0]) == []
 
 
 def test_words_that_tell_concepts_apart_do_not_stand_for_each_other(found):

@@ -5,11 +5,11 @@ Each modifier is paired with its noun, and the two are looked up as one phrase. 
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hiernum.tagging.lexicon import Lexicon
-from hiernum.tagging.match import NO_NOUN_AFTER, NameMatch
+from hiernum.tagging.match import NameMatch
 from hiernum.tagging.scan import Passage, Span
 from hiernum.text.tokens import word_set
 
@@ -18,9 +18,7 @@ _ITEM = r"(?:d?[xX]){0,3}+y?(?:a?e|[ar]{1,2})(?![waers])x?+"
 PREDICATE = rf"{_ITEM}(?:(?:,?[&b]|[,/]){_ITEM}){{0,5}}"
 # A predicate after a noun, with a verb or without: "palate high".
 # Speed trick: the pattern starts with a set of rare letters, and looks back for the noun.
-_STATEMENT = re.compile(
-    rf"[vktaxXyd](?<=w(?=(?P<verb>[xt]?[vk][vkKX]{{0,4}}+)?(?P<predicate>{PREDICATE})(?(verb)|(?![ldvkK]))).)"
-)
+_STATEMENT = re.compile(rf"[vktaxXyd](?<=w(?=(?P<verb>[xt]?[vk][vkKX]{{0,4}}+)?(?P<predicate>{PREDICATE})).)")
 # A modifier that more words part from its noun. A classifying one is passed over only in a list.
 _STACK = re.compile(
     r"[aer](?!w)(?:(?:(?:,?[&b]|[,/])[xXy]{0,2}+[aers]|[xXy]{0,2}+[aes]){1,6}|x(?:ld?s?)?)(?=[wre])"
@@ -39,6 +37,11 @@ class Description(NamedTuple):
 
     modifier: range
     noun: range
+
+    def tokens(self, passage: Passage) -> tuple[list[str], list[str]]:
+        """Return the modifier's tokens and the noun phrase's."""
+        modifier, noun = self
+        return passage.tokens[modifier.start : modifier.stop], passage.tokens[noun.start : noun.stop]
 
     def span(self, match: NameMatch) -> Span:
         """Return the span from the first of these tokens to the last, without those between the two."""
@@ -60,8 +63,9 @@ def described(passage: Passage, outer: list[Span]) -> list[Span]:
                     found += _first_name(passage, readings)
     for stack in _STACK.finditer(passage.classes):
         first, stop = stack.span()
-        if cooccurring := words[stop].cooccurring:
-            found += _stacked(passage, first, stop, cooccurring)
+        cooccurring = words[stop].cooccurring
+        if cooccurring and not cooccurring.isdisjoint([word.bag_code for word in words[first : stop - 1]]):
+            found += _stacked(passage, first, stop)
     if not found:
         return found
     inside = {i for span in outer for i in range(span.first + 1, span.stop)}
@@ -105,6 +109,16 @@ def match_described(lexicon: Lexicon, noun: list[str], modifier: Sequence[str]) 
     return matches[0] if matches else None
 
 
+def follows_preposition(passage: Passage, first: int) -> bool:
+    """Return whether the noun phrase that starts at a token is the object of a preposition but "with"."""
+    for i in range(first - 1, max(first - 3, -1), -1):
+        if passage.classes[i] == "l" or passage.words[i].form in _PREPOSITIONS:
+            return True
+        if passage.classes[i] not in "dfn":
+            break
+    return False
+
+
 def _subjects(passage: Passage, statement: re.Match[str]) -> list[range]:
     """Return the noun phrases that a statement is about: two in "fingers and toes are long".
 
@@ -116,23 +130,25 @@ def _subjects(passage: Passage, statement: re.Match[str]) -> list[range]:
         if passage.starts_line(first) and passage.tokens[first].istitle():
             break
         first -= 1
-    before = first - 1 - (classes[first - 1 : first] == "d")
-    if before >= 0 and (classes[before] == "l" or passage.words[before].form in _PREPOSITIONS):
+    if follows_preposition(passage, first):
         return []
-    if not statement["verb"] and passage.starts_line(stop):
-        return []
+    end = statement.end("predicate")
+    if not statement["verb"] and (passage.starts_line(stop) or classes[end : end + 1] in {*"ldvkK"}):
+        return []  # with no verb, the predicate must be on the noun's line and end the phrase
     other = statement["verb"] and _FIRST_SUBJECT.search(classes, max(first - 2 * _LONGEST_SUBJECT, 0), first)
     return [range(first, stop), *([range(*other.span(1))] if other else [])]
 
 
-def _stacked(passage: Passage, first: int, stop: int, cooccurring: Container[int]) -> Iterator[Span]:
+def _stacked(passage: Passage, first: int, stop: int) -> Iterator[Span]:
     """Yield the longest name that each modifier in `first:stop` makes with the words after them all."""
     words, classes = passage.words, passage.classes
-    if not any([word.bag_code in cooccurring for word in words[first : stop - 1]]):
-        return
     if not (nouns := _NOUNS.match(classes, stop)):
         return
-    ends = [end for end in range(nouns.end(), stop, -1) if passage.meets(NO_NOUN_AFTER, first, end)]
+    ends = [  # a singular before another noun is not what the modifiers describe
+        end
+        for end in range(nouns.end(), stop, -1)
+        if classes[end - 1] == "w" and (classes[end : end + 1] != "w" or words[end - 1].form != words[end - 1].lemma)
+    ]
     for runs in modifiers(passage, first - (classes[first - 1 : first] == "y"), stop):
         starts = [i for i in range(runs[0].stop + 1, stop + 1) if classes[i] in "aersw"]
         if not any(map(passage.starts_line, range(runs[0].stop, stop))):
@@ -142,11 +158,8 @@ def _stacked(passage: Passage, first: int, stop: int, cooccurring: Container[int
 
 def _first_name(passage: Passage, readings: Iterable[Description]) -> list[Span]:
     """Return a list of the first reading that is a name, or []."""
-    tokens = passage.tokens
     for reading in readings:
-        modifier, noun = reading
-        if match := match_described(
-            passage.lexicon, tokens[noun.start : noun.stop], tokens[modifier.start : modifier.stop]
-        ):
+        modifier, noun = reading.tokens(passage)
+        if match := match_described(passage.lexicon, noun, modifier):
             return [reading.span(match)]
     return []

@@ -5,10 +5,12 @@ Such a mention covers only its words in the section. The patterns here run over 
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from hiernum.tagging.descriptions import (
     PREDICATE,
     Description,
+    follows_preposition,
     match_described,
     modifiers,
     predicated,
@@ -26,41 +28,57 @@ _PROSE = re.compile(r"[.:][^.:,]{10}")  # a sentence that runs on without a paus
 # An item that is only a predicate: "low set", "appears small", "not cupped".
 _BARE_ITEM = re.compile(rf"(?<![^,.:&b/(])[sd]{{0,2}}(?:[vk][vkKX]{{0,4}}+)?f?({PREDICATE})")
 # An item's modifiers and its noun. One that goes on with "of" or "on" says itself where it is.
-_NOUN_ITEM = re.compile(
-    r"(?<![^,.:&b/(f])d?((?:[xXyaers](?:,?[&b]|[,/])?){0,8}?)(r?w{1,3}+|e)(?![waerld])"
-)
+_NOUN_ITEM = re.compile(r"(?<![^,.:&b/(f])[dn]?((?:[xXyaers](?:,?[&b]|[,/])?){0,8}?)(r?w{1,3}+|e)(?![waerld])")
 _NOTHING = range(0)
+
+
+class _Topic(NamedTuple):
+    """What one topic of a heading can lend. Each field holds phrases as tokens, and they are tried in turn."""
+
+    whole: list[list[str]]
+    nouns: list[list[str]]  # its head noun, or each noun of a list in capitals: "HANDS FEET"
+    parts: list[list[str]]  # lent to a participle: "EYES: drooping" is said of the eyelids
 
 
 def headed(passage: Passage, named: list[Span]) -> list[Span]:
     """Return the names that items make with their section's heading. `named` are those found without it."""
-    found: list[Span] = []
-    taken: set[int] | None = None
-    for heading, stop in _sections(passage):
-        topics = [range(*one.span()) for one in _TOPIC.finditer(passage.classes, heading.start, heading.stop)]
-        lenders = [_lenders(passage, topic) for topic in topics]
-        if taken is None:
-            longer = [span for span in named if span.stop - span.first > 1]
-            taken = {i for span in longer for i in range(span.first, span.stop) if i not in span.skipped}
+    words, found = passage.words, []
+    colons = [colon.start() for colon in _COLON.finditer(passage.classes)]
+    if not [colon for colon in colons if words[colon - 1].cooccurring or passage.tokens[colon - 1].isupper()]:
+        return []
+    longer = [span for span in named if span.stop - span.first > 1]
+    taken = {i for span in longer for i in range(span.first, span.stop) if i not in span.skipped}
+    for heading, stop in _sections(passage, colons):
+        lenders = words[heading.start : heading.stop]
+        lenders += passage.lexicon.words([part for word in lenders for part in PARTS.get(word.lemma, ())])
+        # Speed trick: only a word that shares some name with the heading, and is in no name yet, is read.
+        free = {
+            i
+            for lender in lenders
+            for i in range(heading.stop + 1, stop)
+            if words[i].bag_code in lender.cooccurring and i not in taken and words[i].role == "w"
+        }
+        if not free:
+            continue
+        topics = _topics(passage, heading)
         for first, end in _lines(passage, heading.stop + 1, stop):
-            for readings in _items(passage, first, end, taken):
-                found += _lent(passage, lenders, readings)
+            for readings in _items(passage, first, end, free):
+                found += _lent(passage, topics, readings)
     return found
 
 
-def _sections(passage: Passage) -> Iterator[tuple[range, int]]:
-    """Yield each heading that has a word of some name, and where its section stops.
+def _sections(passage: Passage, colons: list[int]) -> Iterator[tuple[range, int]]:
+    """Yield each heading, and where its section stops.
 
     That is at the next heading, or at running prose unless capitals show the heading to be no mere title.
     """
     classes, stop = passage.classes, len(passage.classes)
-    for colon in reversed([found.start() for found in _COLON.finditer(classes)]):
+    for colon in reversed(colons):
         if not (heading := _heading(passage, colon)):
             continue
-        if any([passage.words[i].cooccurring for i in heading if classes[i] in "wr"]):
-            prose = not passage.tokens[heading.start].isupper() and _PROSE.search(classes, colon, stop)
-            if (end := prose.start() if prose else stop) > colon:
-                yield heading, end
+        prose = not passage.tokens[heading.start].isupper() and _PROSE.search(classes, colon, stop)
+        if (end := prose.start() if prose else stop) > colon:
+            yield heading, end
         stop = heading.start
 
 
@@ -101,57 +119,55 @@ def _lines(passage: Passage, first: int, stop: int) -> Iterator[tuple[int, int]]
     yield first, stop
 
 
-def _items(passage: Passage, first: int, stop: int, taken: set[int]) -> Iterator[list[Description]]:
-    """Yield each thing that a line says, as its possible readings with the longest first.
-
-    Words that a name has `taken` already are not read again.
-    """
-    line, said = passage.classes[first:stop], set[int]()
+def _items(passage: Passage, first: int, stop: int, free: set[int]) -> Iterator[list[Description]]:
+    """Yield each thing that a line says with `free` words, as its possible readings, the longest first."""
+    classes = passage.classes
+    line, said = classes[first:stop], set[int]()
     for statement in statements(passage, first, stop):
-        said.update(range(*statement.span("predicate")))
-        for readings in predicated(passage, statement):
-            whole = readings[0].noun
-            yield [  # "The nail bed is small" does not say that the bed is.
-                one
-                for one in readings
-                if taken.isdisjoint(one.modifier)
-                and not passage.classes[whole.start : one.noun.start].strip("aes")
+        said.update(predicate := range(*statement.span("predicate")))
+        for readings in () if free.isdisjoint(predicate) else predicated(passage, statement):
+            start = readings[0].noun.start  # only its adjectives can be left out
+            yield [
+                reading
+                for reading in readings
+                if free.issuperset(reading.modifier) and not classes[start : reading.noun.start].strip("aes")
             ]
     for item in _BARE_ITEM.finditer(line):
-        if first + item.start(1) not in said:
-            for runs in modifiers(passage, first + item.start(1), first + item.end(1)):
-                yield [Description(run, _NOTHING) for run in runs if taken.isdisjoint(run)]
+        start, end = first + item.start(1), first + item.end(1)
+        if start not in said and not free.isdisjoint(range(start, end)):
+            for runs in modifiers(passage, start, end):
+                yield [Description(run, _NOTHING) for run in runs if free.issuperset(run)]
     for item in _NOUN_ITEM.finditer(line):
-        noun = range(first + item.start(2), first + item.end(2))
-        if passage.words[noun[-1]].cooccurring:
-            for runs in modifiers(passage, first + item.start(1), noun.start) if item[1] else ():
-                yield [Description(run, noun) for run in runs if taken.isdisjoint(run)]
-            if taken.isdisjoint(noun):
+        start, noun = first + item.start(1), range(first + item.start(2), first + item.end(2))
+        if not free.isdisjoint(range(start, noun.stop)) and not follows_preposition(passage, start):
+            for runs in modifiers(passage, start, noun.start):
+                yield [Description(run, noun) for run in runs if free.issuperset(run)]
+            if free.issuperset(noun):
                 yield [Description(_NOTHING, noun)]
 
 
-def _lenders(passage: Passage, topic: range) -> list[list[list[str]]]:
-    """Return what one topic of a heading can lend, as groups of phrases to try in turn.
+def _topics(passage: Passage, heading: range) -> list[_Topic]:
+    """Return the topics of a heading: two in "Hands and feet"."""
+    topics = []
+    for topic in _TOPIC.finditer(passage.classes, heading.start, heading.stop):
+        tokens = passage.tokens[topic.start() : topic.end()]
+        nouns = tokens if tokens[-1].isupper() and not topic[0].strip("w") else tokens[-1:]
+        parts = PARTS.get(passage.words[topic.end() - 1].lemma, ())
+        topics.append(_Topic([tokens], [[noun] for noun in nouns if tokens[1:]], [[part] for part in parts]))
+    return topics
 
-    First comes the whole topic, then its noun. Capitals may list nouns without a mark: "HANDS FEET".
-    """
-    tokens = passage.tokens[topic.start : topic.stop]
-    is_list = tokens[-1].isupper() and not passage.classes[topic.start : topic.stop].strip("w")
-    return [[tokens], [[token] for token in (tokens if is_list else tokens[-1:]) if tokens[1:]]]
 
-
-def _lent(passage: Passage, lenders: list[list[list[list[str]]]], readings: list[Description]) -> list[Span]:
+def _lent(passage: Passage, topics: list[_Topic], readings: list[Description]) -> list[Span]:
     """Return the names that the first fitting reading of an item makes with the topics of a heading."""
     for reading in readings:
         matches: list[NameMatch] = []
-        for whole, singly in lenders:
-            matches += _matches(passage, whole, reading) or _matches(passage, singly, reading)
+        for topic in topics:
+            matches += _matches(passage, topic.whole, reading) or _matches(passage, topic.nouns, reading)
         # "HANDS/FEET: small" is said of both, but "HANDS/FEET: polydactyly" may be in either.
         is_of_one = bool(reading.noun)
         if not (matches or reading.noun) and passage.classes[reading.modifier[-1]] == "e":
-            topics = [passage.lexicon.vocabulary[whole[0][-1]].lemma for whole, _ in lenders]
-            parts = [[part] for topic in topics for part in PARTS.get(topic, ())]  # "EYES: drooping"
-            matches, is_of_one = _matches(passage, parts, reading), True
+            matches = _matches(passage, [part for topic in topics for part in topic.parts], reading)
+            is_of_one = True
         if matches:
             is_ambiguous = is_of_one and len({match.row for match in matches}) > 1
             return [] if is_ambiguous else list(map(reading.span, matches))
@@ -160,7 +176,7 @@ def _lent(passage: Passage, lenders: list[list[list[list[str]]]], readings: list
 
 def _matches(passage: Passage, lent: list[list[str]], reading: Description) -> list[NameMatch]:
     """Return the name that a reading makes with each of the `lent` phrases, where it makes one."""
-    modifier, noun = (passage.tokens[run.start : run.stop] for run in reading)
+    modifier, noun = reading.tokens(passage)
     return [
         match
         for phrase in lent

@@ -9,7 +9,7 @@ from hiernum.tagging.scan import Passage, Span
 # Over roles (see `vocabulary._ROLES`): a remark of one or two words.
 _BRACKETS = re.compile(r"\(w{1,2}\)(?=[wl])")
 # Over classes (see `text.word_classes`): a side or a count after "of", and "was seen" or "noted" before it.
-_ASIDE = re.compile(r"[svk](?:(?:(?<=ls)|(?<=lds))s?(?=[waer])|(?<=wv)k(?=l)|(?<=wk)(?=l))")
+_ASIDE = re.compile(r"[snvk](?:(?:(?<=l[sn])|(?<=ld[sn]))s?(?=[waer])|(?<=wv)k(?=l)|(?<=wk)(?=l))")
 _SIDE = 5  # tokens of the name on either side
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain
 
 from hiernum.tagging import substitutions
-from hiernum.tagging.match import DERIVED, INFLECTED, MatchScorer, NameMatch, is_modifier
+from hiernum.tagging.match import DERIVED, NOT_EXACT_SYNONYM, MatchScorer, NameMatch, is_modifier
 from hiernum.tagging.variants import LABEL, PARTIAL, SYNONYM, NameVariant, name_variants
 from hiernum.tagging.vocabulary import CACHE_SIZE, CodeIndex, Vocabulary, Word
 from hiernum.text.folding import fold_token
@@ -158,14 +158,15 @@ class Lexicon:
 
 def _with_senses(best: NameMatch, matches: list[NameMatch]) -> NameMatch:
     """Record in the best match the concepts that context may choose among, best first."""
-    rows = dict.fromkeys(
-        match.row
-        for match in matches
-        if match.cost <= best.cost + INFLECTED
-        and (match.foreign, match.conditions) == (best.foreign, best.conditions)
-        and (match.case_distance != 1 or best.case_distance == 1)  # "Turkey" is not "turkey"
-    )
-    return best._replace(senses=tuple(rows)) if len(rows) > 1 else best
+    kinds: dict[int, int] = {}
+    for match in matches:
+        if (
+            match.cost <= best.cost + NOT_EXACT_SYNONYM
+            and (match.foreign, match.conditions) == (best.foreign, best.conditions)
+            and (match.case_distance != 1 or best.case_distance == 1)  # "Turkey" is not "turkey"
+        ):
+            kinds.setdefault(match.row, match.kind)
+    return best._replace(senses=tuple(kinds), sense_kinds=tuple(kinds.values())) if len(kinds) > 1 else best
 
 
 def _shortened(

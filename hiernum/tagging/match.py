@@ -89,6 +89,7 @@ class NameMatch(NamedTuple):
     trim: int  # characters at the phrase's end that are no part of the mention
     conditions: int  # ALONE and the other flags
     senses: tuple[int, ...] = ()  # the rows of all concepts that match about as well, if there are several
+    sense_kinds: tuple[int, ...] = ()  # the kind of each one's name
 
 
 @dataclass(frozen=True, slots=True)
@@ -295,7 +296,8 @@ def _ending_conditions(words: list[Word], name: list[Word], pairs: Pairs, cost: 
     last = words[-1]
     if _ends_in_dangling_modifier(words, name, pairs) or (clipped and is_modifier(last)):
         return NO_WORD_AFTER
-    if len(words) == 2 and words[0].form in ("short", "long") and last.form == last.lemma != name[-1].form:
+    is_singular_of_name = last.form == name[-1].lemma != name[-1].form
+    if is_singular_of_name and len(words) == 2 and words[0].form in ("short", "long"):
         return NO_OF_AFTER
     is_open = clipped or (cost >= DERIVED and any(word.role == "l" for word in words))
     return NO_NOUN_AFTER if is_open and last.form == last.lemma else 0
@@ -323,12 +325,11 @@ def _one_word_conditions(text: str, word: Word, variant: NameVariant, name: Word
     """Return the conditions under which a single word counts as a name."""
     if text.isdigit() or (len(text) == 1 and text.islower()):
         return ALONE
-    if text.isupper() and len(text) < 5 and word.form != name.form:
-        return AMONG_CAPITALS
+    case = AMONG_CAPITALS if text.isupper() and len(text) < 5 and word.form != name.form else 0
     if variant.kind != LABEL and word.lemma != name.lemma and word.lemma in english.ADJECTIVES:
-        return NO_WORD_AFTER  # "he is weak" speaks of weakness, and "a weak signal" does not
+        return case | NO_WORD_AFTER  # "he is weak" speaks of weakness, and "a weak signal" does not
     # As short for "tropical storm", "tropical" is not in "tropical fruit".
-    return NO_WORD_AFTER if variant.clipped and name.suffix in ("relation", "adjective") else 0
+    return case | (NO_WORD_AFTER if variant.clipped and name.suffix in ("relation", "adjective") else 0)
 
 
 def _edge_conditions(

@@ -172,7 +172,7 @@ class Passage:
         if conditions & NO_NOUN_AFTER and after and _is_noun(after[0]):
             return False
         if conditions & NO_OF_AFTER and after and after[0].form == "of":
-            return False
+            return "s" in self.classes[stop : stop + 3]  # "a short toe of the left foot"
         if not conditions & (NOT_AMONG_CAPITALS | AMONG_CAPITALS | NOT_IN_ENGLISH):
             return True
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]

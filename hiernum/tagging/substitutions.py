@@ -101,7 +101,11 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
         is_chance = (
             surprisal(-count, rare) > MAX_SURPRISAL or surprisal(-count, common) > MAX_REVERSE_SURPRISAL
         )
-        if not is_chance and NAMING_NOUNS.isdisjoint(chain(*lemmas[pair])) and not clashes(-count, rare, common):
+        if (
+            not is_chance
+            and NAMING_NOUNS.isdisjoint(chain(*lemmas[pair]))
+            and not clashes(-count, rare, common)
+        ):
             pairs.append(pair)
             for a, b in sorted(lemmas[pair]):
                 substitutes[a, roots[b]] = surprisal(-count, codes[a])
@@ -116,7 +120,7 @@ def learn(concepts: Iterable[set[tuple[str, ...]]], roots: Mapping[str, str]) ->
         rare, common = sorted(map(hash, two), key=uses)
         if uses(common) and (a in SAME_SENSE or not clashes(MIN_SUPPORT, rare, common)):
             pairs.insert(0, two)
-            for key in (a, two[1]), (b, two[0]):
+            for key in [(a, two[1])] if a in SAME_SENSE else [(a, two[1]), (b, two[0])]:
                 substitutes[key] = min(substitutes.get(key, BUILT_IN_SURPRISAL), BUILT_IN_SURPRISAL)
     optional = {
         lemma: surprisal(count, codes[lemma])

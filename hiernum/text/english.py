@@ -36,10 +36,10 @@ ADJECTIVES = word_set(
 # Any of the first words in a text can match either of the broader ones in a name.
 ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
 BROAD_ABNORMALITY_WORDS = ("abnormal", "anomaly")
-# Words that stand for each other in a name of several words.
+# A word in a text, and one that it can stand for in a name of several words.
 SAME_SENSE = _parse_pairs(
     """brow:eyebrow lash:eyelash lid:eyelid lobe:earlobe belly:abdomen phallus:penis protuberant:protruding
-    simplified:simple widely:wide highly:high deeply:deep distension:distention overriding:overlapping
+    simplified:simple wide:widely deep:deeply deeply:deep distension:distention overriding:overlapping
     malignancy:cancer"""
 )
 # Parts that go by the name of their whole: "the eyes droop" is said of the eyelids.

@@ -5,10 +5,11 @@ A word's class is one letter, so that regular expressions can recognise phrases 
 
 Content words:
 
-    a    descriptive adjective: small, wavy, absent      s    side, position or count: left, posterior, two
+    a    descriptive adjective: small, wavy, absent      s    side or position: left, posterior
     r    classifying adjective: nasal, tonic             x    hedge or degree: slightly, somewhat
     e    participle: rotated, protruding                 y    any other adverb: posteriorly
-    k    linking verb: appears, remained, noted          w    any other, taken for a noun
+    k    linking verb: appears, remained, noted          n    count: two, several
+    w    any other, taken for a noun
 
 Function words and marks:
 
@@ -38,7 +39,8 @@ _CONTENT_WORDS = dict.fromkeys(ADJECTIVES, "a") | _by_word(
             fragile unstable bifid faulty""",
         "e": "set split",
         "s": """left right l r lt rt bilateral bilat unilateral sided anterior posterior superior inferior
-            lateral medial front rear entire whole affected two three four several many multiple""",
+            lateral medial front rear entire whole affected""",
+        "n": "two three four several many multiple",
         "x": """slightly mildly moderately severely markedly somewhat rather quite fairly extremely relatively
             minimally significantly notably noticeably visibly clearly obviously distinctly strikingly
             unusually abnormally disproportionately subjectively subtly grossly partially partly completely
@@ -51,7 +53,7 @@ _CONTENT_WORDS = dict.fromkeys(ADJECTIVES, "a") | _by_word(
 )
 _OTHERS = _by_word({"X": "very too also", "K": "to be been", "t": "that which", "b": "but", ":": ": -"})
 _BY_SUFFIX = {"adjective": "r", "past": "e", "gerund": "e", "relation": "r", "adverb": "y"}
-_TO_ROLES = bytes.maketrans(b"areksxyXKtb:", b"wwwwwwwffff.")
+_TO_ROLES = bytes.maketrans(b"narekxsyXKtb:", b"wwwwwwwwffff.")
 
 
 def word_class(form: str, suffix: str, role: str) -> str:

@@ -147,7 +147,8 @@ def _stacked(passage: Passage, first: int, stop: int) -> Iterator[Span]:
     ends = [  # a singular before another noun is not what the modifiers describe
         end
         for end in range(nouns.end(), stop, -1)
-        if classes[end - 1] == "w" and (classes[end : end + 1] != "w" or words[end - 1].form != words[end - 1].lemma)
+        if classes[end - 1] == "w"
+        and (classes[end : end + 1] != "w" or words[end - 1].form != words[end - 1].lemma)
     ]
     for runs in modifiers(passage, first - (classes[first - 1 : first] == "y"), stop):
         starts = [i for i in range(runs[0].stop + 1, stop + 1) if classes[i] in "aersw"]

@@ -28,7 +28,9 @@ _PROSE = re.compile(r"[.:][^.:,]{10}")  # a sentence that runs on without a paus
 # An item that is only a predicate: "low set", "appears small", "not cupped".
 _BARE_ITEM = re.compile(rf"(?<![^,.:&b/(])[sd]{{0,2}}(?:[vk][vkKX]{{0,4}}+)?f?({PREDICATE})")
 # An item's modifiers and its noun. One that goes on with "of" or "on" says itself where it is.
-_NOUN_ITEM = re.compile(r"(?<![^,.:&b/(f])[dn]?((?:[xXyaers](?:,?[&b]|[,/])?){0,8}?)(r?w{1,3}+|e)(?![waerld])")
+_NOUN_ITEM = re.compile(
+    r"(?<![^,.:&b/(f])[dn]?((?:[xXyaers](?:,?[&b]|[,/])?){0,8}?)(r?w{1,3}+|e)(?![waerld])"
+)
 _NOTHING = range(0)
 
 

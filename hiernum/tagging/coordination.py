@@ -6,6 +6,7 @@ patterns here run over `Passage.roles`, whose letters are explained at `vocabula
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 from hiernum.tagging.match import DERIVED, is_modifier
 from hiernum.tagging.scan import Passage, Span
@@ -15,8 +16,9 @@ _MOST_ITEMS = 6
 _OWN_WORDS = 3  # in one item
 _SHARED_TOKENS = 6
 _LONGEST_PREFIX = 6
-# A conjunction with a word before it, and the first word after it. "/&" is "and/or".
-_CONJUNCTION = re.compile(r"w(?:,?&(?:/&)?|/)(l?d?)(?=w)")
+# A conjunction between two words. "/&" is "and/or".
+_CONJUNCTION = re.compile(r"([&/])(?:(?<=w/)|(?:(?<=w&)|(?<=w,&))(?:/&)?)(l?d?)(?=w)")
+_BAG_CODE = attrgetter("bag_code")
 
 
 def coordinated(passage: Passage, spans: list[Span], outer: list[Span]) -> list[Span]:
@@ -28,29 +30,34 @@ def coordinated(passage: Passage, spans: list[Span], outer: list[Span]) -> list[
     roles, words = passage.roles, passage.words
     if "&" not in roles and "/" not in roles:
         return []
-    named = {span[:2] for span in spans}
-    inside = {i for span in outer for i in range(span.first + 1, span.stop)}  # no item starts or stops here
+    candidates: list[Iterator[_Parts]] = []
+    named: set[tuple[int, int]] = set()
+    inside: set[int] = set()  # no item starts or stops here
     found = []
     for conjunction in _CONJUNCTION.finditer(roles):
-        ends, last = _item_ends(roles, conjunction.start() + 1), conjunction.end()
-        if conjunction[0] == "w/":
-            del ends[1:]
-        elif conjunction[0][1] == "," and len(ends) == 1:  # ", and" after one item starts something new
+        end, last = conjunction.span()
+        has_comma = roles[end - 1] == ","
+        ends = [end] if conjunction[1] == "/" else _item_ends(roles, end - has_comma)
+        if has_comma and len(ends) == 1:  # ", and" after one item starts something new
             continue
         if passage.tokens[ends[0] - 1][-1] == "-":
             found += _with_stem(passage, ends[0] - 1, last)
-        if not conjunction[1] and roles[last + 1 : last + 2] in ("w", "l"):
-            after = [word.bag_code for word in words[last + 1 : last + _OWN_WORDS + 3]]
-            for end in ends:
-                if not words[end - 1].cooccurring.isdisjoint(after):
-                    found += longest_name(passage, _with_shared_end(passage, end, last, named, inside))
-        for item in range(len(ends)):
-            start = ends[item] + 1 if item else last
-            before = words[max(ends[-1] - _OWN_WORDS - 3, 0) : ends[item] - 1]
-            if (cooccurring := words[start].cooccurring) and not cooccurring.isdisjoint(
-                [w.bag_code for w in before]
-            ):
-                found += longest_name(passage, _with_shared_start(passage, ends[item:], start, named, inside))
+        shares_end = not conjunction[2] and roles[last + 1 : last + 2] in ("w", "l")
+        after = words[last + 1 : last + _OWN_WORDS + 3] if shares_end else []
+        for item, end in enumerate(ends):
+            cooccurring = words[end - 1].cooccurring
+            if cooccurring and after and not cooccurring.isdisjoint(map(_BAG_CODE, after)):
+                candidates.append(_with_shared_end(passage, end, last, named, inside))
+            start = end + 1 if item else last
+            if cooccurring := words[start].cooccurring:
+                before = words[max(ends[-1] - _OWN_WORDS - 3, 0) : end - 1]
+                if not cooccurring.isdisjoint(map(_BAG_CODE, before)):
+                    candidates.append(_with_shared_start(passage, ends[item:], start, named, inside))
+    if candidates:  # they are generators, and so read the two sets only from here on
+        named.update([span[:2] for span in spans])
+        inside.update([i for span in outer for i in range(span.first + 1, span.stop)])
+    for parts in candidates:
+        found += longest_name(passage, parts)
     return found
 
 

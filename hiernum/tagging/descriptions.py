@@ -103,7 +103,7 @@ def match_described(lexicon: Lexicon, noun: list[str], modifier: Sequence[str]) 
     """Return the best name that the tokens of a noun phrase make with those of a modifier, if any."""
     # As a predicate, the modifier cannot be taken for the head of the phrase.
     phrase = [*noun, "is", *modifier] if modifier else noun
-    if sum([word.bag_code for word in lexicon.words(phrase)]) not in lexicon.bags:
+    if sum([lexicon.vocabulary[token].bag_code for token in phrase]) not in lexicon.bags:
         return None
     matches = lexicon.match(" ".join(phrase), phrase)
     return matches[0] if matches else None

@@ -22,7 +22,7 @@ from hiernum.tagging.variants import LOOSE, PARTIAL
 from hiernum.text.english import PARTS
 
 _LONGEST_HEADING = 6  # tokens
-_COLON = re.compile(":")
+_COLON = re.compile(":(?<=[waers]:)")
 _TOPIC = re.compile(r"[waers]+")
 _PROSE = re.compile(r"[.:][^.:,]{10}")  # a sentence that runs on without a pause
 # An item that is only a predicate: "low set", "appears small", "not cupped".
@@ -35,7 +35,7 @@ _NOTHING = range(0)
 
 
 class _Topic(NamedTuple):
-    """What one topic of a heading can lend. Each field holds phrases as tokens, and they are tried in turn."""
+    """What one topic of a heading can lend. Each field holds phrases as tokens, to be tried in turn."""
 
     whole: list[list[str]]
     nouns: list[list[str]]  # its head noun, or each noun of a list in capitals: "HANDS FEET"
@@ -46,19 +46,24 @@ def headed(passage: Passage, named: list[Span]) -> list[Span]:
     """Return the names that items make with their section's heading. `named` are those found without it."""
     words, found = passage.words, []
     colons = [colon.start() for colon in _COLON.finditer(passage.classes)]
-    if not [colon for colon in colons if words[colon - 1].cooccurring or passage.tokens[colon - 1].isupper()]:
+    if not [colon for colon in colons if words[colon - 1].cooccurring or _lists_nouns(passage, colon)]:
         return []
-    longer = [span for span in named if span.stop - span.first > 1]
-    taken = {i for span in longer for i in range(span.first, span.stop) if i not in span.skipped}
+    taken = {
+        i
+        for first, stop, _, skipped in named
+        if stop - first > 1
+        for i in range(first, stop)
+        if i not in skipped
+    }
     for heading, stop in _sections(passage, colons):
         lenders = words[heading.start : heading.stop]
         lenders += passage.lexicon.words([part for word in lenders for part in PARTS.get(word.lemma, ())])
+        codes = [word.bag_code for word in lenders if word.cooccurring and word.role == "w"]
         # Speed trick: only a word that shares some name with the heading, and is in no name yet, is read.
         free = {
             i
-            for lender in lenders
-            for i in range(heading.stop + 1, stop)
-            if words[i].bag_code in lender.cooccurring and i not in taken and words[i].role == "w"
+            for i in range(heading.stop + 1, stop if codes else 0)
+            if i not in taken and words[i].role == "w" and not words[i].cooccurring.isdisjoint(codes)
         }
         if not free:
             continue
@@ -67,6 +72,11 @@ def headed(passage: Passage, named: list[Span]) -> list[Span]:
             for readings in _items(passage, first, end, free):
                 found += _lent(passage, topics, readings)
     return found
+
+
+def _lists_nouns(passage: Passage, colon: int) -> bool:
+    """Return whether a heading may have another topic before its last word."""
+    return colon > 1 and (passage.classes[colon - 2] in "&/" or passage.tokens[colon - 2].isupper())
 
 
 def _sections(passage: Passage, colons: list[int]) -> Iterator[tuple[range, int]]:
@@ -141,7 +151,7 @@ def _items(passage: Passage, first: int, stop: int, free: set[int]) -> Iterator[
                 yield [Description(run, _NOTHING) for run in runs if free.issuperset(run)]
     for item in _NOUN_ITEM.finditer(line):
         start, noun = first + item.start(1), range(first + item.start(2), first + item.end(2))
-        if not free.isdisjoint(range(start, noun.stop)) and not follows_preposition(passage, start):
+        if noun[-1] in free and not follows_preposition(passage, start):
             for runs in modifiers(passage, start, noun.start):
                 yield [Description(run, noun) for run in runs if free.issuperset(run)]
             if free.issuperset(noun):

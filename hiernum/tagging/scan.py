@@ -47,8 +47,8 @@ class Passage:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
         parts = split(text)
-        if not JOINTS.isdisjoint(parts[2:-1:2]):
-            parts = self._join_compounds(parts)
+        if not JOINTS.isdisjoint(gaps := parts[2:-1:2]):
+            parts = self._join_compounds(parts, gaps)
         self.tokens = parts[1::2]
         self.words = lexicon.words(self.tokens)
         self.classes = "".join([word.word_class for word in self.words])
@@ -96,8 +96,12 @@ class Passage:
         """Return every unbroken run of tokens that is a name, each with its best match."""
         spans = []
         for first, stop in self._runs:
-            start, end = self.characters(first, stop)
-            for match in self.lexicon.match(self.text[start:end], self.tokens[first:stop]):
+            tokens = self.tokens[first:stop]
+            if stop - first == 1 and "\xad" not in tokens[0]:  # Speed trick: one token needs no offsets.
+                text = tokens[0]
+            else:
+                text = self.text[slice(*self.characters(first, stop))]
+            for match in self.lexicon.match(text, tokens):
                 if not match.conditions or self.meets(match.conditions, first, stop):
                     spans.append(Span(first, stop, match))
                     break
@@ -146,11 +150,11 @@ class Passage:
                     if total in bags:
                         yield first, stop
 
-    def _join_compounds(self, parts: list[str]) -> list[str]:
-        """Make one token of "e-mail" where the names write only "email"."""
+    def _join_compounds(self, parts: list[str], gaps: list[str]) -> list[str]:
+        """Make one token of "e-mail" where the names write only "email". `gaps` lie between the tokens."""
         vocabulary, apart = self.lexicon.vocabulary, self.lexicon.written_apart
         closed, done = [], 0
-        for gap in compress(count(2, 2), map(JOINTS.__contains__, parts[2:-1:2])):
+        for gap in compress(count(2, 2), map(JOINTS.__contains__, gaps)):
             a, joint, b = parts[gap - 1 : gap + 2]
             if gap < done + 1 or not (a[-1] == "\xad" if joint.isspace() else can_join(a, b)):
                 continue

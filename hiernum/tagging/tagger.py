@@ -100,14 +100,14 @@ class Tagger:
         if not isinstance(text, str):
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
         passage = Passage(text, self._lexicon)
-        spans = drop_look_alikes(passage, passage.spans() + interrupted(passage))
-        if spans[1:]:
-            spans = drop_contested(spans)
-        spans = self._senses.choose(passage, spans)
-        if spans and "(" in passage.roles:
-            spans = resolve_abbreviations(passage, spans)
+        if spans := passage.spans() + interrupted(passage):
+            spans = self._senses.choose(passage, drop_contested(drop_look_alikes(passage, spans)))
+            if "(" in passage.roles:
+                spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
-        shared = coordinated(passage, spans, outer) + stacked(passage, outer) + described(passage, outer)
+        shared = coordinated(passage, spans, outer) + described(passage, outer)
+        if outer:
+            shared += stacked(passage, outer)
         lent: Container[tuple[int, int]] = ()
         if ":" in passage.classes and (under_headings := headed(passage, outer + shared)):
             shared += under_headings

@@ -63,12 +63,6 @@ FUNCTION_WORDS = LINKS | DETERMINERS | COPULAS | word_set(
 ENGLISH_MARKERS = word_set(
     "the and of with that from this which they were has have been his its their would it to by after said"
 )
-# Words that can start a negation cue.
-NEGATIONS = word_set(
-    """no not non never without neither nor denies denied deny denying absence absent lack lacks lacked
-    lacking free negative ruled excluded none nobody zero fail fails failed don't doesn't didn't hasn't
-    haven't hadn't isn't aren't wasn't weren't"""
-)
 
 _SPELLINGS = _parse_pairs(
     "ae:e oe:e our:or is:iz ys:yz re:er ence:ense ogue:og amme:am sulph:sulf leuc:leuk grey:gray ould:old"

@@ -42,6 +42,8 @@ class TypoIndex:
 
 
 def _is_slip(typed: str, word: str) -> bool:
-    same = next((i for i, (a, b) in enumerate(zip(typed, word, strict=False)) if a != b), len(word) - 1)
+    same, shorter = 1, min(len(typed), len(word))
+    while same < shorter and typed[same] == word[same]:
+        same += 1
     a, b = typed[same:], word[same:]
     return a[1:] == b or a == b[1:] or (a[2:] == b[2:] and a[:2] == b[1::-1])

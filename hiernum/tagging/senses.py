@@ -24,7 +24,7 @@ _ROOT = attrgetter("root")
 Clues = dict[str, float]  # a word's root -> how strongly it points to a concept, up to 1
 
 
-class Senses:
+class SenseChooser:
     """Gives each ambiguous mention the concept that its context supports best.
 
     A concept's ancestors are read when a text first has its name, so nothing is indexed at the start.

@@ -25,7 +25,7 @@ from hiernum.tagging.look_alikes import drop_look_alikes
 from hiernum.tagging.mention import Mention
 from hiernum.tagging.negation import assertions
 from hiernum.tagging.scan import Passage, Span, drop_contested, outermost
-from hiernum.tagging.senses import Senses
+from hiernum.tagging.senses import SenseChooser
 from hiernum.text.folding import fold_name
 
 _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
@@ -66,7 +66,7 @@ class Tagger:
         self._ignore, self._neighbours = sorted(set(ignore)), dict(neighbours or {})
         with gc_paused():
             self._lexicon = (prepared and read(prepared[0], self._key(prepared[1]))) or self._build()
-        self._senses, self._everyday = Senses(onto, self._lexicon), EverydayWords(onto)
+        self._senses, self._everyday = SenseChooser(onto, self._lexicon), EverydayWords(onto)
         if vectors is not None:
             from hiernum.tagging.neighbours import widen
 
@@ -74,7 +74,7 @@ class Tagger:
                 onto, self._without_ignored(self._names()), vectors, threshold, self.tag
             )
             self._lexicon = self._build()
-            self._senses = Senses(onto, self._lexicon)
+            self._senses = SenseChooser(onto, self._lexicon)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -1,27 +1,28 @@
 """Choosing among the concepts that share a name, by the words around it: "the cortex of the kidney".
 
-This is Lesk's method, with the names of a concept's ancestors in place of its definition.
+This is Lesk's method, with the names of a concept and of its ancestors in place of its definition. A word
+supports a concept more if it is nearer to the mention, if the ancestor is nearer to the concept, and if the
+ancestor's name has few other words.
 """
 
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from operator import attrgetter
 
 from hiernum.ontology import Ontology
 from hiernum.tagging.lexicon import Lexicon
 from hiernum.tagging.scan import Passage, Span
+from hiernum.text.folding import BREAK, FULL_STOP
 from hiernum.text.qualifiers import ADJECTIVES_OF
 from hiernum.text.tokens import split
 
 _WINDOW = 30  # tokens on either side
-# What a token of each role adds to the distance between a mention and a word. "Of the" adds nothing.
+# What a token adds to the distance between a mention and a word, by its role. Any other adds 1.
 _DISTANCES = {"l": 0, "d": 0, "&": 3, ",": 3}
-_SENTENCE_DISTANCE = 20
+_SENTENCE_DISTANCE = 20  # for a word in another sentence, line or item
 _MOST_ANCESTORS, _MOST_NAMES = 100, 16  # the nearest ancestors, and the first names of each
-_CACHED = 20_000
-_ROOT = attrgetter("root")
-
-Clues = dict[str, float]  # a word's root -> how strongly it points to a concept, up to 1
+_BORDERS = frozenset([";", "!", "?", "|", "•", FULL_STOP, BREAK])
+# The support that a synonym needs to beat a label, and a loose synonym to beat an exact one.
+_LESSER_NAME_COST = 0.15
+_CACHED = 30_000
 
 
 class SenseChooser:
@@ -31,72 +32,81 @@ class SenseChooser:
     """
 
     def __init__(self, onto: Ontology, lexicon: Lexicon) -> None:
-        self._onto, self._lexicon = onto, lexicon
-        self._name_clues = lru_cache(_CACHED)(self._read_names)
-        self._clues = lru_cache(_CACHED)(self._read_ancestors)
+        self._names, self._hierarchy, self._lexicon = onto.contents.names, onto.hierarchy, lexicon
+        self._name_roots = lru_cache(_CACHED)(self._read_names)
+        self._clues = lru_cache(_CACHED)(self._collect_clues)
         self._telling_roots = lru_cache(_CACHED)(self._find_telling_roots)
 
     def choose(self, passage: Passage, spans: list[Span]) -> list[Span]:
         """Return the spans, each with the best supported of its `match.senses`. The first wins a tie."""
-        return [self._chosen(passage, span) if span.match.senses else span for span in spans]
+        ambiguous = [i for i, span in enumerate(spans) if span.match.senses]
+        if not ambiguous:
+            return spans
+        chosen, roots = list(spans), [word.root if word.role == "w" else "" for word in passage.words]
+        for i in ambiguous:
+            span = spans[i]
+            before, after = max(span.first - _WINDOW, 0), span.stop + _WINDOW
+            around = roots[before : span.first] + roots[span.stop : after]
+            if found := self._telling_roots(span.match.senses).intersection(around):
+                found -= set(roots[span.first : span.stop])
+                places = [j for j, root in enumerate(roots[before:after], before) if root in found]
+                row = self._best(passage, span, places)
+                if row != span.match.row:
+                    chosen[i] = span._replace(match=span.match._replace(row=row))
+        return chosen
 
-    def _chosen(self, passage: Passage, span: Span) -> Span:
-        rows, words = span.match.senses, passage.words
-        telling = self._telling_roots(rows)
-        around = words[max(span.first - _WINDOW, 0) : span.first] + words[span.stop : span.stop + _WINDOW]
-        found = telling.intersection(map(_ROOT, around)).difference(map(_ROOT, words[span.first : span.stop]))
-        if not found:
-            return span
-        nearness: Clues = {}
-        for i, distance in _distances(passage, span, found):
-            nearness[words[i].root] = max(nearness.get(words[i].root, 0), 1 / distance)
-        supports = [
-            sum([clues.get(root, 0) * near for root, near in nearness.items()])
-            for clues in map(self._clues, rows)
-        ]
-        return span._replace(match=span.match._replace(row=rows[supports.index(max(supports))]))
+    def _best(self, passage: Passage, span: Span, places: list[int]) -> int:
+        """Return the row that the words at `places` support most. A repeated word counts once."""
+        rows = span.match.senses
+        distances: dict[str, int] = {}
+        for place in places:
+            root, distance = passage.words[place].root, _distance(passage, span, place)
+            distances[root] = min(distances.get(root, distance), distance)
+        supports = [_LESSER_NAME_COST * min(span.match.kind - kind, 0) for kind in span.match.sense_kinds]
+        for sense, clues in enumerate(map(self._clues, rows)):
+            for root, distance in distances.items():
+                if root in clues:
+                    supports[sense] += clues[root] / distance
+        return rows[supports.index(max(supports))]
 
-    def _find_telling_roots(self, rows: Sequence[int]) -> frozenset[str]:
-        """Return the roots that point to some of these concepts, but not to all."""
-        clues = list(map(self._clues, rows))
-        return frozenset().union(*clues) - set(clues[0]).intersection(*clues[1:])
+    def _find_telling_roots(self, rows: tuple[int, ...]) -> frozenset[str]:
+        """Return the roots that support some of these concepts, but not all."""
+        first, *others = map(self._clues, rows)
+        return frozenset(first).union(*others) - set(first).intersection(*others)
 
-    def _read_ancestors(self, row: int) -> Clues:
-        """Return the clues in the names of a concept's ancestors. Those of far ancestors are weaker."""
-        hierarchy = self._onto.hierarchy
-        steps = {hierarchy.nodes.item(row): 0}
-        queue = list(steps)
-        clues: Clues = {}
-        for node in queue:
-            for parent in hierarchy.parents[node]:
-                if parent not in steps and len(queue) <= _MOST_ANCESTORS:
-                    steps[parent] = steps[node] + 1
-                    queue.append(parent)
-                    for root, share in self._name_clues(parent).items():
-                        clues[root] = max(clues.get(root, 0), share / steps[parent] ** 0.5)
+    def _collect_clues(self, row: int) -> dict[str, float]:
+        """Map each root in the names of a concept and its ancestors to its support, from 0 to 1."""
+        table, node = self._hierarchy.shortest, self._hierarchy.nodes.item(row)
+        start = table.starts.item(node)
+        entries = slice(start, start + table.sizes.item(node))
+        clues: dict[str, float] = {}
+        ancestors = sorted(zip(table.steps[entries].tolist(), table.ancestors[entries].tolist(), strict=True))
+        for steps, ancestor in ancestors[:_MOST_ANCESTORS]:
+            nearness = max(steps, 1) ** -0.5
+            for root, share in self._name_roots(ancestor).items():
+                if share * nearness > clues.get(root, 0):
+                    clues[root] = share * nearness
         return clues
 
-    def _read_names(self, node: int) -> Clues:
-        """Return the clues in one node's names. The words of a name share its strength."""
-        clues: Clues = {}
-        for row in self._onto.hierarchy.members[node]:
-            for text, _, _ in self._onto.contents.names[row][:_MOST_NAMES]:
-                words = [word for word in self._lexicon.words(split(text)[1::2]) if word.role == "w"]
-                for word in words:
-                    for clue in word, *self._lexicon.words(ADJECTIVES_OF.get(word.lemma, ())):
-                        clues[clue.root] = max(clues.get(clue.root, 0), 1 / len(words))
-        return clues
+    def _read_names(self, node: int) -> dict[str, float]:
+        """Map the root of each content word in a node's names to its share of a name, from 0 to 1."""
+        shares: dict[str, float] = {}
+        for row in self._hierarchy.members[node]:
+            for text, _, _ in self._names[row][:_MOST_NAMES]:
+                tokens = (
+                    text.split() if text.isascii() and text.replace(" ", "").isalpha() else split(text)[1::2]
+                )
+                words = [word for word in self._lexicon.words(tokens) if word.role == "w"]
+                adjectives = [adjective for word in words for adjective in ADJECTIVES_OF.get(word.lemma, ())]
+                for word in words + self._lexicon.words(adjectives) if adjectives else words:
+                    shares[word.root] = max(shares.get(word.root, 0), 1 / len(words))
+        return shares
 
 
-def _distances(passage: Passage, span: Span, roots: frozenset[str]) -> Iterator[tuple[int, int]]:
-    """Yield each word near a span that has one of `roots`, as its index and its distance from 1."""
-    words = passage.words
-    for i in range(max(span.first - _WINDOW, 0), min(span.stop + _WINDOW, len(words))):
-        if words[i].root in roots and words[i].role == "w":
-            left, right = (i, span.first) if i < span.first else (span.stop - 1, i)
-            between = words[left + 1 : right]
-            distance = 1 + sum([_DISTANCES.get(word.role, 1) for word in between])
-            is_apart = passage.line_end(left, right + 1) <= right or any(
-                word.role == "." and word.form not in ":-" for word in between
-            )
-            yield i, distance + _SENTENCE_DISTANCE * is_apart
+def _distance(passage: Passage, span: Span, place: int) -> int:
+    """Return how far the word at `place` is from a span: 1 if only words such as "of the" part them."""
+    left, right = (place, span.first) if place < span.first else (span.stop - 1, place)
+    roles = passage.roles[left + 1 : right]
+    distance = 1 + len(roles) + sum([(own - 1) * roles.count(role) for role, own in _DISTANCES.items()])
+    has_border = "." in roles and any(word.form in _BORDERS for word in passage.words[left + 1 : right])
+    return distance + _SENTENCE_DISTANCE * (has_border or passage.line_end(left, right + 1) <= right)

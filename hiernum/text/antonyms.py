@@ -149,7 +149,7 @@ def may_be_antonyms(a: str, b: str) -> bool:
     if any((axis, not end) in poles_b for axis, end in poles_a):
         return True
     prefixes = [("", prefix) for prefix in _DENYING_PREFIXES]
-    prefixes += [pair for scale in _OPPOSED_PREFIXES for pair in product(*scale)]
+    prefixes += [pair for one, other in _OPPOSED_PREFIXES for pair in product(one, other)]
     for one, other in ((a, b), (b, a)):
         if "less" in one[3:] and "less" not in other:
             return True

@@ -36,6 +36,7 @@ class SenseChooser:
         self._name_roots = lru_cache(_CACHED)(self._read_names)
         self._clues = lru_cache(_CACHED)(self._collect_clues)
         self._telling_roots = lru_cache(_CACHED)(self._find_telling_roots)
+        self._supported = lru_cache(_CACHED)(self._find_supported)
 
     def choose(self, passage: Passage, spans: list[Span]) -> list[Span]:
         """Return the spans, each with the best supported of its `match.senses`. The first wins a tie."""
@@ -62,12 +63,19 @@ class SenseChooser:
         for place in places:
             root, distance = passage.words[place].root, _distance(passage, span, place)
             distances[root] = min(distances.get(root, distance), distance)
-        supports = [_LESSER_NAME_COST * min(span.match.kind - kind, 0) for kind in span.match.sense_kinds]
-        for sense, clues in enumerate(map(self._clues, rows)):
-            for root, distance in distances.items():
-                if root in clues:
-                    supports[sense] += clues[root] / distance
-        return rows[supports.index(max(supports))]
+        supports = {0: 0.0}
+        for root, distance in distances.items():
+            for sense, strength in self._supported(rows, root):
+                if sense not in supports:
+                    supports[sense] = _LESSER_NAME_COST * min(
+                        span.match.kind - span.match.sense_kinds[sense], 0
+                    )
+                supports[sense] += strength / distance
+        return rows[max(sorted(supports), key=supports.__getitem__)]
+
+    def _find_supported(self, rows: tuple[int, ...], root: str) -> list[tuple[int, float]]:
+        """Return (index into `rows`, strength) for each concept that a root supports."""
+        return [(sense, clues[root]) for sense, clues in enumerate(map(self._clues, rows)) if root in clues]
 
     def _find_telling_roots(self, rows: tuple[int, ...]) -> frozenset[str]:
         """Return the roots that support some of these concepts, but not all."""

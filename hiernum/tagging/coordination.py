@@ -71,7 +71,12 @@ def stacked(passage: Passage, outer: list[Span]) -> list[Span]:
                 continue
             own = last if is_modifier(words[last]) else last - 1  # "low set"
             is_stack = all(word.form in (",", "to") or is_modifier(word) for word in words[last + 1 : first])
-            if own >= free and is_stack and is_modifier(words[own]):
+            if (
+                own >= free
+                and is_stack
+                and is_modifier(words[own])
+                and passage.line_end(last, first + 1) > first
+            ):
                 starts = range(max(first, last + 2), stop)
                 for span in longest_name(passage, ((own, last + 1, start, stop) for start in starts)):
                     # One shared word is too little to confirm a rewording.

@@ -18,35 +18,33 @@ from hiernum.tagging.descriptions import (
 )
 from hiernum.tagging.match import NameMatch
 from hiernum.tagging.scan import Passage, Span
+from hiernum.tagging.sections import lines, sections
 from hiernum.tagging.variants import LOOSE, PARTIAL
 from hiernum.text.english import PARTS
 
-_LONGEST_HEADING = 6  # tokens
-_COLON = re.compile(":(?<=[waers]:)")
 _TOPIC = re.compile(r"[waers]+")
-_PROSE = re.compile(r"[.:][^.:,]{10}")  # a sentence that runs on without a pause
 # An item that is only a predicate: "low set", "appears small", "not cupped".
-_BARE_ITEM = re.compile(rf"(?<![^,.:&b/(])[sd]{{0,2}}(?:[vk][vkKX]{{0,4}}+)?f?({PREDICATE})")
+_BARE_ITEM = re.compile(rf"(?<![^,.:&b/(])[sd]{{0,2}}(?:f?[vk][vkKX]{{0,4}}+)?f?({PREDICATE})")
 # An item's modifiers and its noun. One that goes on with "of" or "on" says itself where it is.
 _NOUN_ITEM = re.compile(
     r"(?<![^,.:&b/(f])[dn]?((?:[xXyaers](?:,?[&b]|[,/])?){0,8}?)(r?w{1,3}+|e)(?![waerld])"
 )
+_MORE_MODIFIERS = re.compile(r"(?:,a){1,3}w")
 _NOTHING = range(0)
 
 
 class _Topic(NamedTuple):
-    """What one topic of a heading can lend. Each field holds phrases as tokens, to be tried in turn."""
+    """What one topic of a heading can lend, as phrases of tokens."""
 
-    whole: list[list[str]]
-    nouns: list[list[str]]  # its head noun, or each noun of a list in capitals: "HANDS FEET"
+    choices: list[list[list[str]]]  # groups of phrases, to be tried in turn: "brake pads", then "pads"
     parts: list[list[str]]  # lent to a participle: "EYES: drooping" is said of the eyelids
 
 
 def headed(passage: Passage, named: list[Span]) -> list[Span]:
     """Return the names that items make with their section's heading. `named` are those found without it."""
     words, found = passage.words, []
-    colons = [colon.start() for colon in _COLON.finditer(passage.classes)]
-    if not [colon for colon in colons if words[colon - 1].cooccurring or _lists_nouns(passage, colon)]:
+    all_sections = list(sections(passage))
+    if not all_sections:
         return []
     taken = {
         i
@@ -55,85 +53,28 @@ def headed(passage: Passage, named: list[Span]) -> list[Span]:
         for i in range(first, stop)
         if i not in skipped
     }
-    for heading, stop in _sections(passage, colons):
+    for heading, body in all_sections:
         lenders = words[heading.start : heading.stop]
         lenders += passage.lexicon.words([part for word in lenders for part in PARTS.get(word.lemma, ())])
         codes = [word.bag_code for word in lenders if word.cooccurring and word.role == "w"]
         # Speed trick: only a word that shares some name with the heading, and is in no name yet, is read.
         free = {
             i
-            for i in range(heading.stop + 1, stop if codes else 0)
+            for i in (body if codes else ())
             if i not in taken and words[i].role == "w" and not words[i].cooccurring.isdisjoint(codes)
         }
         if not free:
             continue
         topics = _topics(passage, heading)
-        for first, end in _lines(passage, heading.stop + 1, stop):
-            for readings in _items(passage, first, end, free):
+        for line in lines(passage, body):
+            for readings in _items(passage, line, free, taken):
                 found += _lent(passage, topics, readings)
     return found
 
 
-def _lists_nouns(passage: Passage, colon: int) -> bool:
-    """Return whether a heading may have another topic before its last word."""
-    return colon > 1 and (passage.classes[colon - 2] in "&/" or passage.tokens[colon - 2].isupper())
-
-
-def _sections(passage: Passage, colons: list[int]) -> Iterator[tuple[range, int]]:
-    """Yield each heading, and where its section stops.
-
-    That is at the next heading, or at running prose unless capitals show the heading to be no mere title.
-    """
-    classes, stop = passage.classes, len(passage.classes)
-    for colon in reversed(colons):
-        if not (heading := _heading(passage, colon)):
-            continue
-        prose = not passage.tokens[heading.start].isupper() and _PROSE.search(classes, colon, stop)
-        if (end := prose.start() if prose else stop) > colon:
-            yield heading, end
-        stop = heading.start
-
-
-def _heading(passage: Passage, colon: int) -> range:
-    """Return the tokens of the heading before a colon or a dash, which are none if it has no heading.
-
-    A heading starts a line or an item, or else stands out by its capitals. A side, as in "Left: small", is no
-    heading, and the section around it goes on.
-    """
-    classes, tokens = passage.classes, passage.tokens
-    is_upper, first = tokens[colon - 1].isupper(), colon
-    while first > max(colon - _LONGEST_HEADING, 0) and classes[first - 1] in "waers&/" + "," * is_upper:
-        if is_upper and tokens[first - 1].islower() and classes[first - 1] != "&":
-            break
-        first -= 1
-        if passage.starts_line(first):
-            break
-    if not classes[first:colon].strip("s,&/"):
-        return _NOTHING
-    if tokens[colon] != ":":
-        return range(first, colon) if passage.starts_line(first) and tokens[first][0].isupper() else _NOTHING
-    if is_upper or passage.starts_line(first) or classes[first - 1] in ".,":
-        return range(first, colon)
-    capitalised = [i for i in range(first, colon) if tokens[i].istitle()]
-    return range(capitalised[-1] if capitalised else colon - 1, colon)
-
-
-def _lines(passage: Passage, first: int, stop: int) -> Iterator[tuple[int, int]]:
-    """Yield the lines of the section in the tokens `first:stop`. A blank line after some text ends it."""
-    start, end = passage.characters(first - 1, stop)
-    for i in range(first + 1, stop) if passage.text.find("\n", start, end) >= 0 else ():
-        if (passage.gap(i) + passage.tokens[i]).count("\n") > 1:
-            stop = i
-            break
-        if passage.starts_line(i):
-            yield first, i
-            first = i
-    yield first, stop
-
-
-def _items(passage: Passage, first: int, stop: int, free: set[int]) -> Iterator[list[Description]]:
+def _items(passage: Passage, tokens: range, free: set[int], taken: set[int]) -> Iterator[list[Description]]:
     """Yield each thing that a line says with `free` words, as its possible readings, the longest first."""
-    classes = passage.classes
+    classes, first, stop = passage.classes, tokens.start, tokens.stop
     line, said = classes[first:stop], set[int]()
     for statement in statements(passage, first, stop):
         said.update(predicate := range(*statement.span("predicate")))
@@ -146,6 +87,11 @@ def _items(passage: Passage, first: int, stop: int, free: set[int]) -> Iterator[
             ]
     for item in _BARE_ITEM.finditer(line):
         start, end = first + item.start(1), first + item.end(1)
+        # In "small, brown patch" it is the patch that is small, unless the patch is a finding of its own.
+        if (more := _MORE_MODIFIERS.match(classes, end, stop)) and not (
+            more.end() - 1 in free or more.end() - 1 in taken
+        ):
+            continue
         if start not in said and not free.isdisjoint(range(start, end)):
             for runs in modifiers(passage, start, end):
                 yield [Description(run, _NOTHING) for run in runs if free.issuperset(run)]
@@ -163,18 +109,23 @@ def _topics(passage: Passage, heading: range) -> list[_Topic]:
     topics = []
     for topic in _TOPIC.finditer(passage.classes, heading.start, heading.stop):
         tokens = passage.tokens[topic.start() : topic.end()]
-        nouns = tokens if tokens[-1].isupper() and not topic[0].strip("w") else tokens[-1:]
+        is_list = tokens[-1].isupper() and tokens[1:] and not topic[0].strip("w")  # "HANDS FEET"
+        shorter = [[[noun] for noun in tokens]] if is_list else [[tokens[i:]] for i in range(1, len(tokens))]
         parts = PARTS.get(passage.words[topic.end() - 1].lemma, ())
-        topics.append(_Topic([tokens], [[noun] for noun in nouns if tokens[1:]], [[part] for part in parts]))
+        topics.append(_Topic([[tokens], *shorter], [[part] for part in parts]))
     return topics
 
 
 def _lent(passage: Passage, topics: list[_Topic], readings: list[Description]) -> list[Span]:
     """Return the names that the first fitting reading of an item makes with the topics of a heading."""
     for reading in readings:
+        if not reading.modifier and (len(topics) > 1 or len(topics[0].choices[-1]) > 1):
+            noun = reading.tokens(passage)[1]
+            if passage.lexicon.match(" ".join(noun), noun):  # a name already, and of no topic in particular
+                return []
         matches: list[NameMatch] = []
         for topic in topics:
-            matches += _matches(passage, topic.whole, reading) or _matches(passage, topic.nouns, reading)
+            matches += next(filter(None, (_matches(passage, group, reading) for group in topic.choices)), [])
         # "HANDS/FEET: small" is said of both, but "HANDS/FEET: polydactyly" may be in either.
         is_of_one = bool(reading.noun)
         if not (matches or reading.noun) and passage.classes[reading.modifier[-1]] == "e":

@@ -81,6 +81,10 @@ class Passage:
         """Return whether a token is the first of its line, apart from a bullet."""
         return not token or "\n" in self.gap(token) or "\n" in self.tokens[token - 1]
 
+    def line_breaks(self) -> list[int]:
+        """Return each token but the first that follows a line break, or is a blank line or a bullet."""
+        return [place // 2 for place in range(2, len(self._parts) - 1) if "\n" in self._parts[place]]
+
     def line_end(self, first: int, stop: int) -> int:
         """Return the next token after `first` that starts a line with a capital, or else `stop`.
 

@@ -34,13 +34,14 @@ ADJECTIVES = word_set(
     severe short slow small smooth soft sore sparse stiff strong tall thick thin tight upper weak wide"""
 )
 # Any of the first words in a text can match either of the broader ones in a name.
-ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed")
+ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed", "aberration")
 BROAD_ABNORMALITY_WORDS = ("abnormal", "anomaly")
 # A word in a text, and one that it can stand for in a name of several words.
 SAME_SENSE = _parse_pairs(
     """brow:eyebrow lash:eyelash lid:eyelid lobe:earlobe belly:abdomen phallus:penis protuberant:protruding
     simplified:simple wide:widely deep:deeply deeply:deep distension:distention overriding:overlapping
-    malignancy:cancer"""
+    malignancy:cancer ophthalmic:eye ophthalmologic:eye auricular:ear otic:ear otologic:ear dermatologic:skin
+    anteverted:upturned"""
 )
 # Parts that go by the name of their whole: "the eyes droop" is said of the eyelids.
 PARTS = {"eye": ("eyelid", "eyebrow", "eyelash"), "ear": ("earlobe",)}

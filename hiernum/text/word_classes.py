@@ -38,6 +38,7 @@ _CONTENT_WORDS = dict.fromkeys(ADJECTIVES, "a") | _by_word(
             bulbous hypoplastic dysplastic asymmetric asymmetrical irregular painful excessive progressive
             fragile unstable bifid faulty""",
         "e": "set split",
+        "y": "well ill",
         "s": """left right l r lt rt bilateral bilat unilateral sided anterior posterior superior inferior
             lateral medial front rear entire whole affected""",
         "n": "two three four several many multiple",
@@ -64,6 +65,8 @@ def word_class(form: str, suffix: str, role: str) -> str:
     """
     if role != "w":
         return _OTHERS.get(form, role)
+    if form.endswith("yly"):  # polydactyly
+        return "w"
     if letter := _CONTENT_WORDS.get(form) or _BY_SUFFIX.get(suffix):
         return letter
     return "y" if form.removesuffix("ly") in ADJECTIVES else "w"

@@ -30,7 +30,7 @@ def texts(words, gaps=GAPS):
     return pieces.map(lambda pairs: "".join(word + gap for word, gap in pairs))
 
 
-ANY_TEXT = texts([*WORDS, "and", "or", "/", "pre-"]) | st.text(max_size=40)
+ANY_TEXT = texts([*WORDS, "and", "or", "/", "pre-", ":", "is", "big", "very"]) | st.text(max_size=40)
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +118,10 @@ def test_a_pickled_tagger_tags_the_same_in_other_processes():
         "ship absent ",
         "cargo ship (CS) ",
         "e-",
+        "Cargo: ship, ",
+        "CARGO: ship\nship\n",
+        "ship is big and ",
+        "big, ",
     ],
 )
 def test_work_grows_in_step_with_the_text(tagger, piece):

@@ -34,7 +34,15 @@ ADJECTIVES = word_set(
     severe short slow small smooth soft sore sparse stiff strong tall thick thin tight upper weak wide"""
 )
 # Any of the first words in a text can match either of the broader ones in a name.
-ABNORMALITY_WORDS = ("abnormality", "anomaly", "defect", "deformity", "malformation", "malformed", "aberration")
+ABNORMALITY_WORDS = (
+    "abnormality",
+    "anomaly",
+    "defect",
+    "deformity",
+    "malformation",
+    "malformed",
+    "aberration",
+)
 BROAD_ABNORMALITY_WORDS = ("abnormal", "anomaly")
 # A word in a text, and one that it can stand for in a name of several words.
 SAME_SENSE = _parse_pairs(

@@ -11,6 +11,7 @@ from hiernum.tagging.scopes import IN_LISTS, listed, subject
 from hiernum.text.cues import Language
 from hiernum.text.folding import BREAK
 
+_MOST_ITEMS = 60
 _LONGEST_PLAIN_ITEM = 8  # words, on a line without a bullet
 _LABEL = rf"[{NOMINAL}ov]"
 # Between a question and the answer "no": a mark, and the options of "[ ] yes [x] no" or "yes [ ] no [x]".
@@ -23,6 +24,8 @@ _BARE_LABEL = re.compile(rf"(?:^|[.|,;:yn]){_LABEL}{{1,3}}$")
 
 def answered(reader: Reader, language: Language, first: int, stop: int) -> list[int] | None:
     """Return the words of the question that the tokens `first:stop` answer, or None if they are no answer."""
+    if not _may_answer(reader, language, first, stop):  # Speed trick: in prose, few can
+        return None
     before, after = reader.behind(language, first), reader.ahead(language, stop)
     joint = _BEFORE_ANSWER.search(before.kinds)
     assert joint  # every part is optional
@@ -43,11 +46,29 @@ def answered(reader: Reader, language: Language, first: int, stop: int) -> list[
         is_answer = ends_line or after.kinds[:1] not in {*NOMINAL, *"arvof:", "" if boxes else "_"} - {""}
     if not is_answer:
         return None
+    question = question.removesuffix("!")  # "Fever present: no"
     start = len(question.rstrip(IN_LISTS))
     if question[start - 1 : start] == ":":  # the last field's value runs into this label
         start = max(len(question.rstrip("@v")), question.rfind("@@") + 1)
-    positions = subject(question[start:], any_comma=joint["mark"] != "-")
+    positions = subject(question[start:], any_comma=joint["mark"] not in ("-", None))
     return [before.tokens[start + position] for position in positions]
+
+
+def _may_answer(reader: Reader, language: Language, first: int, stop: int) -> bool:
+    """Return whether the tokens `first:stop` follow something, and precede a mark, a line or a field."""
+    passage = reader.passage
+    if not first or passage.tokens[first - 1] == ". ":
+        return False
+    if (
+        passage.gap(stop) != " "
+        or not passage.tokens[stop : stop + 1]
+        or not passage.tokens[stop][0].isalnum()
+    ):
+        return True
+    if reader.kind(language, stop) not in NOMINAL:
+        return not passage.tokens[first - 1][-1].isalnum()
+    near = [word.form for word in reader.words[stop + 1 : stop + 6]]
+    return ":" in near or not {"y", "n"}.isdisjoint(map(language.kinds.get, near))
 
 
 def unticked(reader: Reader, language: Language, first: int, stop: int) -> list[int]:
@@ -73,7 +94,9 @@ def lines_below(reader: Reader, language: Language, token: int) -> Iterator[Clau
     It ends at an empty line, at another heading, and where the bullets or the indentation change.
     """
     style = None
-    while token < len(reader.words):
+    for _ in range(_MOST_ITEMS):
+        if token >= len(reader.words):
+            return
         while token + 1 < len(reader.words) and reader.kind(language, token) == "|":
             token += 1
         start = reader.passage.characters(token, token + 1)[0]

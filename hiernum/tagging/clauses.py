@@ -24,10 +24,13 @@ REACH_BACK = 20
 NOMINAL = "@wzmgesqbh"  # the kinds that a noun phrase is made of
 HYPHENS = frozenset("-‐‑")
 _FULL_LINE = 40  # characters: a shorter line was ended on purpose
+_NEAR = 12  # tokens from a mention to a cue after it
+_LONGEST_CUE = 4  # tokens, of a cue that has full stops: "Z.n."
 _LONGEST_REMARK = 12  # tokens
 _MARKS = {mark: mark for mark in ":-?,;+"} | {"=": ":", "|": "-", BREAK: "|", "•": "|"}
 _MARKS |= dict.fromkeys("☐□✗✘❌", "_") | dict.fromkeys("☑☒✓✔✅■", "+")
 _CLOSING = {"(": ")", "[": "]"}
+_WORDS = "wldvf"  # roles
 _TICKS = frozenset("x+✓✔")
 _EXAMPLES = re.compile(r"@[@,v&]*")
 
@@ -59,14 +62,28 @@ class Reader:
             return self.starts[index], stop
         return None
 
-    def has_run_near(self, token: int) -> bool:
-        """Return whether a cue at this token could reach any mention."""
-        index = bisect_left(self.starts, token + REACH) - 1
-        return index >= 0 and self.stops[self.starts[index]] > token - REACH_BACK
+    def sides(self, token: int) -> tuple[bool, bool]:
+        """Return whether a mention is within reach after a token, and before it. This only saves time."""
+        index = bisect_left(self.starts, token + 1)
+        first = self.starts[index] if index < len(self.starts) else token + REACH
+        stop = self.stops[self.starts[index - 1]] if index else token - REACH_BACK
+        return (
+            first < token + REACH and self._is_open(token + _LONGEST_CUE, first),
+            stop > token - _NEAR and self._is_open(stop, token - 1),
+        )
 
-    def ahead(self, language: Language, first: int) -> Clause:
-        """Read from a token up to and including the end of the sentence or line."""
-        return self._read(language, first, min(first + REACH, len(self.words)), ".|")
+    def _is_open(self, first: int, stop: int) -> bool:
+        """Return whether no sentence ends in these tokens, except at a line's end, as in a list."""
+        mark = self.passage.roles.find(".", first, max(stop, 0))
+        while mark >= 0 and self.passage.tokens[mark] != ". ":
+            mark = self.passage.roles.find(".", mark + 1, stop)
+        return mark < 0
+
+    def ahead(self, language: Language, first: int, past_verbs: bool = True) -> Clause:
+        """Read from a token up to and including the end of the sentence or line, or just past a verb."""
+        return self._read(
+            language, first, min(first + REACH, len(self.words)), ".|", "" if past_verbs else "x!"
+        )
 
     def behind(self, language: Language, stop: int) -> Clause:
         """Read the tokens before `stop`, from the start of their sentence."""
@@ -74,7 +91,7 @@ class Reader:
         mark = self.passage.roles.rfind(".", first, stop)
         while mark >= 0 and self.words[mark].form[0] != ".":
             mark = self.passage.roles.rfind(".", first, mark)
-        return self._read(language, max(mark, first), stop, "")
+        return self._read(language, max(mark, first), stop)
 
     def kind(self, language: Language, token: int) -> str:
         """Return the kind of one token, or of the mention that starts at it."""
@@ -109,40 +126,51 @@ class Reader:
             return "_" if inside[0] == "-" else "+", token + 3
         return None
 
-    def _read(self, language: Language, first: int, stop: int, last_kinds: str) -> Clause:
+    def _read(self, language: Language, first: int, stop: int, ends: str = "", verbs: str = "") -> Clause:
+        """Read the tokens `first:stop`, but only up to a kind in `ends`, or just past one in `verbs`."""
         kinds: list[str] = []
         tokens: list[int] = []
-        token, gap = first, self.passage.gap
+        token, limit, words, gap = first, stop, self.words, self.passage.gap
         while token < stop:
-            kind, following = self.kind(language, token), self.stops.get(token, token + 1)
-            if self.words[token].form in _CLOSING and kind == ".":
-                kind, following = self.box(token) or self._remark(language, token, kinds)
-            elif self.words[token].form == ")":
-                kind = ""
-            elif self.passage.roles[token + 1 : token + 3] in ("/w", "/f") and kind != "@":
-                shorthand = "".join([word.form for word in self.words[token : token + 3]])  # "c/o"
-                if shorthand in language.kinds:
-                    kind, following = language.kinds[shorthand], token + 3
+            if words[token].role in _WORDS and token not in self.stops and words[token].form[1:]:
+                kind, following = language.kind(words[token].form), token + 1
+            else:
+                kind, following = self._unit(language, token, bool(kinds))
             if (space := gap(token)) != " " and kinds:
                 if "\n" in space and not self._is_wrapped(kinds[-1], token, kind):
                     kinds.append("|")
                     tokens.append(token)
-                    if last_kinds:
+                    if ends:
                         break
                 elif space in HYPHENS and kind in ("e", "p", "z"):  # "stress-induced" is one modifier
                     kind = "m"
             if kind:
-                kinds.append(kind)
-                tokens.append(token)
-                if kind in last_kinds:
+                kinds += kind
+                tokens += [token] if len(kind) == 1 else [token, following - 1]
+                if kind in ends:
                     break
-            if self.passage.tokens[following - 1][-1] == "-" and kind == "@":  # "Rash- no"
-                kinds.append("-")
-                tokens.append(following)
+                if kind in verbs:
+                    stop = min(stop, following + 3)
+                elif kind == "r":  # "is seen to suggest" goes on
+                    stop = limit
             token = following
         return Clause("".join(kinds), tokens)
 
-    def _remark(self, language: Language, token: int, kinds: list[str]) -> tuple[str, int]:
+    def _unit(self, language: Language, token: int, follows_word: bool) -> tuple[str, int]:
+        """Return the kind of a unit that may have several tokens, and the token after it."""
+        form = self.words[token].form
+        if stop := self.stops.get(token):
+            has_dash = self.passage.tokens[stop - 1][-1] == "-"  # "Rash- no"
+            return self.kind(language, token) + "-" * has_dash, stop
+        if form in _CLOSING:
+            return self.box(token) or self._remark(language, token, follows_word)
+        if self.passage.roles[token + 1 : token + 2] == "/":
+            shorthand = "".join([word.form for word in self.words[token : token + 3]])  # "c/o"
+            if shorthand in language.kinds:
+                return language.kinds[shorthand], token + 3
+        return "" if form == ")" else self.kind(language, token), token + 1
+
+    def _remark(self, language: Language, token: int, follows_word: bool) -> tuple[str, int]:
         """Return the kind of an opening bracket, and the token to read next.
 
         A remark is skipped, unless it lists examples or another name: "no symptoms (fever, cough)".
@@ -152,7 +180,11 @@ class Reader:
         if closing not in forms or not _CLOSING.keys().isdisjoint(forms[1 : forms.index(closing)]):
             return ".", token + 1
         stop = token + forms.index(closing)
-        if kinds and closing == ")" and _EXAMPLES.fullmatch(self._read(language, token + 1, stop, "").kinds):
+        if (
+            follows_word
+            and closing == ")"
+            and _EXAMPLES.fullmatch(self._read(language, token + 1, stop).kinds)
+        ):
             return "r", token + 1
         return "", stop + 1
 

@@ -40,7 +40,7 @@ from collections.abc import Iterator
 from hiernum.tagging import scopes
 from hiernum.tagging.answers import answered, lines_below, unticked
 from hiernum.tagging.clauses import HYPHENS, REACH_BACK, Clause, Reader, Run
-from hiernum.tagging.cue_search import Found, cues_at, language_at, may_be_cue
+from hiernum.tagging.cue_search import Found, cues_at, language_at, possible_cues
 from hiernum.tagging.scan import Passage, Span
 from hiernum.text.cues import LANGUAGES, Language
 
@@ -48,7 +48,7 @@ FLAGS = "negated", "doubted", "other_person", "past"
 _DENIAL = frozenset(["negated"])
 _HEADING_MARKS = frozenset(":-")
 # What makes a cue a heading: "denies:", "no history of:", "denies any of the following:".
-_HEADING = re.compile(r"(?P<evidence>[amgwo]*[sq](?=[-:of]))?[of]?(?:[-:]|(?=\|))")
+_HEADING = re.compile(r"(?:[amgwo]*[sq](?=[-:of]))?[of]?(?:[-:]|(?=\|))")
 _NEXT_LABEL = re.compile(r"(?<=[^v])[^-:?](?::|[-?]y)")
 _UNTIL = re.compile(r"[^.|,;&cn]*u")
 
@@ -60,7 +60,7 @@ def assertions(passage: Passage, outer: list[Span], wanted: list[Span]) -> dict[
 
     `outer` are the outermost spans. A span inside another has that one's flags.
     """
-    cues = [token for token in passage.negations if may_be_cue(passage.words, token)]
+    cues = possible_cues(passage, wanted)
     if not cues:
         return {}
     reader = Reader(passage, [span[:2] for span in outer])
@@ -75,7 +75,9 @@ def assertions(passage: Passage, outer: list[Span], wanted: list[Span]) -> dict[
         return {}
     flags = {}
     for first, stop, *_ in wanted:
-        start = (reader.run_at(first) or (first, stop))[0]
+        start = first if first in reader.stops else (reader.run_at(first) or (first, stop))[0]
+        if start == first and start not in marked:
+            continue
         own = marked.get(start, set())
         if start in denied:  # "no history of asthma" is a plain denial
             own = own - {"doubted", "past"}
@@ -96,7 +98,7 @@ def _apply(reader: Reader, cues: list[int]) -> Iterator[tuple[Marks, list[int]]]
     """Yield the marks of each cue, with the first tokens of the words and mentions in its scope."""
     done = 0
     for token in cues:
-        if token < done or not reader.has_run_near(token):
+        if token < done or not any(sides := reader.sides(token)):
             continue
         language = language_at(reader, token)
         if language is None:
@@ -105,7 +107,7 @@ def _apply(reader: Reader, cues: list[int]) -> Iterator[tuple[Marks, list[int]]]
                 yield _DENIAL, unticked(reader, LANGUAGES[0], token, stop)
             continue
         name = reader.run_at(token)
-        for one in cues_at(reader, language, token):
+        for one in cues_at(reader, language, token, sides):
             if name and not one.first <= name[0] < name[1] <= one.stop:  # a part of "absence seizure"
                 continue
             if one.cue.scope == "answer":
@@ -134,9 +136,9 @@ def _scope(reader: Reader, language: Language, found: Found) -> list[int]:
         return []
     if scope == "next" or reader.passage.gap(stop) in HYPHENS:  # a "no-frills airline" is an airline
         return [stop]
-    line = reader.ahead(language, stop)
+    line = reader.ahead(language, stop, past_verbs=scope == "clause")
     heading = _HEADING.match(line.kinds)
-    is_heading = heading is not None and (scope != "phrase" or heading["evidence"] is not None)
+    is_heading = heading is not None and (scope != "phrase" or heading[0] not in ("", "-"))
     if heading and is_heading:
         stop = (
             line.tokens[heading.end() - 1] + 1
@@ -150,6 +152,7 @@ def _scope(reader: Reader, language: Language, found: Found) -> list[int]:
             lines = list(lines_below(reader, language, stop))
         elif reader.opens_item(stop) and reader.kind(language, stop - 1) not in "of":
             return []
+    lines = [line for line in lines if not reader.stops.keys().isdisjoint(line.tokens)]
     return [token for line in lines for token in _ahead(line, scope, is_heading)]
 
 
@@ -164,7 +167,7 @@ def _ahead(line: Clause, scope: str, is_heading: bool) -> list[int]:
 def _ends_later(reader: Reader, language: Language, stop: int) -> bool:
     """Return whether a denial only says when something began: "was not detected until March"."""
     near = reader.words[stop : stop + REACH_BACK]
-    if "u" not in [language.kinds.get(word.form) for word in near]:
+    if "u" not in map(language.kinds.get, [word.form for word in near]):
         return False
     line = reader.ahead(language, stop)
     until = _UNTIL.match(line.kinds)

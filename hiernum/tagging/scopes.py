@@ -15,6 +15,8 @@ Here is "[no] signs of fever, pain in the chest or cough, but ...". The chest is
 """
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from hiernum.tagging.clauses import NOMINAL
@@ -24,7 +26,7 @@ _PHRASE = re.compile(
     r"a*(?:[mge](?:v(?=[mge])|,(?=[me]))?|t(?=[@w]))*(?:[@sqbh]|[mg]e?|w(?!w{3}@))*(?:z(?:[mg](?![@w]))?)?"
 )
 # What joins two phrases: "of", "in", "to suggest", "that would indicate", or an article in the genitive.
-_LINK = re.compile(r"cx*r[ofp]?|,?[ofpr]+|(?<=[sq])(?=a)")
+_LINK = re.compile(r"(?:cx*|x*[!e]p)r[ofp]?|,?[ofpr]+|(?<=[sq])(?=a)")
 _SEPARATOR = re.compile(r",?[v&]+|[,;]")
 _NEW_SUBJECT = re.compile(rf"[.|:h]|[,&;][{NOMINAL}a]+[x!]")
 _AFTER_SUBJECT = re.compile(r",?c?[xt]*[-:,]?[xt]*$")
@@ -97,11 +99,14 @@ def _items(kinds: str, start: int = 0) -> list[_Item]:
     return items
 
 
-def listed(kinds: str, any_comma: bool = False) -> list[int]:
+@lru_cache(maxsize=1024)  # notes repeat a few shapes
+def listed(kinds: str, any_comma: bool = False) -> Sequence[int]:
     """Return the positions in the scope "phrase", or with `any_comma` in the scope "list".
 
     "Or" makes a list of all that precedes it. The items after the last "or" must look like items.
     """
+    if any_comma:  # such a cue takes nouns of any kind: "denies changes in vision, fevers chills"
+        kinds = kinds.replace("b", "w").replace("z", "w")
     items = _items(kinds)
     sure = max([index for index, item in enumerate(items) if "v" in item.joint], default=0) + 1
     rest = items[sure:]

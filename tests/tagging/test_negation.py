@@ -1,6 +1,8 @@
 import pytest
 
 from hiernum import Tagger
+from hiernum.tagging.negation import FLAGS
+from hiernum.text import cues
 
 NAMES = "seizure", "ataxia", "fever", "cough", "casualty", "ship", "потери", "жертва", "теракт"
 
@@ -118,6 +120,7 @@ Fever: no⏎cough => -fever cough
 Allergies: no⏎fever since Monday => fever
 Smoking: never => -smoking
 Smoking: never⏎Denies fever => -smoking -fever
+Smoking status: never => -smoking
 Smoking: former => <smoking
 Rash - no => -rash
 Rash- no⏎Cough- yes => -rash cough
@@ -178,6 +181,7 @@ Denies any of the following:⏎Fever⏎Cough⏎⏎Rash => -fever -cough rash
 - Denies:⏎  - fever⏎- cough => -fever cough
 - no fever⏎- cough => -fever cough
 Pertinent negatives: fever, rash. Cough is dry. => -fever -rash cough
+He has no:⏎- fever⏎- cough => -fever -cough
 Invoice no: ship repairs => ship
 """
 LISTS = """
@@ -217,6 +221,12 @@ The ship owner was not identified. => ship
 No change in the cough or rash. => cough rash
 No deal with Iran or Syria => Iran Syria
 No company makes ships. => ship
+No abnormality is seen to suggest pneumonia. => -pneumonia
+Denies changes in vision or hearing, fever, cough. => -fever -cough
+No change in appetite, fever, or rash. => -fever -rash
+Denies fever, c/o cough. => -fever cough
+No e/o pneumonia. => -pneumonia
+Cough, fever absent. => cough -fever
 No one blamed Iran. => Iran
 a no-fly zone => zone
 the No. 1 ship, and the No 2 ship => ship ship
@@ -239,6 +249,7 @@ Family history of asthma. Cough. => @asthma cough
 No family history of asthma => -@asthma
 FH: asthma, diabetes⏎PMH: seizures⏎Today: fever => @asthma @diabetes <seizure fever
 Family history:⏎- asthma⏎- diabetes (aunt)⏎Cough since May => @asthma @diabetes cough
+Family history is negative for asthma. => -@asthma
 Seizures in a maternal uncle. => @seizure
 Mother reports seizures. => seizure
 Mother says he has a fever. => fever
@@ -315,3 +326,16 @@ def test_marks(marked, case, newline):
 @pytest.mark.parametrize("text", ["EARS: normal", "normal ears", "The ears are unremarkable.", "Ears WNL"])
 def test_a_normal_part_is_no_evidence_of_an_abnormal_one(found, text):
     assert found(text, "abnormality of the ear|abnormal ears|ear anomaly") == []
+
+
+def test_a_heading_reaches_only_so_many_lines(marked):
+    """Otherwise a list in which every line is a heading takes quadratic time."""
+    found = marked("Denies:\n" + "- fever\n" * 100)
+    assert (found[50], found[-1]) == ("-fever", "fever")
+
+
+@pytest.mark.parametrize("language", cues.LANGUAGES, ids=lambda language: language.code)
+def test_a_cue_file_names_only_real_flags_and_scopes(language):
+    own = [cue for listed in language.cues.values() for cue in listed if cue.marks]
+    assert {mark for cue in own for mark in cue.marks} == set(FLAGS)
+    assert {cue.scope for cue in own} <= {"next", "phrase", "list", "clause", "subject", "answer"}

@@ -28,7 +28,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +63,7 @@ KINDS = {
     "skipped": "",  # also, currently
 }
 SYMBOLS = frozenset("@#^$~")
+_LONGEST_WORD = 48
 _YEARS = " ".join(map(str, range(1930, 2030)))
 _BRACES = re.compile(r"\{(.*?)\}")
 
@@ -95,14 +96,18 @@ class Language:
     cues: dict[str, list[Cue]]  # by the word that they are looked up at
     homographs: frozenset[str]
     so_far: frozenset[str]
-    known: frozenset[str]  # every word in the file
+    known: frozenset[str]  # the file's words, but for single letters
 
     def kind(self, form: str) -> str:
         """Return the letter in `KINDS` for a folded word."""
-        if (kind := self.kinds.get(form)) is not None:
-            return kind
-        ending = self.endings.fullmatch(form)
-        return KINDS[ending.lastgroup or "word"] if ending else "w"
+        kind = self.kinds.get(form)
+        return _guess_kind(self, form[-_LONGEST_WORD:]) if kind is None else kind
+
+
+@lru_cache(maxsize=20_000)
+def _guess_kind(language: Language, form: str) -> str:
+    ending = language.endings.fullmatch(form)
+    return KINDS[ending.lastgroup or "word"] if ending else "w"
 
 
 def _expand(word: str) -> Iterator[str]:
@@ -158,7 +163,7 @@ def _read(code: str, data: dict[str, Any]) -> Language:
         dict(cues),
         _words(data.get("homographs", "")),
         _words(data.get("so_far", "")),
-        frozenset(filter(str.isalpha, known)),
+        frozenset([word for word in known if word[1:].isalpha()]),
     )
 
 

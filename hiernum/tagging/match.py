@@ -59,6 +59,7 @@ from hiernum.text.syllables import has_syllables
 # What each departure from a name costs. The cheapest match wins.
 INFLECTED, REORDERED, NOT_EXACT_SYNONYM, DERIVED, SUBSTITUTED = 1, 2, 1.5, 3, 4
 MAX_TOTAL_SURPRISAL = 7  # of all the learnt changes in one match: see `Substitutions`
+_RARE_SURPRISAL = 3.5
 
 # Conditions that the words around a phrase must meet for it to count, as bit flags.
 ALONE = 1  # "All" is a name only as a whole text or item
@@ -124,7 +125,7 @@ class MatchScorer:
             else:
                 in_order = list(map(_CODE, words)) == list(map(_CODE, name))
                 pairs = list(zip(words, name, strict=True)) if in_order else _reordered_pairs(words, name)
-                if not pairs:
+                if not pairs or (not in_order and self._loses_its_head(words, pairs)):
                     return None
                 cost = self._phrase_cost(pairs, 0 if in_order else REORDERED, variant.surprisal)
                 if cost:
@@ -156,6 +157,18 @@ class MatchScorer:
             return 2
         start = int(self.capitalised and len(name) > 2)
         return int(text[start:] != name[start:])
+
+    def _loses_its_head(self, words: list[Word], pairs: Pairs) -> bool:
+        """Return whether a plain head noun stands for a participle that synonyms seldom put in its place.
+
+        "Growth delay" is "retarded growth", but "the ulna bones" are no "fractured ulna".
+        """
+        head = _head(words)
+        is_plain = not head.suffix and not head.lemma.endswith("ion")  # fusion is too short to be stripped
+        return is_plain and any(
+            a is head and b.suffix == "past" and self.substitutes.get((a.lemma, b.root), 0) > _RARE_SURPRISAL
+            for a, b in pairs
+        )
 
     def _phrase_cost(self, pairs: Pairs, cost: float, surprisal: float) -> float | None:
         """Add the cost of each pair of words to `cost`. Return None if the words are too different."""
@@ -201,7 +214,12 @@ class MatchScorer:
             return DERIVED  # synonyms teach that a scar is scarring, but not that a club is clubbing
         # No other word confirms the sense here, so only the safer names match a derived word.
         is_adjective = word.suffix == "adjective" or word.lemma in english.ADJECTIVES
-        safe = variant.kind == LABEL or word.root[8:] or (variant.kind < NEIGHBOUR and is_adjective)
+        safe = (
+            variant.kind == LABEL
+            or word.root[8:]
+            or word.lemma[11:]
+            or (variant.kind < NEIGHBOUR and is_adjective)
+        )
         derived = has_rules(variant.language) and english.stands_for(word.suffix, name.suffix, word.root)
         return DERIVED + bool(name.suffix) if safe and derived and not variant.cost else None
 
@@ -308,7 +326,8 @@ def _ends_in_dangling_modifier(words: list[Word], name: list[Word], pairs: Pairs
     last = words[-1]
     if not is_modifier(last) or words[-2].suffix == "adverb" or any(word.role == "v" for word in words):
         return False
-    if last.suffix in _MODIFIERS and any(a.form == last.form and a.lemma != b.lemma for a, b in pairs):
+    is_changed = any(a.form == last.form and a.lemma != b.lemma for a, b in pairs)
+    if is_changed and (last.suffix in _MODIFIERS or last.lemma in english.ADJECTIVES):
         return True
     if last.suffix == "gerund" or last.lemma.endswith(("ent", "ant")):  # as often nouns
         return False

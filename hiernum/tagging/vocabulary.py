@@ -11,9 +11,9 @@ import Stemmer
 from hiernum.text import english
 from hiernum.text.folding import fold_token
 from hiernum.text.languages import CUE_WORDS, FUNCTION_WORDS, UNINFLECTED, has_rules, rules_for
+from hiernum.text.misspellings import TypoIndex
 from hiernum.text.quantities import in_digits
 from hiernum.text.syllables import without_long_vowel
-from hiernum.text.misspellings import TypoIndex
 from hiernum.text.word_classes import word_class
 
 CACHE_SIZE = 200_000

@@ -49,7 +49,8 @@ SAME_SENSE = _parse_pairs(
     """brow:eyebrow lash:eyelash lid:eyelid lobe:earlobe belly:abdomen phallus:penis protuberant:protruding
     simplified:simple wide:widely deep:deeply deeply:deep distension:distention overriding:overlapping
     malignancy:cancer ophthalmic:eye ophthalmologic:eye auricular:ear otic:ear otologic:ear dermatologic:skin
-    anteverted:upturned"""
+    anteverted:upturned lenticular:lens handicap:disability palm:palmar palmar:palm sole:plantar
+    plantar:sole"""
 )
 # Parts that go by the name of their whole: "the eyes droop" is said of the eyelids.
 PARTS = {"eye": ("eyelid", "eyebrow", "eyelash"), "ear": ("earlobe",)}
@@ -134,6 +135,8 @@ _SUFFIXES = {
         ("adjective", 3, "ic: ical: otic:os itic:it astic:as lytic:lys ectic:ex matic:m matous:m"),
         ("adjective", 3, "eptic:eps iatic:ias istic:"),
         ("adjective", 4, "ous: ious: eous: etic: ful:"),
+        ("adjective", 9, "graphic:gram"),
+        ("state", 9, "graphy:gram"),
         ("relation", 3, "al: ial: eal: cular:cl bular:bl llar:ll olar:ol ular:ul"),
         ("relation", 4, "ary: arian:ar"),
         ("relation", 5, "ive: ative: atory: ory:"),

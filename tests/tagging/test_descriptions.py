@@ -33,6 +33,7 @@ NAMES = [
         "short arms",
     ),
     *("absent reflex", "focal seizure", "undescended testis", "dysphagia", "myocardial infarction", "cyst 2"),
+    *("palmar pits", "electrocardiogram change"),
     *("renal failure", "type 2 diabetes", "oral cleft|cleft lip, cleft palate"),
 ]
 
@@ -138,6 +139,8 @@ def test_a_mention_under_a_heading_covers_its_own_words_and_weighs_in_full(tagge
         ("cleft lip and cleft palate", ["cleft lip", "cleft palate"]),
         ("a short arm", ["short arms"]),
         ("no small, crumpled ears", ["-small ears"]),
+        ("pits of the palms", ["palmar pits"]),
+        ("electrocardiographic changes", ["electrocardiogram change"]),
         # Near misses
         ("tumors of the breast are usually large", []),
         ("the left ear looks smaller than the right", []),
@@ -176,6 +179,12 @@ def test_synonyms_teach_which_nouns_stand_for_their_gerunds(found):
     taught = [f"{part} scar|{part} scarring" for part in ("macular", "corneal")]
     assert found("a scar; a club", "scarring", "clubbing", *taught) == ["scarring"]
     assert found("a scar", "scarring", taught[0]) == []
+
+
+def test_a_plain_noun_seldom_stands_for_a_participle(found):
+    taught = [f"fractured {part}|bone {part}" for part in ("rib", "hip")]
+    others = [f"bone {i}" for i in range(40)]
+    assert found("the ulna bones", "fractured ulna", *taught, *others) == []
 
 
 def test_a_syndrome_is_no_wording_of_something_else(found):

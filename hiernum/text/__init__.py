@@ -6,7 +6,8 @@ quantities           the spellings of numbers and units
 folding              normalise names and tokens for comparison
 english, russian     word lists, lemmas and roots; `languages` joins the two
 cues                 the words that deny, doubt or date a mention, one file a language
-word_classes, typos  rough parts of speech, and the correction of one slip in a long word
+word_classes         rough parts of speech
+misspellings         the correction of one slip in a long word
 qualifiers           everyday words that only qualify something else
 antonyms             opposite words
 transliteration      words in Latin letters, and their phonetic keys

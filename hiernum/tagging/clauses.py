@@ -19,7 +19,7 @@ from hiernum.text.folding import BREAK
 
 Run = tuple[int, int]  # the tokens first:stop
 
-REACH = 64  # tokens after a cue
+REACH = 100  # tokens after a cue
 REACH_BACK = 20
 NOMINAL = "@wzmgesqbh"  # the kinds that a noun phrase is made of
 HYPHENS = frozenset("-‐‑")
@@ -137,7 +137,7 @@ class Reader:
             else:
                 kind, following = self._unit(language, token, bool(kinds))
             if (space := gap(token)) != " " and kinds:
-                if "\n" in space and not self._is_wrapped(kinds[-1], token, kind):
+                if "\n" in space and not self._is_wrapped(kinds[-1], token, kind[:1]):
                     kinds.append("|")
                     tokens.append(token)
                     if ends:
@@ -146,7 +146,7 @@ class Reader:
                     kind = "m"
             if kind:
                 kinds += kind
-                tokens += [token] if len(kind) == 1 else [token, following - 1]
+                tokens += [token] * len(kind)
                 if kind in ends:
                     break
                 if kind in verbs:
@@ -160,8 +160,11 @@ class Reader:
         """Return the kind of a unit that may have several tokens, and the token after it."""
         form = self.words[token].form
         if stop := self.stops.get(token):
+            kind = self.kind(language, token)
+            if kind == "@" and language.kind(form) in ("g", "."):  # "normal bowel sounds" has a degree
+                kind = "g@"
             has_dash = self.passage.tokens[stop - 1][-1] == "-"  # "Rash- no"
-            return self.kind(language, token) + "-" * has_dash, stop
+            return kind + "-" * has_dash, stop
         if form in _CLOSING:
             return self.box(token) or self._remark(language, token, follows_word)
         if self.passage.roles[token + 1 : token + 2] == "/":

@@ -105,9 +105,9 @@ def test_a_hyphenated_cue_denies_only_the_word_that_it_joins(found):
     assert found("a no-casualty ship", *NAMES) == ["-casualty", "ship"]
 
 
-TERMS = """fever cough rash asthma seizure pneumonia nausea fracture smoking diabetes chest effusion murmur edema
-    headache Fieber Husten Übelkeit fièvre toux asthme fiebre tos asma кашель астма лихорадка tax zone ship
-    Iran Syria alloy death""".split()  # noqa: SIM905
+TERMS = """fever cough rash asthma seizure pneumonia nausea fracture smoking diabetes chest effusion
+    murmur edema headache Fieber Husten Übelkeit fièvre toux asthme fiebre tos asma кашель астма лихорадка
+    tax zone ship Iran Syria alloy death""".split()  # noqa: SIM905
 
 # Each text, then its mentions. A mark before one says: - negated, ? doubted, @ someone else's, < past.
 FORMS = """
@@ -227,6 +227,9 @@ No change in appetite, fever, or rash. => -fever -rash
 Denies fever, c/o cough. => -fever cough
 No e/o pneumonia. => -pneumonia
 Cough, fever absent. => cough -fever
+No symptoms such as fever or rash. => -fever -rash
+Denies fever, as well as cough. => -fever -cough
+No complaints other than fever, cough, and rash. => fever cough rash
 No one blamed Iran. => Iran
 a no-fly zone => zone
 the No. 1 ship, and the No 2 ship => ship ship
@@ -326,6 +329,13 @@ def test_marks(marked, case, newline):
 @pytest.mark.parametrize("text", ["EARS: normal", "normal ears", "The ears are unremarkable.", "Ears WNL"])
 def test_a_normal_part_is_no_evidence_of_an_abnormal_one(found, text):
     assert found(text, "abnormality of the ear|abnormal ears|ear anomaly") == []
+
+
+def test_a_name_that_says_all_is_well_ends_a_list(found):
+    assert found("no masses, normal bowel sounds", "mass", "normal bowel sounds") == [
+        "-mass",
+        "normal bowel sounds",
+    ]
 
 
 def test_a_heading_reaches_only_so_many_lines(marked):

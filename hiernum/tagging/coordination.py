@@ -188,7 +188,7 @@ def longest_name(passage: Passage, candidates: Iterator[_Parts]) -> list[Span]:
     size, words, bags = 0, passage.words, passage.lexicon.bags
     for first, end, start, stop in candidates:
         phrase = words[first:end] + words[start:stop]
-        if len(phrase) > size and sum([word.bag_code for word in phrase]) in bags:
+        if len(phrase) > size and sum(map(_BAG_CODE, phrase)) in bags:
             if words[first].lemma == words[start].lemma:
                 continue  # two whole items: "cleft lip and cleft palate"
             tokens = passage.tokens[first:end] + passage.tokens[start:stop]

@@ -43,7 +43,7 @@ class _Topic(NamedTuple):
 def headed(passage: Passage, named: list[Span]) -> list[Span]:
     """Return the names that items make with their section's heading. `named` are those found without it."""
     words, found = passage.words, []
-    all_sections = list(sections(passage))
+    all_sections = sections(passage)
     if not all_sections:
         return []
     taken = {
@@ -55,7 +55,8 @@ def headed(passage: Passage, named: list[Span]) -> list[Span]:
     }
     for heading, body in all_sections:
         lenders = words[heading.start : heading.stop]
-        lenders += passage.lexicon.words([part for word in lenders for part in PARTS.get(word.lemma, ())])
+        if parts := PARTS.get(lenders[-1].lemma):
+            lenders += passage.lexicon.words(parts)
         codes = [word.bag_code for word in lenders if word.cooccurring and word.role == "w"]
         # Speed trick: only a word that shares some name with the heading, and is in no name yet, is read.
         free = {

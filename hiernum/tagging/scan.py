@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from hiernum.tagging.lexicon import LARGEST_BAG, Lexicon
@@ -26,6 +27,7 @@ from hiernum.text.tokens import JOINTS, split
 from hiernum.text.word_classes import roles_of
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
+_CODE = attrgetter("code")
 _BLOCK = 32
 _LANGUAGE_WINDOW = 40
 _HEADLINE = 10  # tokens on either side
@@ -46,6 +48,7 @@ class Passage:
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
+        self.has_lines = "\n" in text
         parts = split(text)
         if not JOINTS.isdisjoint(gaps := parts[2:-1:2]):
             parts = self._join_compounds(parts, gaps)
@@ -90,8 +93,8 @@ class Passage:
 
         Such a line is seldom the wrapped rest of a sentence.
         """
-        gaps = self._parts[2 * first + 2 : 2 * stop : 2]
-        for i, gap in enumerate(gaps if "\n" in "".join(gaps) else (), first + 1):
+        gaps = self._parts[2 * first + 2 : 2 * stop : 2] if self.has_lines else []
+        for i, gap in enumerate(gaps, first + 1):
             if "\n" in gap and self.tokens[i].istitle():
                 return i
         return stop
@@ -125,7 +128,7 @@ class Passage:
         for i, word in enumerate(words):
             if lengths and word.code in lengths:
                 for length in lengths[word.code]:
-                    codes = tuple([other.code for other in words[i - 1 : i - 1 + length]])
+                    codes = tuple(map(_CODE, words[i - 1 : i - 1 + length]))
                     if codes in sequences:
                         runs.append((i - 1, i - 1 + len(codes)))
             lengths = word.lengths
@@ -144,6 +147,8 @@ class Passage:
         """Yield the runs from each of `starts` whose codes sum to the key of some name's bag."""
         words, bags = self.words, self.lexicon.bags
         for first in starts:
+            if words[first].role == "&":
+                continue
             total, cooccurring, stop = words[first].bag_code, words[first].cooccurring, first + 1
             for word in words[stop : first + 2 * LARGEST_BAG]:
                 stop += 1

@@ -17,33 +17,34 @@ _EMPTY_NOUNS = word_set("exam examination finding appearance condition status in
 _NOTHING = range(0)
 
 
-def sections(passage: Passage) -> Iterator[tuple[range, range]]:
-    """Yield the tokens of each heading and of its section, the last first, if any heading has a name's word.
+def sections(passage: Passage) -> list[tuple[range, range]]:
+    """Return the tokens of each heading and of its section, if any heading has a word of some name.
 
     A section stops at the next heading, or at running prose unless capitals show the heading to be no title.
     """
     classes, words = passage.classes, passage.words
     marks = [colon.start() for colon in _COLON.finditer(classes)]
-    if "\n" in passage.text and _CAPITALS_END_A_LINE.search(passage.text):
+    if passage.has_lines and _CAPITALS_END_A_LINE.search(passage.text):
         marks = sorted(marks + _titles(passage))
     # Speed trick: most colons in prose follow a word that no name has.
     if not [mark for mark in marks if words[mark - 1].cooccurring or _may_have_topic_before(passage, mark)]:
-        return
-    stop = len(classes)
+        return []
+    found, stop = [], len(classes)
     for mark in reversed(marks):
         if mark >= stop or not (heading := _heading(passage, mark)):
             continue
         first = mark + (classes[mark] == ":")
         prose = not passage.tokens[heading.start].isupper() and _PROSE.search(classes, first - 1, stop)
         if body := range(first, prose.start() if prose else stop):
-            yield heading, body
+            found.append((heading, body))
         stop = heading.start
+    return found
 
 
 def lines(passage: Passage, body: range) -> Iterator[range]:
     """Yield the tokens of each line of a section. A blank line after some text ends it."""
     first, stop = body.start, body.stop
-    for i in body[1:] if passage.text.find("\n", *passage.characters(first, stop)) >= 0 else ():
+    for i in body[1:] if passage.has_lines else ():
         if (passage.gap(i) + passage.tokens[i]).count("\n") > 1:
             stop = i
             break
@@ -68,9 +69,11 @@ def _may_have_topic_before(passage: Passage, mark: int) -> bool:
     """Return whether a heading may say what it is about before its last token: "HANDS FEET", "Ear exam"."""
     return mark > 1 and (
         passage.classes[mark - 2] in "&/"
-        or passage.tokens[mark - 2].isupper()
-        or passage.classes[mark - 1] == ")"
-        or passage.words[mark - 1].lemma in _EMPTY_NOUNS
+        or (passage.classes[mark - 1] == ")" and passage.tokens[mark] == ":")
+        or (
+            bool(passage.words[mark - 2].cooccurring)
+            and (passage.tokens[mark - 2].isupper() or passage.words[mark - 1].lemma in _EMPTY_NOUNS)
+        )
     )
 
 

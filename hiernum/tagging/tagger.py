@@ -109,7 +109,9 @@ class Tagger:
         if outer:
             shared += stacked(passage, outer)
         lent: Container[tuple[int, int]] = ()
-        if (":" in passage.classes or "\n" in text) and (under_headings := headed(passage, outer + shared)):
+        if (":" in passage.classes or passage.has_lines) and (
+            under_headings := headed(passage, outer + shared)
+        ):
             shared += under_headings
             lent = {span[:2] for span in under_headings}
         if not (spans or shared):

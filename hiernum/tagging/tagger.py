@@ -29,6 +29,7 @@ from hiernum.tagging.senses import SenseChooser
 from hiernum.text.folding import fold_name
 
 _OPTIONS = "nested", "ignore", "vectors", "threshold", "neighbours"
+_PLAINLY_AFFIRMED = False, False, False, False
 
 
 class Tagger:
@@ -125,9 +126,10 @@ class Tagger:
         mentions, asserted = [], assertions(passage, outer + shared, kept) if passage.negations else {}
         for span in kept:
             start, end = passage.characters(span.first, span.stop)
-            fields = start, end - span.match.trim, self._ids[span.match.row], *asserted.get(span[:2], ())
+            end, concept = end - span.match.trim, self._ids[span.match.row]
+            negated, doubted, other_person, past = asserted.get(span[:2], _PLAINLY_AFFIRMED)
             is_everyday = self._everyday.covers(passage, span) and span[:2] not in lent
-            mentions.append(Mention(*fields, everyday=is_everyday))
+            mentions.append(Mention(start, end, concept, negated, doubted, other_person, past, is_everyday))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:

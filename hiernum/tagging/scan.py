@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 from math import inf
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from hiernum.tagging.lexicon import LARGEST_BAG, Lexicon
@@ -50,10 +50,12 @@ class Passage:
         self.text, self.lexicon = text, lexicon
         self.has_lines = "\n" in text
         parts = split(text)
-        if not JOINTS.isdisjoint(gaps := parts[2:-1:2]):
+        gaps = parts[2:-1:2]
+        if not JOINTS.isdisjoint(gaps):
             parts = self._join_compounds(parts, gaps)
-        self.tokens = parts[1::2]
-        self.words = lexicon.words(self.tokens)
+        self.tokens = tokens = parts[1::2]
+        # Speed trick: `itemgetter` looks all tokens up in one call, but gives no tuple for fewer than two.
+        self.words = [*itemgetter(*tokens)(lexicon.vocabulary)] if len(tokens) > 1 else lexicon.words(tokens)
         self.classes = "".join([word.word_class for word in self.words])
         self.roles = roles_of(self.classes)
         self._parts = parts
@@ -101,8 +103,16 @@ class Passage:
 
     def spans(self) -> list[Span]:
         """Return every unbroken run of tokens that is a name, each with its best match."""
+        return self._matched(self._runs)
+
+    def whole_span(self) -> list[Span]:
+        """Return a list of the span of all the tokens, if they are a name, or []."""
+        whole = 0, len(self.tokens)
+        return self._matched([whole]) if whole in self._runs else []
+
+    def _matched(self, runs: list[tuple[int, int]]) -> list[Span]:
         spans = []
-        for first, stop in self._runs:
+        for first, stop in runs:
             tokens = self.tokens[first:stop]
             if stop - first == 1 and "\xad" not in tokens[0]:  # Speed trick: one token needs no offsets.
                 text = tokens[0]

@@ -100,36 +100,42 @@ class Tagger:
         """
         if not isinstance(text, str):
             raise HiernumError(f"Expected one text to tag, not a {type(text).__name__}. Pass a string.")
-        passage = Passage(text, self._lexicon)
+        passage, nested = Passage(text, self._lexicon), self._nested if nested is None else nested
+        # Speed trick: a text that is one name, as titles and queries often are, has no other mention.
+        if not nested and (whole := passage.whole_span()) and (whole := drop_look_alikes(passage, whole)):
+            whole = self._senses.choose(passage, whole)
+            return self._mentions(passage, whole, whole)
         if spans := passage.spans() + interrupted(passage):
-            spans = self._senses.choose(passage, drop_contested(drop_look_alikes(passage, spans)))
+            spans = drop_look_alikes(passage, spans)
+            spans = self._senses.choose(passage, drop_contested(spans) if len(spans) > 1 else spans)
             if "(" in passage.roles:
                 spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
         shared = coordinated(passage, spans, outer) + described(passage, outer)
         if outer:
             shared += stacked(passage, outer)
-        lent: Container[tuple[int, int]] = ()
-        if (":" in passage.classes or passage.has_lines) and (
-            under_headings := headed(passage, outer + shared)
-        ):
-            shared += under_headings
-            lent = {span[:2] for span in under_headings}
-        if not (spans or shared):
-            return []
-        if shared:
+        lent = headed(passage, outer + shared) if ":" in passage.classes or passage.has_lines else []
+        if shared := shared + lent:
             shared = self._senses.choose(passage, shared)
-        if self._nested if nested is None else nested:
+        elif not spans:
+            return []
+        if nested:
             kept = _without_repeats(spans + shared)
         else:
             kept = _merge_coordinated(outer, shared) if shared else outer
-        mentions, asserted = [], assertions(passage, outer + shared, kept) if passage.negations else {}
+        return self._mentions(passage, kept, outer + shared, {span[:2] for span in lent} if lent else ())
+
+    def _mentions(
+        self, passage: Passage, kept: list[Span], outer: list[Span], lent: Container[tuple[int, int]] = ()
+    ) -> list[Mention]:
+        """Turn the `kept` spans into mentions. `lent` has the (first, stop) of those that a heading completes."""
+        mentions, asserted = [], assertions(passage, outer, kept) if passage.negations else {}
         for span in kept:
-            start, end = passage.characters(span.first, span.stop)
-            end, concept = end - span.match.trim, self._ids[span.match.row]
-            negated, doubted, other_person, past = asserted.get(span[:2], _PLAINLY_AFFIRMED)
-            is_everyday = self._everyday.covers(passage, span) and span[:2] not in lent
-            mentions.append(Mention(start, end, concept, negated, doubted, other_person, past, is_everyday))
+            first, stop, match, _ = span
+            start, end = passage.characters(first, stop)
+            flags = asserted.get((first, stop), _PLAINLY_AFFIRMED)
+            is_everyday = self._everyday.covers(passage, span) and (first, stop) not in lent
+            mentions.append(Mention(start, end - match.trim, self._ids[match.row], *flags, is_everyday))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:

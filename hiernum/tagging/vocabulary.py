@@ -8,6 +8,7 @@ from threading import Lock
 
 import Stemmer
 
+from hiernum.common.runtime import gc_paused
 from hiernum.text import english
 from hiernum.text.folding import fold_token
 from hiernum.text.languages import CUE_WORDS, FUNCTION_WORDS, UNINFLECTED, has_rules, rules_for
@@ -159,7 +160,8 @@ class Vocabulary(dict[str, Word]):
 
     @cached_property
     def _typos(self) -> TypoIndex:
-        return TypoIndex(self._lemmas)
+        with gc_paused():
+            return TypoIndex(self._lemmas)
 
     def _add(self, form: str) -> None:
         """Record the lemma of a name's English or Russian word, preferring a lemma that is already known."""

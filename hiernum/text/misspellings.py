@@ -1,12 +1,11 @@
 """Correcting one slip of the fingers in a long English word, against a list of known words."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from hiernum.text.english import is_known
 
 SHORTEST = 8  # letters. Shorter words are too often one slip away from another word.
-_EDGE = 4  # letters at the start or the end, of which one slip leaves one lot whole
+_EDGE = 4  # letters at the start or the end
 
 
 class TypoIndex:
@@ -20,25 +19,26 @@ class TypoIndex:
     """
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._words: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+        self._words: dict[str, tuple[str, ...]] = {}
         for word in words:
-            if len(word) >= SHORTEST:
-                self._words[word[:_EDGE], len(word)].append(word)
-                self._words[word[0] + word[-_EDGE:], len(word)].append(word)
+            for key in _edges(word) if len(word) >= SHORTEST else ():
+                self._words[key] = (*self._words.get(key, ()), word)
 
     def correct(self, typed: str) -> str | None:
         """Return the only word that is one slip from `typed`, unless that is an English word itself."""
-        size, get = len(typed), self._words.get
+        size = len(typed)
         if size < SHORTEST - 1 or not (typed.isascii() and typed.isalpha()):
             return None
-        near = {
-            word
-            for edge in (typed[:_EDGE], typed[0] + typed[-_EDGE:])
-            for length in (size - 1, size, size + 1)
-            for word in get((edge, length), ())
-            if word[-1] == typed[-1] and _is_slip(typed, word)  # another ending makes another word
-        }
+        start, end = _edges(typed)
+        if not (candidates := self._words.get(start, ()) + self._words.get(end, ())):
+            return None
+        near = {word for word in candidates if -2 < len(word) - size < 2 and _is_slip(typed, word)}
         return near.pop() if len(near) == 1 and not is_known(typed) else None
+
+
+def _edges(word: str) -> tuple[str, str]:
+    """Return two keys, of which a slip leaves one whole. Another first or last letter makes another word."""
+    return f"{word[:_EDGE]}-{word[-1]}", f"{word[0]}-{word[-_EDGE:]}"
 
 
 def _is_slip(typed: str, word: str) -> bool:

@@ -29,6 +29,7 @@ from hiernum.text.word_classes import roles_of
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _CODE = attrgetter("code")
 _BLOCK = 32
+_LONGEST_WITHOUT_PHRASES = 64  # tokens
 _LANGUAGE_WINDOW = 40
 _HEADLINE = 10  # tokens on either side
 _ENGLISH_SHARE = 2 / 3
@@ -104,6 +105,18 @@ class Passage:
     def spans(self) -> list[Span]:
         """Return every unbroken run of tokens that is a name, each with its best match."""
         return self._matched(self._runs)
+
+    def may_have_phrases(self) -> bool:
+        """Return whether two of its content words share a name, as the parts of any broken name must."""
+        if len(self.words) > _LONGEST_WITHOUT_PHRASES:  # the test would cost more than it can save
+            return True
+        earlier: list[int] = []
+        for word in self.words:
+            if word.cooccurring and word.role == "w":
+                if not word.cooccurring.isdisjoint(earlier):
+                    return True
+                earlier.append(word.bag_code)
+        return False
 
     def whole_span(self) -> list[Span]:
         """Return a list of the span of all the tokens, if they are a name, or []."""

@@ -105,15 +105,17 @@ class Tagger:
         if not nested and (whole := passage.whole_span()) and (whole := drop_look_alikes(passage, whole)):
             whole = self._senses.choose(passage, whole)
             return self._mentions(passage, whole, whole)
-        if spans := passage.spans() + interrupted(passage):
+        # Speed trick: most short texts have no two words of one name, and so no name in pieces.
+        has_phrases = passage.may_have_phrases()
+        if spans := passage.spans() + (interrupted(passage) if has_phrases else []):
             spans = drop_look_alikes(passage, spans)
             spans = self._senses.choose(passage, drop_contested(spans) if len(spans) > 1 else spans)
             if "(" in passage.roles:
                 spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
-        shared = coordinated(passage, spans, outer) + described(passage, outer)
-        if outer:
-            shared += stacked(passage, outer)
+        shared = coordinated(passage, spans, outer) if has_phrases or "-" in text else []  # "pre- and postnatal"
+        if has_phrases:
+            shared += described(passage, outer) + stacked(passage, outer)
         lent = headed(passage, outer + shared) if ":" in passage.classes or passage.has_lines else []
         if shared := shared + lent:
             shared = self._senses.choose(passage, shared)

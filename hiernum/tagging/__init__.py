@@ -10,6 +10,6 @@ from hiernum.tagging.mention import Mention
 from hiernum.tagging.tagger import Tagger
 
 # Raise it with any change that can give a text other mentions: vectors made before then no longer fit.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 __all__ = ["RULES_VERSION", "Mention", "Tagger"]

@@ -1,7 +1,7 @@
 """Scanning a text for the runs of tokens that are names, and choosing among runs that overlap."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from itertools import accumulate, compress, count
 from math import inf
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -28,7 +28,6 @@ from hiernum.text.word_classes import roles_of
 
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _CODE = attrgetter("code")
-_BLOCK = 32
 _LONGEST_WITHOUT_PHRASES = 64  # tokens
 _LANGUAGE_WINDOW = 40
 _HEADLINE = 10  # tokens on either side
@@ -60,19 +59,15 @@ class Passage:
         self.classes = "".join([word.word_class for word in self.words])
         self.roles = roles_of(self.classes)
         self._parts = parts
-        self._offsets = [0]  # of each block of `_parts`, as far as they were needed
+        self._offsets: list[int] = []  # the end of each of `_parts`, once one is needed
         self.negations: list[int] = []  # the tokens that can start a negation cue
         self._runs = self._scan()
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
         """Return the character offsets (start, end) of the tokens `first:stop`."""
-        # Speed trick: joining strings is faster than adding up their lengths, so only blocks have offsets.
-        parts, block = self._parts, 2 * first // _BLOCK
-        while len(self._offsets) <= block:
-            done = (len(self._offsets) - 1) * _BLOCK
-            self._offsets.append(self._offsets[-1] + len("".join(parts[done : done + _BLOCK])))
-        start = self._offsets[block] + len("".join(parts[block * _BLOCK : 2 * first + 1]))
-        return start, start + len("".join(parts[2 * first + 1 : 2 * stop]))
+        if not self._offsets:
+            self._offsets = list(accumulate(map(len, self._parts)))
+        return self._offsets[2 * first], self._offsets[2 * stop - 1]
 
     def is_hyphenated(self, token: int) -> bool:
         """Return whether a hyphen, and no space, joins a token to the next."""
@@ -131,12 +126,16 @@ class Passage:
                 text = tokens[0]
             else:
                 text = self.text[slice(*self.characters(first, stop))]
+            unmet = None  # Speed trick: the senses of one name mostly have the same conditions.
             for match in self.lexicon.match(text, tokens):
+                if match.conditions == unmet:
+                    continue
                 if not match.conditions or self.meets(match.conditions, first, stop):
                     spans.append(Span(first, stop, match))
                     break
                 if match.conditions & NO_NOUN_AFTER:  # the phrase goes on, so no further name is right either
                     break
+                unmet = match.conditions
         return spans
 
     def _scan(self) -> list[tuple[int, int]]:

@@ -113,7 +113,9 @@ class Tagger:
             if "(" in passage.roles:
                 spans = resolve_abbreviations(passage, spans)
         outer = outermost(spans)
-        shared = coordinated(passage, spans, outer) if has_phrases or "-" in text else []  # "pre- and postnatal"
+        shared = (
+            coordinated(passage, spans, outer) if has_phrases or "-" in text else []
+        )  # "pre- and postnatal"
         if has_phrases:
             shared += described(passage, outer) + stacked(passage, outer)
         lent = headed(passage, outer + shared) if ":" in passage.classes or passage.has_lines else []

@@ -31,8 +31,8 @@ def test_a_weaker_mention_has_less_say(encoder):
     texts = ["sure it is seizures", "history of seizures", "possible seizures", "mother had seizures"]
     weights = [mention.weight for text in texts for mention in encoder.tagger.tag(text)]
     assert weights == [1, 0.75, 0.5, 0.25]
-    # The tiny base reads these words letter by letter, and counts all letters but "a" and "i".
-    assert encoder.parts(["possible seizures"]).coverage[0] == pytest.approx(0.5 * 8 / (8 + 7))
+    # The tiny base reads both words letter by letter.
+    assert encoder.parts(["possible seizures"]).coverage[0] == 0.5 * 8 / 16
     why = encoder.explain("possible seizures", "seizures")
     assert str(why.first[0]).startswith("[doubted] seizures")
     assert (

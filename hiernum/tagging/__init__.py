@@ -1,7 +1,10 @@
 """A dictionary tagger, which finds an ontology's concepts in text. Start with the example in `match`.
 
-    Indexing names    catalogues, variants, vocabulary, substitutions, neighbours -> lexicon, lexicon_cache
-    Tagging a text    scan, match -> interruption, abbreviations, coordination -> negation
+    Indexing names     catalogues, brackets, variants, vocabulary, substitutions, neighbours
+                       -> lexicon, lexicon_cache
+    Finding names      scan, match, interruption -> look_alikes, senses, abbreviations
+    Names in pieces    coordination, descriptions, and headings with their sections
+    Their context      negation (through cue_search, clauses, scopes and answers), everyday -> mention
 
 `tagger` runs these steps in order.
 """

@@ -132,7 +132,7 @@ class Tagger:
     def _mentions(
         self, passage: Passage, kept: list[Span], outer: list[Span], lent: Container[tuple[int, int]] = ()
     ) -> list[Mention]:
-        """Turn the `kept` spans into mentions. `lent` has the (first, stop) of those that a heading completes."""
+        """Turn the `kept` spans into mentions. `lent` has the (first, stop) of those under a heading."""
         mentions, asserted = [], assertions(passage, outer, kept) if passage.negations else {}
         for span in kept:
             first, stop, match, _ = span

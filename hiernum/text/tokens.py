@@ -27,7 +27,7 @@ def _pattern(by_syllable: bool) -> re.Pattern[str]:
     letter = f"(?:{own}{LETTER})" if by_syllable else LETTER
     return re.compile(
         rf"""(?=[^ {NAME_DOTS if by_syllable else ""}])(
-          [a-zA-Z0-9]++(?=[ );:"]|,\ |-[a-z]) | [,():]       # Speed trick: most tokens match in these two lines
+          [a-zA-Z0-9]++(?=[ );:"]|,\ |-[a-z]) | [,():]       # Speed trick: these two lines take most
         | [a-zA-Z][a-z]*+(?![^.,])(?<![A-Z]) | (?<=[a-z]{{7}})\.\s?
         | [A-ZА-Я](?:\.[A-ZА-Я])+(?!{own}\w)\.?              # U.S.
         | {SYLLABLE if by_syllable else CHARACTER}

@@ -25,7 +25,7 @@ NOMINAL = "@wzmgesqbh"  # the kinds that a noun phrase is made of
 HYPHENS = frozenset("-‐‑")
 _FULL_LINE = 40  # characters: a shorter line was ended on purpose
 _NEAR = 12  # tokens from a mention to a cue after it
-_LONGEST_CUE = 4  # tokens, of a cue that has full stops: "Z.n."
+_LONGEST_CUE = 5  # tokens, of a cue that has full stops: "w/o hx."
 _LONGEST_REMARK = 12  # tokens
 _MARKS = {mark: mark for mark in ":-?,;+"} | {"=": ":", "|": "-", BREAK: "|", "•": "|"}
 _MARKS |= dict.fromkeys("☐□✗✘❌", "_") | dict.fromkeys("☑☒✓✔✅■", "+")

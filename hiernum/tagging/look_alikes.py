@@ -18,12 +18,16 @@ _OBJECTS = word_set("my your our this that these those it them some any more up 
 
 
 def drop_look_alikes(passage: Passage, spans: list[Span]) -> list[Span]:
-    """Return the spans without those that cut a word or a number, or take a word for an abbreviation."""
+    """Drop the spans that cut a word or a number, run into a label, or take a word for an abbreviation."""
     if not spans:
         return spans
     tokens, words = passage.tokens, passage.words
     if has_syllables(passage.text):
         spans = [span for span in spans if not cuts_a_word(passage.text, *passage.characters(*span[:2]))]
+    if passage.classes.count(":") > 1 or passage.has_lines:  # "LIVER: enlarged SPLEEN: normal"
+        spans = [
+            span for span in spans if not any(map(passage.starts_label, range(span.first + 1, span.stop)))
+        ]
     kept, after_determiner = [], []
     for span in spans:
         has_number = words[span.first].form in NUMBER_WORDS or words[span.stop - 1].form in NUMBER_WORDS

@@ -116,7 +116,7 @@ def _apply(reader: Reader, cues: list[int]) -> Iterator[tuple[Marks, list[int]]]
                 tokens = _scope(reader, language, one)
             if tokens is not None:
                 done = one.stop
-                if tokens and not ("negated" in one.cue.marks and _ends_later(reader, language, one.stop)):
+                if tokens and not ("negated" in one.cue.marks and _ends_later(reader, language, one)):
                     yield one.cue.marks, tokens
                 break
 
@@ -164,10 +164,16 @@ def _ahead(line: Clause, scope: str, is_heading: bool) -> list[int]:
     return [line.tokens[position] for position in positions]
 
 
-def _ends_later(reader: Reader, language: Language, stop: int) -> bool:
-    """Return whether a denial only says when something began: "was not detected until March"."""
+def _ends_later(reader: Reader, language: Language, found: Found) -> bool:
+    """Return whether a denial only says when something began: "was not detected until March".
+
+    One that opens its sentence is a rule, which still holds: "No smoking until the wound heals".
+    """
+    stop = found.stop
     near = reader.words[stop : stop + REACH_BACK]
     if "u" not in map(language.kinds.get, [word.form for word in near]):
+        return False
+    if not found.first or reader.passage.roles[found.first - 1] == "." or reader.starts_line(found.first):
         return False
     line = reader.ahead(language, stop)
     until = _UNTIL.match(line.kinds)

@@ -1,6 +1,6 @@
 """Scanning a text for the runs of tokens that are names, and choosing among runs that overlap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, compress, count
 from math import inf
 from operator import attrgetter, itemgetter
@@ -21,6 +21,7 @@ from hiernum.tagging.match import (
 )
 from hiernum.tagging.variants import can_join
 from hiernum.tagging.vocabulary import NO_CODES, Word
+from hiernum.text.cues import LANGUAGES
 from hiernum.text.english import ENGLISH_MARKERS, NON_NOUNS, is_known
 from hiernum.text.folding import BREAK, FULL_STOP
 from hiernum.text.tokens import JOINTS, split
@@ -29,6 +30,7 @@ from hiernum.text.word_classes import roles_of
 _BORDERS = frozenset([";", ".", FULL_STOP, BREAK])
 _CODE = attrgetter("code")
 _LONGEST_WITHOUT_PHRASES = 64  # tokens
+_LONGEST_LABEL, _LONGEST_VALUE = 3, 8  # tokens
 _LANGUAGE_WINDOW = 40
 _HEADLINE = 10  # tokens on either side
 _ENGLISH_SHARE = 2 / 3
@@ -82,18 +84,30 @@ class Passage:
         """Return whether a token is the first of its line, apart from a bullet."""
         return not token or "\n" in self.gap(token) or "\n" in self.tokens[token - 1]
 
+    def starts_label(self, token: int) -> bool:
+        """Return whether a token opens a form's next label, on a new line or after another's value."""
+        colon = self.classes.find(":", token + 1, token + _LONGEST_LABEL + 1)
+        if colon < 0 or self.tokens[colon] != ":" or self.roles[token:colon].strip("w&/"):
+            return False
+        if any(map(self.starts_line, range(token + 1, colon))):
+            return False
+        if self.starts_line(token):
+            return True
+        earlier = self.tokens[max(token - _LONGEST_VALUE, 0) : token]
+        return ":" in earlier and self.tokens[token][0].isupper() and earlier[-1].islower()
+
     def line_breaks(self) -> list[int]:
         """Return each token but the first that follows a line break, or is a blank line or a bullet."""
         return [place // 2 for place in range(2, len(self._parts) - 1) if "\n" in self._parts[place]]
 
     def line_end(self, first: int, stop: int) -> int:
-        """Return the next token after `first` that starts a line with a capital, or else `stop`.
+        """Return the next token after `first` that starts a line with a capital or a label, else `stop`.
 
         Such a line is seldom the wrapped rest of a sentence.
         """
         gaps = self._parts[2 * first + 2 : 2 * stop : 2] if self.has_lines else []
         for i, gap in enumerate(gaps, first + 1):
-            if "\n" in gap and self.tokens[i].istitle():
+            if "\n" in gap and (self.tokens[i].istitle() or self.starts_label(i)):
                 return i
         return stop
 
@@ -212,11 +226,23 @@ class Passage:
             return True
         beside = self.tokens[max(first - 1, 0) : first] + self.tokens[stop : stop + 1]
         capitals = [token.isupper() for token in beside if token.isalpha()]
-        if conditions & NOT_AMONG_CAPITALS and _is_all_capitals(capitals, beside):
+        if conditions & NOT_AMONG_CAPITALS and all(capitals) and self._is_in_capitals(first, stop):
             return False
         if conditions & AMONG_CAPITALS and capitals and not any(capitals):
             return False
         return not (conditions & NOT_IN_ENGLISH and self._is_english_around(first, stop))
+
+    def _is_in_capitals(self, first: int, stop: int) -> bool:
+        """Return whether the tokens around `first:stop`, which have capitals beside them, show no prose."""
+        sides = self.tokens[max(first - 2, 0) : first][::-1], self.tokens[stop : stop + 2]
+        beside = [token for side in sides for token in side[:1]]
+        return (
+            sum(map(str.isalpha, beside)) == 2
+            or any(token[3:].isalpha() for token in beside)
+            or any(
+                len(side) == 2 and all(map(str.isalpha, side)) and "".join(side).isupper() for side in sides
+            )
+        )
 
     def _is_english_around(self, first: int, stop: int) -> bool:
         """Guess whether the text around the tokens `first:stop` is English."""
@@ -225,7 +251,9 @@ class Passage:
             return True
         # A headline has no "the" or "of". Words of two letters are in every language's dictionary.
         beside = self.tokens[max(first - _HEADLINE, 0) : first] + self.tokens[stop : stop + _HEADLINE]
-        known = [is_known(token) for token in beside if token.isalpha() and len(token) > 2]
+        # Nor do "sin" and "pas" show English, as they are far more often Spanish and French cues.
+        homographs = LANGUAGES[0].homographs
+        known = [is_known(t) for t in beside if t.isalpha() and len(t) > 2 and t.lower() not in homographs]
         return sum(known) > len(known) * _ENGLISH_SHARE
 
 
@@ -233,11 +261,6 @@ def _is_noun(word: Word) -> bool:
     """Guess whether a word is a singular noun. A word in -s may as well be a verb, and does not count."""
     is_singular = word.role == "w" and word.form == word.lemma and word.form not in NON_NOUNS
     return is_singular and word.word_class in "wer" and (word.suffix == "act" or not is_modifier(word))
-
-
-def _is_all_capitals(capitals: list[bool], beside: Sequence[str]) -> bool:
-    """Return whether the tokens beside a phrase show that the text is written in capitals."""
-    return all(capitals) and (len(capitals) == 2 or any(token[3:].isalpha() for token in beside))
 
 
 def drop_contested(spans: list[Span]) -> list[Span]:

@@ -138,7 +138,7 @@ def _makes_a_pair(kinds: str, first: _Item, second: _Item) -> bool:
     """Return whether a second item is in scope: "no fever, cough." but not "no fever, cough at night"."""
     if second.joint == "&":
         return "p" not in kinds[first.start : first.stop]
-    is_bare = not kinds[second.start : second.stop].strip("o").lstrip("m").strip("@")
+    is_bare = not kinds[second.start : second.stop].strip("o").strip("@")
     is_first = not first.joint or "r" in kinds[first.start : first.stop]
     return second.joint == "," and is_first and is_bare and kinds[second.stop :] in ("", ".", "|")
 

@@ -137,9 +137,10 @@ class Tagger:
         for span in kept:
             first, stop, match, _ = span
             start, end = passage.characters(first, stop)
-            flags = asserted.get((first, stop), _PLAINLY_AFFIRMED)
+            negated, doubted, other_person, past = asserted.get((first, stop), _PLAINLY_AFFIRMED)
             is_everyday = self._everyday.covers(passage, span) and (first, stop) not in lent
-            mentions.append(Mention(start, end - match.trim, self._ids[match.row], *flags, is_everyday))
+            end, concept = end - match.trim, self._ids[match.row]
+            mentions.append(Mention(start, end, concept, negated, doubted, other_person, past, is_everyday))
         return mentions
 
     def __getstate__(self) -> tuple[Ontology, dict[str, Any]]:

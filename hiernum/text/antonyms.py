@@ -113,7 +113,11 @@ def name_poles(text: str, words: Sequence[str]) -> set[Pole]:
 
     >>> ("aura", False) in name_poles("Migraine without aura", ["migraine", "without", "aura"])
     True
+    >>> ("aura", False) in name_poles("Migraine w/o aura", ["migraine", "w", "o", "aura"])
+    True
     """
+    if "w/o" in text.lower():
+        words = f" {' '.join(words)} ".replace(" w o ", " without ").split()
     if _CHANGERS.isdisjoint(words):
         return {pole for word in words for pole in _word_poles(word)}
     words = [word for word in words if word not in _SKIPPED]

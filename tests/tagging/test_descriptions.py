@@ -190,3 +190,22 @@ def test_a_plain_noun_seldom_stands_for_a_participle(found):
 def test_a_syndrome_is_no_wording_of_something_else(found):
     taught = [f"{name} anomaly|{name} syndrome" for name in ("Poland", "Rieger", "Moebius")]
     assert found("oculo-renal syndrome", "renal anomaly", *taught) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "LIVER: enlarged\nSPLEEN: normal",
+        "liver: enlarged\nspleen: normal",
+        "Liver: enlarged Spleen: normal",
+        "Liver: firm and enlarged\nSPLEEN TIP: not felt",
+    ],
+)
+def test_a_value_does_not_join_the_next_label(found, text):
+    assert found(text, "enlarged liver", "enlarged spleen") == ["enlarged liver"]
+
+
+@pytest.mark.parametrize("text", ["ALL OF THE ROOMS ARE CLOSED", "ALL ARE WELCOME", "FREE PARKING FOR ALL"])
+def test_a_function_word_at_the_edge_of_capitals_is_no_abbreviation(found, text):
+    assert found(text, "leukemia|ALL") == []
+    assert found("She has ALL", "leukemia|ALL") == ["leukemia"]

@@ -216,6 +216,27 @@ No fever (he checked twice) or rash. => -fever -rash
 The pneumonia was not detected until March. => pneumonia
 He did not have seizures until he was five. => seizure
 No seizures until now. => -seizure
+No smoking until the wound heals. => -smoking
+There is no tax until further notice. => -tax
+No c/o nausea or headache. => -nausea -headache
+Denies c/o nausea => -nausea
+No fever, chronic cough => -fever cough
+No fever, new rash => -fever rash
+Denies fever, cough worse at night => -fever cough
+No PMH of diabetes => -diabetes
+No FH of diabetes => -@diabetes
+No hx. of diabetes => -diabetes
+Pt. w/o hx. of asthma => -asthma
+no evid of fracture => -fracture
+Seizure free for two years => -seizure
+She did not mention any nausea. => -nausea
+Tax not included. => -tax
+Seizures: 0 => -seizure
+Possible pneumonia, definite fracture => ?pneumonia fracture
+She may have had a seizure. => ?seizure
+CT rules out pneumonia. => -pneumonia
+A 35-year-old mother with asthma => asthma
+I have never had such a bad headache. => headache
 The cause of the fever was not found. => fever
 The ship owner was not identified. => ship
 No change in the cough or rash. => cough rash
@@ -349,3 +370,10 @@ def test_a_cue_file_names_only_real_flags_and_scopes(language):
     own = [cue for listed in language.cues.values() for cue in listed if cue.marks]
     assert {mark for cue in own for mark in cue.marks} == set(FLAGS)
     assert {cue.scope for cue in own} <= {"next", "phrase", "list", "clause", "subject", "answer"}
+
+
+@pytest.mark.parametrize(
+    "text", ["sin fiebre", "Pas de fièvre", "sans fièvre", "kein Fieber", "no tiene fiebre"]
+)
+def test_a_foreign_cue_does_not_hide_a_translated_name(found, text):
+    assert found(text, "fever|fiebre@es|fièvre@fr|Fieber@de") == ["-fever"]

@@ -63,10 +63,10 @@ def inspect(
 ) -> None:
     """Show an ontology's tree, or its concepts' numbers."""
     from hiernum.ontology import describe
-    from hiernum.ontology.core import locate
+    from hiernum.ontology.bundled import resolve_bundled
     from hiernum.ontology.terms import concepts_for
 
-    with protecting([locate(source)], outputs=[out, plot]):
+    with protecting([resolve_bundled(source)], outputs=[out, plot]):
         if out:
             from hiernum.ontology.numbered_export import check_table_or_turtle, write_numbered
 

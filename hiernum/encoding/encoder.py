@@ -414,4 +414,4 @@ class Encoder:
 
 def as_tagger(ontology: Any) -> Tagger:
     """Return a `Tagger` as it is, or a default one for whatever `Ontology.load` takes."""
-    return ontology if isinstance(ontology, Tagger) else Tagger(Ontology.load(ontology))
+    return ontology if isinstance(ontology, Tagger) else Tagger(ontology)

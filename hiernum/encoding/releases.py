@@ -11,8 +11,8 @@ import numpy as np
 
 from hiernum.errors import HiernumError
 from hiernum.ontology import Concept, Ontology
+from hiernum.ontology.bundled import resolve_bundled
 from hiernum.ontology.contents import Choices, find_snapshot
-from hiernum.ontology.core import locate
 from hiernum.ontology.terms import concepts_for
 from hiernum.tagging import Tagger
 from hiernum.text.folding import fold_name
@@ -159,7 +159,7 @@ def _is_lost(before: Concept, new: Ontology, same_relations: bool) -> bool:
 def _load_like(old: Ontology, source: Any, options: dict[str, Any]) -> Ontology:
     """Load the whole of `source`, with the options of `old` wherever `options` has none."""
     options = {"language": old.language, "relations": old.relations} | options
-    source = locate(source)
+    source = resolve_bundled(source)
     if isinstance(source, str | PathLike) and find_snapshot(source):
         return Ontology.load(source, **options)
     choices = _choices(old)

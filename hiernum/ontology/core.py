@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -20,6 +19,7 @@ from hiernum.common.files import StrPath, has_header, user_path, using_encoding,
 from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology.build import build_contents, chosen_relations
+from hiernum.ontology.bundled import resolve_bundled
 from hiernum.ontology.contents import IS_A, Choices, Contents, find_snapshot, read_snapshot, write_snapshot
 from hiernum.ontology.draft import Draft
 from hiernum.ontology.hierarchy import Hierarchy
@@ -28,8 +28,6 @@ from hiernum.ontology.numbers import Numbers
 from hiernum.ontology.similarity import MEASURES, Measure
 from hiernum.text.folding import fold_name
 
-BUNDLED = "political-news"
-
 _Default = TypeVar("_Default")
 
 
@@ -37,20 +35,6 @@ class UnknownConcept(HiernumError, KeyError):
     """An id that the ontology does not have. It is also a KeyError, as a mapping's must be."""
 
     __str__ = HiernumError.__str__  # KeyError would put the message in quotes
-
-
-def bundled_folder() -> Path:
-    """Return the folder of the bundled ontology and its sample data, installed or in a checkout."""
-    package = Path(__file__).parents[1]
-    return package / "bundled" if (package / "bundled").is_dir() else package.parent / "ontologies"
-
-
-def locate(source: Any) -> Any:
-    """Return `source`, or the bundled ontology's file for None and for its name, unless a file has that."""
-    is_bundled = source is None or (
-        isinstance(source, str) and source == BUNDLED and not Path(source).exists()
-    )
-    return bundled_folder() / f"{BUNDLED}.ttl" if is_bundled else source
 
 
 class Concept:
@@ -173,7 +157,7 @@ class Ontology(Mapping[str, Concept]):
             encoding: The encoding of a file that is not UTF-8.
         """
         chosen = None if relations is None else chosen_relations(relations)
-        source = locate(source)
+        source = resolve_bundled(source)
         is_path = isinstance(source, str | PathLike)
         with gc_paused(), using_encoding(encoding), using_header(header):
             if is_path and (snapshot := find_snapshot(source)):

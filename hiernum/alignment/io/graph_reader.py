@@ -14,8 +14,8 @@ from hiernum.common.arrays import pairs_array
 from hiernum.common.runtime import gc_paused
 from hiernum.errors import HiernumError
 from hiernum.ontology import Ontology
+from hiernum.ontology.bundled import resolve_bundled
 from hiernum.ontology.contents import IS_A, PART_OF, find_snapshot
-from hiernum.ontology.core import locate
 from hiernum.ontology.draft import Draft, Entry
 from hiernum.ontology.names import LOOSE, Naming, label_from
 from hiernum.ontology.readers import read_with_triples
@@ -51,7 +51,7 @@ def read_graph(source: Any, kind: str | None = None, columns: Any = None) -> Gra
         raise HiernumError(f"There is no kind {kind!r}. Choose {' or '.join(KINDS)}, or leave it out.")
     if isinstance(source, Graph):
         return source
-    source = locate(source)
+    source = resolve_bundled(source)
     is_path = isinstance(source, str | os.PathLike)
     if isinstance(source, Ontology) or (is_path and find_snapshot(source)):
         return graph_of_ontology(Ontology.load(source, columns=columns))
